@@ -1,0 +1,1 @@
+"""The outside world: chat platforms, models, tool servers and files."""

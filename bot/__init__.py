@@ -1,0 +1,1 @@
+"""The conversation core. It knows no platform, HTTP or SQL library."""

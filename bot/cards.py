@@ -1,0 +1,41 @@
+"""What the bot shows, in words that no platform owns. Adapters render these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+YES, NO = "✅", "❌"
+
+
+@dataclass(frozen=True)
+class Button:
+    """A command that waits to be pressed."""
+
+    icon: str  # one emoji, unique on its card: what a press hands back, and the reaction in Matrix
+    label: str
+    command: str  # without its prefix: "model Deep Model"
+    style: Literal["plain", "primary", "danger"] = "plain"
+
+    @property
+    def typed(self) -> str:
+        """What to type instead of pressing."""
+        return {YES: "!yes", NO: "!no"}.get(self.icon, f"!{self.command}")
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    value: str = ""
+    link: str = ""  # where the label leads
+
+
+@dataclass(frozen=True)
+class Card:
+    """One reply, shown in this order. Only `markdown` is markup: all else is plain text, whoever wrote it."""
+
+    title: str = ""
+    text: str = ""
+    markdown: str = ""
+    rows: tuple[Row, ...] = ()
+    note: str = ""
+    footer: str = ""  # small print
+    buttons: tuple[Button, ...] = ()

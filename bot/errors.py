@@ -1,0 +1,79 @@
+"""Every error that crosses a boundary, arranged by what its catcher does next."""
+
+from enum import StrEnum
+
+
+class LongthreadError(Exception):
+    pass
+
+
+# Tell the person, and go on.
+
+
+class Refusal(LongthreadError):
+    """The request will not be met. The message is a sentence for the person who made it."""
+
+
+class Cause(StrEnum):
+    KEY = "key"  # 401, 403
+    BUSY = "busy"  # 429
+    SERVER = "server"  # 5xx, or an error inside a stream
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    NOT_AN_API = "not_an_api"  # HTML, or anything else that is no answer
+    INTERRUPTED = "interrupted"  # the stream ended early
+    EFFORT = "effort"  # the endpoint rejects the effort level
+    REJECTED = "rejected"  # any other 4xx
+    EMPTY = "empty"
+
+
+class ModelError(LongthreadError):
+    """The call failed, after whatever retries were worth making. `detail` is short and holds no secret."""
+
+    def __init__(self, cause: Cause, detail: str = "") -> None:
+        super().__init__(cause.value)  # the detail may quote a message, so it stays out of tracebacks
+        self.cause = cause
+        self.detail = detail
+
+
+class SummaryError(LongthreadError):
+    """No usable summary came back. The message is a sentence that says why."""
+
+
+class Stopped(LongthreadError):
+    """Someone said /stop."""
+
+
+# Shrink the request, and try again.
+
+
+class Overflow(ModelError):
+    def __init__(self, detail: str, tokens: int | None = None, window: int | None = None) -> None:
+        super().__init__(Cause.REJECTED, detail)
+        self.tokens = tokens  # the request's size and the real window, where the provider names them
+        self.window = window
+
+
+# Tell the model, and go on.
+
+
+class ToolError(LongthreadError):
+    pass
+
+
+# Leave the job for another try.
+
+
+class StorageError(LongthreadError):
+    """The database is away or full. Nothing was stored, so nothing may be acknowledged."""
+
+
+class LeaseLost(LongthreadError):
+    """Another worker has taken the conversation over."""
+
+
+# Give up.
+
+
+class Undeliverable(LongthreadError):
+    """The platform will never take this: the channel is gone, or the bot was removed from it."""

@@ -1,0 +1,87 @@
+"""What happens in a chat, in words that no platform owns. Adapters make these; the inbox stores them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a conversation lives.
+
+    An empty `thread` is the main timeline of a DM or, in a channel, the defaults for its new threads.
+    """
+
+    platform: str
+    channel: str
+    thread: str = ""
+    direct: bool = False
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone who is allowed to use the bot. Adapters drop everyone else, and all bots."""
+
+    id: str
+    name: str
+    admin: bool = False
+    organisation: str = ""  # for platforms that need it to address the person
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    media_type: str
+    size: int | None
+    source: str  # whatever the adapter needs to download it, also after a restart
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message at the top of a channel has its own id as `place.thread`."""
+
+    id: str  # the platform's own, unique in the channel: a repeat is dropped by it
+    place: Place
+    sender: Person
+    text: str  # as typed, without a leading mention of the bot or a quoted reply
+    sent_at: float
+    mentioned: bool = False
+    files: tuple[File, ...] = ()
+    kind: Literal["message"] = "message"
+
+
+@dataclass(frozen=True)
+class Change:
+    """An edit or, where `text` is None, a deletion. Only its author's edit of a message counts."""
+
+    id: str
+    platform: str
+    channel: str
+    message_id: str
+    sender_id: str
+    text: str | None
+    kind: Literal["change"] = "change"
+
+
+@dataclass(frozen=True)
+class Press:
+    id: str
+    platform: str
+    channel: str
+    card: str  # the card's `Trail.key` where the platform hands that back, else its last message's id
+    icon: str
+    sender: Person
+    kind: Literal["press"] = "press"
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A message that the adapter could not open. `notice` tells its sender why."""
+
+    id: str
+    place: Place
+    sender: Person
+    notice: str
+    kind: Literal["unreadable"] = "unreadable"
+
+
+Event = Message | Change | Press | Unreadable

@@ -1,0 +1,160 @@
+"""The settings that the core acts on. Each platform keeps its own beside its adapter."""
+
+import re
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    StringConstraints,
+    model_validator,
+)
+
+
+def _amount(value: object) -> object:
+    """Read "128k", "1.5M" and "128,000" as people mean them."""
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    if isinstance(value, str):
+        if match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([km])\s*", value, re.IGNORECASE):
+            return round(float(match[1]) * {"k": 1_000, "m": 1_000_000}[match[2].lower()])
+        if re.fullmatch(r"\s*\d{1,3}(,\d{3})+\s*", value):
+            return value.replace(",", "")
+        if "." in value:
+            raise ValueError('must be a whole number, such as 128000 or "128k"')
+    return value
+
+
+def _web_address(value: object) -> object:
+    if not isinstance(value, str) or not re.fullmatch(r"https?://[^\s/]+\S*", value.strip(), re.IGNORECASE):
+        raise ValueError("must be an address that starts with http:// or https://")
+    return value.strip().rstrip("/")
+
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Amount = Annotated[int, BeforeValidator(_amount), Field(ge=0)]
+Url = Annotated[str, BeforeValidator(_web_address)]
+Name = Annotated[str, StringConstraints(min_length=1)]
+Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"]
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
+
+
+class Section(BaseModel):
+    """A table of the config file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
+
+
+class Prices(Section):
+    """Per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(None, ge=0)
+
+
+class Endpoint(Section):
+    id: Name
+    base_url: Url
+    api_key: SecretStr | None = None
+    headers: dict[str, SecretStr] = Field(default_factory=dict)
+
+
+class Model(Endpoint):
+    name: str = ""
+    context_window: Annotated[Amount, Field(ge=1024)]
+    compact_percent: float | None = Field(None, ge=10, le=100)
+    max_output_tokens: Annotated[Amount, Field(gt=0)] | None = None
+    max_output_field: Annotated[Literal["max_tokens", "max_completion_tokens"], AnyCase] = "max_tokens"
+    multimodal: bool = False
+    tools: bool = False
+    effort: Annotated[Effort, AnyCase] | None = None
+    efforts: dict[Annotated[Effort, AnyCase], dict[str, Any]] = Field(default_factory=dict)
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    prices: Prices | None = None
+    api: Annotated[Literal["chat", "responses"], AnyCase] = "chat"
+    timeout_seconds: float = Field(600, gt=0)
+
+    @property
+    def title(self) -> str:
+        """What people call it. No two models share one."""
+        return self.name or self.id
+
+    @model_validator(mode="after")
+    def _leaves_room_to_ask(self) -> Self:
+        if (self.max_output_tokens or 0) > self.context_window - 512:
+            raise ValueError("max_output_tokens must be at least 512 below context_window")
+        return self
+
+
+class Compaction(Section):
+    reserve_tokens: Annotated[Amount, Field(gt=0)] = 20_000
+    recall_tokens: Amount = 2_000
+
+
+class Recall(Section):
+    """`embedding_model` is served at `base_url`, or else by the default model's endpoint."""
+
+    embedding_model: Name | None = None
+    base_url: Url | None = None
+    api_key: SecretStr | None = None
+
+
+class Cleanup(Section):
+    schedule: str = "0 3 * * *"
+    timezone: str = "UTC"
+    idle_days: float = Field(90, ge=0)
+
+
+class Budget(Section):
+    per: Annotated[Literal["person", "channel", "overall"], AnyCase]
+    period: Annotated[Literal["day", "month"], AnyCase]
+    tokens: Annotated[Amount, Field(gt=0)] | None = None
+    money: float | None = Field(None, gt=0)
+
+    @model_validator(mode="after")
+    def _has_one_measure(self) -> Self:
+        if (self.tokens is None) == (self.money is None):
+            raise ValueError("needs either tokens or money")
+        return self
+
+
+class Limits(Section):
+    requests_per_minute: Amount = 60
+    message_characters: Annotated[Amount, Field(gt=0)] = 200_000
+    file_bytes: Annotated[Amount, Field(gt=0)] = 20_000_000
+    file_characters: Annotated[Amount, Field(gt=0)] = 2_000_000
+    files_per_message: Amount = 10
+    queue_per_conversation: Annotated[Amount, Field(gt=0)] = 50
+    queue_per_person: Annotated[Amount, Field(gt=0)] = 200
+    concurrent_turns: Annotated[Amount, Field(ge=2)] = 500
+    tool_steps: Annotated[Amount, Field(gt=0)] = 50
+    approval_seconds: float = Field(600, gt=0)
+    currency: str = "$"
+    budgets: tuple[Budget, ...] = ()
+
+
+class Settings(Section):
+    models: tuple[Model, ...] = Field(min_length=1)
+    default_model: str | None = None
+    summary_model: str | None = None
+    system_prompt: str | None = None
+    language: Annotated[Literal["en", "zh"], AnyCase] = "en"
+    reply: Annotated[Literal["auto", "mention", "always"], AnyCase] = "auto"
+    compaction: Compaction = Field(default_factory=Compaction)
+    recall: Recall = Field(default_factory=Recall)
+    cleanup: Cleanup = Field(default_factory=Cleanup)
+    limits: Limits = Field(default_factory=Limits)
+
+    def find_model(self, name: str | None) -> Model | None:
+        """The model with exactly this title or, failing that, this id; in any letter case."""
+        wanted = (name or "").casefold()
+        by_title = (model for model in self.models if model.title.casefold() == wanted)
+        by_id = (model for model in self.models if model.id.casefold() == wanted)
+        return next(by_title, None) or next(by_id, None)
+
+    def model_or_default(self, name: str | None) -> Model:
+        return self.find_model(name) or self.find_model(self.default_model) or self.models[0]

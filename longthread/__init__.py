@@ -1,0 +1,1 @@
+"""The program: command line, config, wiring, HTTP server, schedule and demo."""

@@ -1,0 +1,129 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import URL, ColumnElement, Double, Table, event, exc, literal_column, make_url
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from bot.errors import StorageError
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql, sqlite
+
+_DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg", "postgres": "postgresql+asyncpg"}
+_CLOCKS = {
+    "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
+    "postgresql": "CAST(extract(epoch FROM clock_timestamp()) AS double precision)",
+}
+# A frozen replica must not keep its row locks for longer than its leases.
+_IDLE_TRANSACTION_MS = "10000"
+
+
+def sqlite_url(data_dir: Path) -> str:
+    return URL.create("sqlite", database=str(data_dir / "longthread.db")).render_as_string()
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        given = make_url(url)
+        self.url = given.set(drivername=_DRIVERS[given.get_backend_name()])
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
+            self._writer = _sqlite_engine(self.url, connections=1, writes=True)
+            self._reader = _sqlite_engine(self.url, connections=3, writes=False)
+        else:
+            self._writer = _postgresql_engine(self.url)
+            self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[AsyncConnection]:
+        """A connection on which each statement sees the latest commit."""
+        async with _translated(self._reader) as connection:
+            yield connection
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[AsyncConnection]:
+        """One transaction. Keep it short, and never open a second inside it."""
+        async with _translated(self._writer) as connection, connection.begin():
+            yield connection
+
+    async def close(self) -> None:
+        await self._writer.dispose()
+        await self._reader.dispose()
+
+
+def now(connection: AsyncConnection) -> ColumnElement[float]:
+    """The database's clock, which all replicas share."""
+    return literal_column(_CLOCKS[connection.dialect.name], Double)
+
+
+def upsert(connection: AsyncConnection, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    """An INSERT that knows ON CONFLICT."""
+    if connection.dialect.name == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
+@asynccontextmanager
+async def _translated(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+    try:
+        connection = await engine.connect()
+    except Exception as error:  # drivers raise their own errors, and the socket's, while connecting
+        raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error
+    try:
+        yield connection
+    except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
+        raise  # our own mistakes: trying again will not help
+    except (exc.DBAPIError, sqlite3.OperationalError, OSError) as error:
+        raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error
+    finally:
+        await connection.close()
+
+
+def _sqlite_engine(url: URL, *, connections: int, writes: bool) -> AsyncEngine:
+    engine = create_async_engine(
+        url,
+        pool_size=connections,
+        max_overflow=0,
+        pool_timeout=120,
+        pool_use_lifo=True,
+        hide_parameters=True,
+        connect_args={"timeout": 30, "isolation_level": None},
+    )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    if writes:
+        # Take the write lock first: a transaction that has already read cannot wait for it.
+        event.listen(engine.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    return engine
+
+
+def _postgresql_engine(url: URL) -> AsyncEngine:
+    arguments: dict[str, Any] = {
+        "timeout": 5,
+        "command_timeout": 60,
+        "server_settings": {"idle_in_transaction_session_timeout": _IDLE_TRANSACTION_MS},
+    }
+    if "sslmode" in url.query:  # libpq's name, which every provider's connection string uses
+        arguments["ssl"] = url.query["sslmode"]
+    return create_async_engine(
+        url.difference_update_query(["sslmode"]),
+        pool_size=10,
+        max_overflow=0,
+        pool_timeout=120,
+        hide_parameters=True,
+        connect_args=arguments,
+    )

@@ -1,0 +1,209 @@
+"""The schema. Times are seconds since the epoch."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
+Document = JSON(none_as_null=True)
+
+
+def conversation_key(*, primary_key: bool = False) -> Column[int]:
+    return Column("conversation_id", Id, ForeignKey("conversations.id"), nullable=False, primary_key=primary_key)
+
+
+def partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+# A row outlives cleanup, emptied, so that whoever writes there again can be told.
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("platform", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("thread", Text, nullable=False),
+    Column("direct", Boolean, nullable=False),
+    Column("model", Text),
+    Column("effort", Text),
+    Column("last_seq", Integer, nullable=False, default=0),
+    Column("floor", Integer, nullable=False, default=0),
+    Column("checkpoint_id", Id),
+    Column("set_aside", Integer, nullable=False, default=0),
+    Column("revision", Integer, nullable=False, default=0),
+    Column("compaction_held", Boolean, nullable=False, default=False),
+    Column("anchor", Document),
+    Column("speaker_id", Text),
+    Column("crowded", Boolean, nullable=False, default=False),
+    Column("warned_of_cutting", Boolean, nullable=False, default=False),
+    Column("cleaned", Boolean, nullable=False, default=False),
+    Column("active_at", Double),  # NULL where there is nothing to clean
+    UniqueConstraint("platform", "channel", "thread"),
+    Index("ix_conversations_active", "active_at"),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    conversation_key(primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("speaker", Text, nullable=False),
+    Column("speaker_id", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("withdrawn", Boolean, nullable=False, default=False),  # unpinned, retried or refused
+    Column("calls", Document),
+    Column("call_id", Text, nullable=False),
+    Column("carried", Document),
+    Column("media_type", Text),
+    Column("excerpt", Text),
+    # The large columns come last, so that SQLite reads the others without paging through them.
+    Column("text", Text, nullable=False),
+    Column("data", LargeBinary),
+    Index("ix_entries_source", "source", "conversation_id"),
+    partial_index("ix_entries_pins", "conversation_id", "seq", where="kind = 'pin'"),
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("id", Id, primary_key=True),
+    conversation_key(),
+    Column("parent_id", Id),  # the checkpoint that /restore goes back to
+    Column("draft", Boolean, nullable=False),
+    Column("upto", Integer, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("focus", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("appendix", Text, nullable=False),
+    Index("ix_checkpoints_conversation", "conversation_id", "draft", "upto"),
+)
+
+# A finished job keeps only its key, which makes a repeated event harmless.
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    conversation_key(),
+    Column("key", Text, nullable=False, unique=True),
+    Column("lane", Text, nullable=False),
+    Column("person_id", Text, nullable=False),
+    Column("metered", Boolean, nullable=False),  # it counts toward the person's rate and queue limits
+    Column("received_at", Double, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("stopped", Boolean, nullable=False, default=False),
+    Column("task", Document),
+    Column("progress", Document),
+    Index("ix_inbox_conversation", "conversation_id"),
+    Index("ix_inbox_person", "person_id", "received_at"),
+    partial_index("ix_inbox_waiting", "conversation_id", "lane", "id", where="task IS NOT NULL"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    conversation_key(primary_key=True),
+    Column("lane", Text, primary_key=True),
+    Column("epoch", BigInteger, nullable=False),
+    Column("owner", Text),
+    Column("expires_at", Double, nullable=False),
+    partial_index("ix_leases_owner", "owner", where="owner IS NOT NULL"),
+)
+
+# The buttons of one card.
+offers = Table(
+    "offers",
+    metadata,
+    Column("id", Id, primary_key=True),
+    conversation_key(),
+    Column("key", Text, nullable=False, unique=True),
+    Column("message_id", Text),
+    Column("terms", Document, nullable=False),
+    Column("pressed", Text, nullable=False, default=""),  # icons, with spaces between
+    Index("ix_offers_conversation", "conversation_id"),
+    Index("ix_offers_message", "message_id"),
+)
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Id, primary_key=True),
+    conversation_key(),
+    Column("at", Double, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("person_id", Text, nullable=False),
+    Column("input", Integer, nullable=False),
+    Column("cached", Integer),
+    Column("output", Integer, nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("estimated", Boolean, nullable=False),
+    Column("local_input", Integer),  # our own count, where the provider's can be compared with it
+    Index("ix_calls_conversation", "conversation_id"),
+    Index("ix_calls_model", "model", "id"),
+)
+
+# The calls, summed by day. Footers, budgets and reports read this, and cleanup keeps it.
+totals = Table(
+    "totals",
+    metadata,
+    conversation_key(primary_key=True),
+    Column("day", Text, primary_key=True),  # UTC, as 2026-12-26
+    Column("person_id", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("person_name", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("calls", BigInteger, nullable=False),
+    Column("estimated_calls", BigInteger, nullable=False),
+    Column("cache_reports", BigInteger, nullable=False),  # calls for which the provider named a cached count
+    Column("input", BigInteger, nullable=False),
+    Column("cached", BigInteger, nullable=False),
+    Column("output", BigInteger, nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("cost", Double, nullable=False),
+    Index("ix_totals_day", "day"),
+    Index("ix_totals_person", "person_id", "day"),
+    Index("ix_totals_channel", "channel", "day"),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+# Duties that one process at a time may hold, such as the Matrix device.
+roles = Table(
+    "roles",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
