@@ -1,0 +1,51 @@
+"""Drawing a card by posting, editing and removing ordinary chat messages."""
+
+from collections.abc import Sequence
+from typing import Generic, Protocol, TypeVar
+
+from bot.cards import Card
+from bot.platform import Trail
+
+Part = TypeVar("Part")
+
+
+class Messenger(Protocol[Part]):
+    """One reply's way to its platform. A send waits for budget only if `final`; else it raises NotNow."""
+
+    def render(self, card: Card) -> Sequence[Part]:
+        """One part for each chat message. Buttons go on the last."""
+
+    async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
+        """The message's id, and whether it surely shows `part`: an earlier try may have posted it."""
+
+    async def edit(self, message_id: str, part: Part, *, final: bool) -> None: ...
+
+    async def remove(self, message_id: str) -> None: ...
+
+
+class EditedMessages(Generic[Part]):
+    def __init__(self, messenger: Messenger[Part], trail: Trail) -> None:
+        self._messenger = messenger
+        self._trail = trail
+        self._shown: dict[int, Part] = {}
+
+    async def draw(self, card: Card, *, final: bool) -> None:
+        parts = self._messenger.render(card)
+        for index, part in enumerate(parts):
+            await self._put(index, part, final)
+        while final and len(ids := self._trail.message_ids) > len(parts):
+            self._trail.check()
+            await self._messenger.remove(ids[-1])
+            await self._trail.save(ids[:-1])
+
+    async def _put(self, index: int, part: Part, final: bool) -> None:
+        if index == len(self._trail.message_ids):
+            self._trail.check()
+            message_id, current = await self._messenger.post(index, part, final=final)
+            await self._trail.save([*self._trail.message_ids, message_id])
+            if current:
+                self._shown[index] = part
+        if self._shown.get(index) != part:
+            self._trail.check()
+            await self._messenger.edit(self._trail.message_ids[index], part, final=final)
+            self._shown[index] = part

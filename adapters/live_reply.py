@@ -1,0 +1,76 @@
+"""A reply that follows a stream without ever holding it up: the newest card wins."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Protocol
+
+from bot.cards import Card
+from bot.errors import LongthreadError
+
+logger = logging.getLogger(__name__)
+
+FIRST_PREVIEW_SECONDS = 0.7  # an answer that is done by then costs one message and no edit
+_LONGEST_BACKOFF_SECONDS = 30.0
+
+
+class NotNow(LongthreadError):
+    """The platform is throttling or away, or a preview found no spare budget. Draw again later."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        super().__init__("the platform cannot take this now")
+        self.seconds = seconds
+
+
+class Canvas(Protocol):
+    async def draw(self, card: Card, *, final: bool) -> None:
+        """Make the chat show this card. After NotNow, the next call carries on from where this one got."""
+
+
+class LiveReply:
+    def __init__(self, canvas: Canvas, interval: float) -> None:
+        self._canvas = canvas
+        self._interval = interval
+        self._newest: Card | None = None
+        self._previews: asyncio.Task[None] | None = None
+        self._over = asyncio.Event()
+
+    def show(self, card: Card) -> None:
+        self._newest = card
+        if self._previews is None:
+            self._previews = asyncio.create_task(self._preview())
+
+    async def finish(self, card: Card) -> None:
+        await self.abandon()
+        backoff = 0.5
+        while True:
+            try:
+                return await self._canvas.draw(card, final=True)
+            except NotNow as wait:
+                await asyncio.sleep(backoff if wait.seconds is None else wait.seconds)
+                backoff = min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
+
+    async def abandon(self) -> None:
+        self._over.set()
+        if self._previews:
+            await self._previews  # a send in flight ends first, or its message would be orphaned
+
+    async def _preview(self) -> None:
+        drawn = None
+        await self._pause(FIRST_PREVIEW_SECONDS)
+        while not self._over.is_set():
+            if (card := self._newest) is not None and card is not drawn:
+                try:
+                    await self._canvas.draw(card, final=False)
+                    drawn = card
+                except NotNow:
+                    pass
+                except Exception as error:  # the final draw will meet the same fault, and report it
+                    logger.warning("previews stopped: %s", type(error).__name__)
+                    return
+            await self._pause(self._interval)
+
+    async def _pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._over.wait()
