@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapters.splitting import open_fence, split_markdown
+
+
+def at_most(limit):
+    return lambda text: len(text) <= limit
+
+
+CASES = {
+    "blank": (" \n", []),
+    "short": ("Hello", ["Hello"]),
+    "exactly full": ("x" * 30, ["x" * 30]),
+    "paragraph before line": ("a" * 16 + "\n\nbb\ncc\n" + "d" * 10, ["a" * 16, "bb\ncc\n" + "d" * 10]),
+    "sentence before word": (
+        "This is the first. And a second one",
+        ["This is the first. ", "And a second one"],
+    ),
+    "Chinese sentence": ("好" * 20 + "。" + "坏" * 20, ["好" * 20 + "。", "坏" * 20]),
+    "no break at all": ("x" * 40, ["x" * 30, "x" * 10]),
+    "code moves whole": (
+        "Look at this:\n```\na = 1\n\nb = 2\n```",
+        ["Look at this:", "```\na = 1\n\nb = 2\n```"],
+    ),
+    "long code is reopened": (
+        "```py\nfirst = 1\nsecond = 2\nthird = 3\n```",
+        ["```py\nfirst = 1\nsecond = 2\n```", "```py\nthird = 3\n```"],
+    ),
+    "a fence inside a longer one": (
+        "````\n```\nfirst = 100\nsecond = 2\n```\n````",
+        ["````\n```\nfirst = 100\n````", "````\nsecond = 2\n```\n````"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "parts"), CASES.values(), ids=CASES)
+def test_where_it_cuts(text, parts):
+    assert split_markdown(text, at_most(30)) == parts
+
+
+pieces = st.sampled_from(["word ", "字", "\n", "\n\n", ". ", "x" * 70, "\n```\n", "\n~~~\n", "\n````\n"])
+texts = st.lists(pieces, min_size=10, max_size=80).map("".join)
+
+
+@given(texts, st.integers(30, 200))
+def test_parts_fit_and_close_their_code_and_lose_nothing(text, limit):
+    def content(markdown):
+        return re.sub(r"[\s`~]", "", markdown)
+
+    parts = split_markdown(text, at_most(limit))
+    assert all(0 < len(part) <= limit for part in parts)
+    assert not any(open_fence(part) for part in parts[:-1])
+    assert content("".join(parts)) == content(text)
+
+
+@given(texts, texts, st.integers(30, 200))
+def test_earlier_parts_stay_as_the_text_grows(text, more, limit):
+    settled = split_markdown(text, at_most(limit))[:-1]
+    assert split_markdown(text + more, at_most(limit))[: len(settled)] == settled
+
+
+@pytest.mark.parametrize("unit", ["word ", "`", "```\n", "a\n```\n" + "x" * 1500 + "\n```\n"])
+def test_work_grows_with_the_text_and_no_faster(unit):
+    def work(length):
+        measured = []
+        split_markdown(unit * (length // len(unit)), lambda t: measured.append(len(t)) or len(t) <= 1000)
+        return sum(measured)
+
+    assert work(80_000) < 5 * work(20_000)
