@@ -1,0 +1,51 @@
+"""The [matrix] table of the config file."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+
+from bot.settings import Section, Url
+
+
+def _shaped(pattern: str, example: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"must be {example}")
+        return value
+
+    return AfterValidator(check)
+
+
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+UserId = Annotated[str, _shaped(r"@[^\s:]+:\S+", 'a full user id, such as "@longthread:example.org"')]
+People = Annotated[str, _shaped(r"\*|@[^\s:]+:\S+", 'a user id or a pattern, such as "@*:example.org"')]
+Room = Annotated[str, _shaped(r"!\S+|#[^\s:]+:\S+", 'a room\'s id ("!…") or address ("#team:example.org")')]
+
+
+class MatrixSettings(Section):
+    homeserver: Url
+    user_id: UserId
+    password: SecretStr | None = None
+    access_token: SecretStr | None = None
+    allow: Annotated[tuple[People, ...], OneOrMany, Field(min_length=1)]
+    admins: Annotated[tuple[People, ...], OneOrMany] = ()
+    rooms: Annotated[tuple[Room, ...], OneOrMany] = ()  # the group rooms to work in; empty is all
+
+    @model_validator(mode="after")
+    def _can_log_in(self) -> Self:
+        if not (self.password or self.access_token):
+            raise ValueError("needs either password or access_token")
+        return self
+
+    def allows(self, user_id: str) -> bool:
+        return _matches(user_id, self.allow) or self.is_admin(user_id)
+
+    def is_admin(self, user_id: str) -> bool:
+        return _matches(user_id, self.admins)
+
+
+def _matches(user_id: str, patterns: tuple[str, ...]) -> bool:
+    # Only * and ? are wild: brackets belong to IPv6 server names.
+    return any(fnmatchcase(user_id.lower(), pattern.lower().replace("[", "[[]")) for pattern in patterns)

@@ -1,0 +1,80 @@
+"""One rate budget for everything a platform is sent: final answers wait their turn, the rest gives way."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from time import monotonic
+
+from adapters.live_reply import NotNow
+
+LESSON_SECONDS = 300.0  # what a 429 taught is dropped after this long without another
+_KEPT_FOR_FINALS = 0.25  # of the burst
+_MOST_SLOWDOWN = 8  # of a known rate
+
+
+class Pacer:
+    """A token bucket. With `per_second=None` it is unlimited until a 429 teaches it a rate.
+
+    `share()` is this replica's fraction of the budget.
+    """
+
+    def __init__(
+        self, per_second: float | None, burst: float, share: Callable[[], float] = lambda: 1.0
+    ) -> None:
+        self._usual_gap = 1 / per_second if per_second else 0.0  # seconds per send
+        self._gap = self._usual_gap
+        self._longest_wait = 0.0
+        self._burst = burst
+        self._share = share
+        self._tokens = burst
+        self._counted_at = monotonic()
+        self._paused_until = -math.inf
+        self._queue = asyncio.Lock()  # wakes its waiters in order
+        self._finals = 0
+
+    async def take(self, *, final: bool) -> None:
+        """Spend one send. One that is not final never waits: it raises NotNow if there is none to spare."""
+        if not final:
+            wait = self._wait_for(1 + (self._capacity() - 1) * _KEPT_FOR_FINALS)
+            if wait or self._finals:
+                raise NotNow(wait or None)
+            self._tokens -= 1
+            return
+        self._finals += 1
+        try:
+            async with self._queue:
+                while wait := self._wait_for(1):  # noqa: ASYNC110 (only time refills the bucket)
+                    await asyncio.sleep(wait)
+                self._tokens -= 1
+        finally:
+            self._finals -= 1
+
+    def throttled(self, seconds: float) -> None:
+        """The platform answered 429: pause everybody for this long, and go slower afterwards."""
+        now = monotonic()
+        self._longest_wait = max(self._longest_wait, seconds)
+        if now >= self._paused_until:  # else this send was already under way, and teaches nothing new
+            if self._usual_gap:
+                self._gap = min(self._gap * 2, self._usual_gap * _MOST_SLOWDOWN)
+            else:  # the wait is what our gap between sends was short of the server's
+                self._gap = min(self._gap + seconds, self._longest_wait * 2)
+        self._paused_until = self._counted_at = max(self._paused_until, now + seconds)
+        self._tokens = 1
+
+    def _capacity(self) -> float:
+        return max(1.0, self._burst * self._share())
+
+    def _wait_for(self, tokens: float) -> float:
+        """Seconds until the bucket holds this many."""
+        now = monotonic()
+        if now < self._paused_until:
+            return self._paused_until - now
+        if now > self._paused_until + LESSON_SECONDS:
+            self._gap, self._longest_wait = self._usual_gap, 0.0
+        if not self._gap:
+            self._tokens = self._capacity()
+            return 0.0
+        gap = self._gap / self._share()
+        self._tokens = min(self._capacity(), self._tokens + (now - self._counted_at) / gap)
+        self._counted_at = now
+        return max(0.0, (tokens - self._tokens) * gap)
