@@ -1,5 +1,9 @@
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = [
+    "tests.support.postgres",
+]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -1,0 +1,124 @@
+"""A real, throwaway PostgreSQL server, and fixtures that run a test on both databases."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import pytest
+
+from storage.database import sqlite_url
+
+
+def _binaries():
+    """Debian keeps the server's programs off PATH, in a folder for each version."""
+    if initdb := shutil.which("initdb"):
+        return Path(initdb).resolve().parent
+    found = list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if not found:
+        raise RuntimeError(
+            "PostgreSQL is not installed: install Debian's `postgresql`, or put initdb on PATH"
+        )
+    return max(found, key=lambda path: float(path.parts[-3])).parent
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Postgres:
+    """`with Postgres() as server:` runs one on loopback, and removes it afterwards.
+
+    Unless `durable`, it never waits for the disk. Commits still survive any stop of the server itself.
+    """
+
+    def __init__(self, *, durable=False):
+        self.port = _free_port()
+        self._durable = durable
+        self._binaries = _binaries()
+        self._user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="longthread-pg-"))
+        try:
+            if self._user:
+                shutil.chown(self.folder, self._user)
+            options = ["-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync"]
+            self._run("initdb", "-D", "data", *options)
+            with (self.folder / "data/postgresql.conf").open("a") as settings:
+                settings.write(
+                    f"port = {self.port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+                    f"fsync = {self._durable}\n"
+                )
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        if (self.folder / "data/postmaster.pid").exists():
+            self.stop("immediate")
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        self._run("pg_ctl", "-D", "data", "-l", "log", "-w", "start")
+
+    def stop(self, mode="fast"):
+        """The mode "immediate" is a crash: the next start recovers from the write-ahead log."""
+        self._run("pg_ctl", "-D", "data", "-m", mode, "-w", "stop")
+
+    def restart(self, mode="fast"):
+        self.stop(mode)
+        self.start()
+
+    def create_database(self):
+        """The URL of a new, empty database."""
+        name = f"test_{uuid.uuid4().hex}"
+        self._sql(f"CREATE DATABASE {name}")
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+
+    def drop_database(self, url):
+        self._sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _sql(self, statement):
+        self._run("psql", "-X", "-h", "127.0.0.1", "-p", str(self.port), "-U", "postgres", "-c", statement)
+
+    def _run(self, program, *arguments):
+        done = subprocess.run(
+            [self._binaries / program, *arguments],
+            cwd=self.folder,
+            user=self._user,
+            group=self._user,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            log = self.folder / "log"
+            raise RuntimeError(
+                f"{program} failed: {done.stderr}{log.read_text()[-2000:] if log.exists() else ''}"
+            )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    url = postgres.create_database()
+    yield url
+    postgres.drop_database(url)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    return sqlite_url(tmp_path) if request.param == "sqlite" else request.getfixturevalue("postgres_url")
