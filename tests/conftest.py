@@ -1,6 +1,7 @@
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
+    "tests.support.endpoint",
     "tests.support.postgres",
 ]
 

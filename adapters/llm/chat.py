@@ -1,0 +1,174 @@
+"""The Chat Completions API: its requests, and its stream."""
+
+import json
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+from typing import Any
+
+from adapters.llm.draft import Complaint, Draft, mended, sendable_arguments, tool_calls
+from adapters.llm.fields import data_url
+from bot.llm import ChatMessage, Json, Request, ToolCall, Usage
+
+PATH = "/chat/completions"
+
+# Fields that some providers want even on turns that another model wrote, by how they ask for them.
+# Others refuse fields that they do not know, so a filler goes only to those who have asked.
+DEMANDS = {
+    "reasoning_content": re.compile(r"(?i)(?=.*reasoning_content)(?=.*(passed back|missing))"),  # DeepSeek
+    "thought_signature": re.compile(r"(?i)missing.*thought_signature"),  # Gemini
+}
+_NO_REASONING = " "
+_NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_BROKEN_OFF = ("error", "insufficient_system_resource", "aborted", "abort")
+_STREAMED_TEXTS = ("text", "summary", "thinking")
+
+
+def effort_field(level: str) -> Json:
+    return {"reasoning_effort": level}
+
+
+def body(request: Request, demands: Set[str]) -> Json:
+    fields: Json = {
+        "messages": [_message(message, demands) for message in request.messages],
+        "stream_options": {"include_usage": True},
+    }
+    if request.model.max_output_tokens:
+        fields[request.model.max_output_field] = request.model.max_output_tokens
+    if request.tools:
+        fields["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+    return fields
+
+
+def _message(message: ChatMessage, demands: Set[str]) -> Json:
+    sent: Json = {"role": message.role, "content": message.text}
+    if message.role == "tool":
+        sent["tool_call_id"] = message.call_id
+    elif message.role == "assistant":
+        carried = message.carried or {}
+        if "reasoning_content" in demands:
+            sent["reasoning_content"] = _NO_REASONING
+        sent |= carried.get("message", {})
+        if message.calls:
+            filler = _NO_SIGNATURE if "thought_signature" in demands and not carried.get("calls") else None
+            extras = carried.get("calls", {})
+            sent["content"] = message.text or None
+            sent["tool_calls"] = [_call(call, extras.get(call.id, filler)) for call in message.calls]
+    elif message.images:
+        images = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in message.images]
+        sent["content"] = [{"type": "text", "text": message.text}, *images] if message.text else images
+    return sent
+
+
+def _call(call: ToolCall, extra: Json | None) -> Json:
+    function = {"name": call.name, "arguments": sendable_arguments(call.arguments)}
+    return {"id": call.id, "type": "function", "function": function} | (
+        {"extra_content": extra} if extra else {}
+    )
+
+
+@dataclass
+class _CallSoFar:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    extra: Json | None = None
+
+
+class Stream(Draft):
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: list[_CallSoFar] = []
+        self._call_at: dict[int | None, _CallSoFar] = {}
+        self._whole_calls: tuple[ToolCall, ...] = ()
+        self._reasoning: list[str] = []
+        self._blocks: dict[str, list[Json]] = {"reasoning_details": [], "thinking_blocks": []}
+
+    def read(self, event: Json) -> None:
+        if event.get("error") or event.get("object") == "error":
+            raise Complaint(event)
+        if event.get("usage"):
+            self.usage = _usage(event["usage"]) or self.usage
+        if not event.get("choices"):
+            return
+        choice = event["choices"][0]
+        if choice.get("error"):
+            raise Complaint(choice)
+        self._read_delta(choice.get("delta") or choice.get("message") or {})
+        if reason := choice.get("finish_reason"):
+            if reason in _BROKEN_OFF:
+                raise Complaint({"message": f"the answer was broken off ({reason})"})
+            if reason == "content_filter" and not self.text:
+                raise Complaint({"code": 400, "message": "the provider's content filter stopped the answer"})
+            self.finished, self.cut_off = True, reason in ("length", "content_filter")
+
+    def calls(self) -> tuple[ToolCall, ...]:
+        if not self._whole_calls:  # made once, since a missing id is drawn at random
+            self._whole_calls = tool_calls((call.id, call.name, call.arguments) for call in self._calls)
+        return self._whole_calls
+
+    def carried(self) -> Json | None:
+        message: Json = {field: blocks for field, blocks in self._blocks.items() if blocks}
+        if self._reasoning:
+            message["reasoning_content"] = mended("".join(self._reasoning))
+        pairs = zip(self.calls(), self._calls, strict=True)
+        extras = {call.id: written.extra for call, written in pairs if written.extra}
+        return {"message": message, "calls": extras} if message or extras else None
+
+    def _read_delta(self, delta: Json) -> None:
+        content = delta.get("content") or delta.get("refusal")
+        if isinstance(content, list):  # typed parts, with the reasoning among them
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        if content:
+            self.write(content)
+        if reasoning := delta.get("reasoning_content"):
+            self._reasoning.append(reasoning)
+        for field, blocks in self._blocks.items():
+            for piece in delta.get(field) or ():
+                _extend(blocks, piece)
+        for piece in delta.get("tool_calls") or ():
+            self._read_call(piece)
+
+    def _read_call(self, piece: Json) -> None:
+        function, index = piece.get("function") or {}, piece.get("index")
+        call = self._call_at.get(index)
+        # Gemini and Ollama send whole calls, all with one index or none.
+        if call is None or (function.get("name") and _is_another(call, piece.get("id"))):
+            call = self._call_at[index] = _CallSoFar()
+            self._calls.append(call)
+        arguments = function.get("arguments") or ""
+        call.id = call.id or piece.get("id") or ""
+        call.name = call.name or function.get("name") or ""
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call.extra = piece.get("extra_content") or call.extra
+
+
+def _is_another(call: _CallSoFar, given_id: str | None) -> bool:
+    """Whether a piece with a name starts a new call. Some servers repeat the name in every piece."""
+    if given_id and call.id:
+        return given_id != call.id
+    return call.arguments.endswith("}") and sendable_arguments(call.arguments) == call.arguments
+
+
+def _extend(blocks: list[Json], piece: Json) -> None:
+    """Reasoning blocks stream in fragments, but their signatures hold only for the whole."""
+    last = blocks[-1] if blocks else {}
+    continues = all(last.get(key) == piece.get(key) for key in ("type", "index")) and not last.get(
+        "signature"
+    )
+    if not last or not continues or "data" in piece:
+        blocks.append(dict(piece))
+        return
+    for key, value in piece.items():
+        if value:
+            last[key] = (last.get(key) or "") + value if key in _STREAMED_TEXTS else value
+
+
+def _usage(usage: dict[str, Any]) -> Usage | None:
+    if not (sent := int(usage.get("prompt_tokens") or 0)):
+        return None
+    # Gemini counts reasoning only in the total.
+    written = max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - sent)
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+    cached = usage.get("prompt_cache_hit_tokens", cached)
+    return Usage(sent, written, None if cached is None else int(cached))

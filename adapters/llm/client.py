@@ -1,0 +1,159 @@
+"""Streaming a completion from an endpoint, with a deadline and a few short retries."""
+
+import asyncio
+import json
+import logging
+import random
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import httpx
+from httpx_sse import EventSource, ServerSentEvent
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+
+from adapters.llm import chat, responses
+from adapters.llm.connections import Connections, read_json
+from adapters.llm.draft import Complaint, Draft
+from adapters.llm.failures import Passing, failure
+from adapters.llm.fields import effort_fields, merged
+from bot.errors import Cause, ModelError
+from bot.llm import Completion, Json, Request
+
+log = logging.getLogger(__name__)
+
+_TRIES = 3
+_LONGEST_PAUSE = 20  # if the endpoint asks for more, the person had better be told
+_LINGER = 0.2  # for a stream to end after its last event, so that its connection can be used again
+
+
+class ModelClient:
+    def __init__(self, first_pause: float = 0.5) -> None:
+        self._connections = Connections()
+        self._first_pause = first_pause
+        self._demands: defaultdict[str, set[str]] = defaultdict(set)
+
+    async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(_is_worth_retrying),
+            stop=stop_after_attempt(_TRIES),
+            wait=self._pause,
+            reraise=True,
+        )
+        # A total, because keep-alive comments would reset a read timeout for ever.
+        deadline = asyncio.timeout(request.model.timeout_seconds)
+        try:
+            async with deadline:
+                return await retrying(self._meeting_demands, request, on_text)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise ModelError(
+                Cause.TIMEOUT, f"no whole answer in {request.model.timeout_seconds:g} s"
+            ) from None
+
+    async def close(self) -> None:
+        await self._connections.close()
+
+    async def _meeting_demands(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+        known = self._demands[request.model.title]
+        met = frozenset(known if request.tools else ())
+        try:
+            return await self._attempt(request, met, on_text)
+        except ModelError as error:
+            log.info("A call to %s failed: %s", request.model.title, error.cause)
+            asked = {field for field, wording in chat.DEMANDS.items() if wording.search(error.detail)}
+            if not request.tools or asked <= met:
+                raise
+            known |= asked
+        return await self._attempt(request, met | asked, on_text)
+
+    async def _attempt(
+        self, request: Request, demands: frozenset[str], on_text: Callable[[str], None]
+    ) -> Completion:
+        model = request.model
+        draft: Draft
+        if model.api == "responses":
+            path, draft, body = responses.PATH, responses.Stream(), responses.body(request)
+            effort = effort_fields(request, responses.effort_field)
+        else:
+            path, draft, body = chat.PATH, chat.Stream(), chat.body(request, demands)
+            effort = effort_fields(request, chat.effort_field)
+        body = merged(merged(body, model.extra_body), effort) | {"model": model.id, "stream": True}
+        if request.tools and not request.may_call:
+            body["tool_choice"] = "none"
+
+        try:
+            async with self._connections.open(model, path, body) as response:
+                del body  # a long request is not kept for as long as its answer takes
+                if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
+                    await _follow(EventSource(response).aiter_sse(), draft, on_text)
+                else:
+                    await _read_whole(response, request, effort, draft, on_text)
+        except Complaint as complaint:
+            raise failure(200, complaint.body, model, effort) from None
+        except ModelError as error:
+            if not (draft.finished and error.cause is Cause.INTERRUPTED):  # else only the usage is lost
+                raise
+        if not draft.finished:
+            raise ModelError(Cause.INTERRUPTED, "the stream ended before the answer did")
+        with _understanding():
+            calls = draft.calls()
+            # Reasoning is wanted back within a tool loop. On other turns it would only fill the window.
+            carried = draft.carried() if calls else None
+        return Completion(draft.whole_text(), calls, draft.usage, draft.cut_off, carried)
+
+    def _pause(self, state: RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        if isinstance(error, Passing) and error.seconds is not None:
+            return error.seconds
+        return self._first_pause * state.attempt_number * random.uniform(1, 2)
+
+
+def _is_worth_retrying(error: BaseException) -> bool:
+    if isinstance(error, Passing):
+        return (error.seconds or 0) <= _LONGEST_PAUSE
+    return isinstance(error, ModelError) and error.cause in (Cause.UNREACHABLE, Cause.INTERRUPTED)
+
+
+async def _follow(
+    events: AsyncIterator[ServerSentEvent], draft: Draft, on_text: Callable[[str], None]
+) -> None:
+    async for event in events:
+        data = event.data.strip()
+        if data == "[DONE]":
+            break
+        if not data:
+            continue
+        shown = len(draft.text)
+        with _understanding():
+            draft.read({"error": data} if event.event == "error" and data[0] != "{" else json.loads(data))
+        if len(draft.text) > shown:
+            on_text(draft.text)
+        if draft.finished and isinstance(draft, responses.Stream):  # that API sends no [DONE]
+            break
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER):
+            async for _ in events:
+                pass
+
+
+async def _read_whole(
+    response: httpx.Response, request: Request, effort: Json, draft: Draft, on_text: Callable[[str], None]
+) -> None:
+    """An error, or the answer of a server that does not stream."""
+    answer = await read_json(response, request.model, effort)
+    with _understanding():
+        draft.read(answer)
+    if not draft.finished:
+        raise ModelError(Cause.NOT_AN_API, "JSON that is no completion")
+    if draft.text:
+        on_text(draft.text)
+
+
+@contextmanager
+def _understanding() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise ModelError(Cause.NOT_AN_API, "an answer in a form that the API does not have") from None

@@ -1,0 +1,105 @@
+"""HTTP to model endpoints: connections, credentials, and the translation of network errors."""
+
+import json
+import ssl
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cached_property
+from typing import Any
+
+import httpx
+
+from adapters.llm.failures import failure, scrubbed
+from bot.errors import Cause, ModelError
+from bot.llm import Json
+from bot.settings import Endpoint
+
+_SPARE_CONNECTIONS = 20
+_ERROR_BYTES = 65_536
+_ANSWER_BYTES = 64_000_000
+# No limit on reading: a local server sends its headers only after prefill. Callers set a total deadline.
+_TIMEOUT = httpx.Timeout(None, connect=10)
+
+
+class Connections:
+    """Lends each request a client of its own.
+
+    httpx's pool looks at every connection whenever a request starts or ends, which costs seconds with
+    hundreds of streams. A stack of clients with one connection each keeps that cost flat.
+    """
+
+    def __init__(self) -> None:
+        self._spare: defaultdict[str, list[httpx.AsyncClient]] = defaultdict(list)
+        self._closed = False
+
+    @asynccontextmanager
+    async def open(
+        self, endpoint: Endpoint, path: str, body: Json | None = None
+    ) -> AsyncIterator[httpx.Response]:
+        """POST the body, or GET without one. The response is unread, and may have any status."""
+        spare = self._spare[endpoint.base_url]
+        client = spare.pop() if spare else httpx.AsyncClient(verify=self._certificates, timeout=_TIMEOUT)
+        method = "GET" if body is None else "POST"
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        cause = Cause.UNREACHABLE
+        try:
+            async with client.stream(
+                method, _address(endpoint, path), content=content, headers=_headers(endpoint)
+            ) as response:
+                cause = Cause.INTERRUPTED
+                yield response
+        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
+            raise ModelError(cause, scrubbed(str(error) or type(error).__name__, endpoint)) from None
+        finally:
+            if len(spare) < _SPARE_CONNECTIONS and not self._closed:
+                spare.append(client)
+            else:
+                await client.aclose()
+
+    async def fetch(self, endpoint: Endpoint, path: str, body: Json | None = None) -> Any:
+        async with self.open(endpoint, path, body) as response:
+            return await read_json(response, endpoint)
+
+    async def close(self) -> None:
+        self._closed = True
+        for spare in list(self._spare.values()):
+            while spare:
+                await spare.pop().aclose()
+
+    @cached_property
+    def _certificates(self) -> ssl.SSLContext:
+        return httpx.create_ssl_context()
+
+
+async def read_json(response: httpx.Response, endpoint: Endpoint, effort: Json | None = None) -> Any:
+    """The JSON of a good response. Any other becomes a ModelError."""
+    limit = _ANSWER_BYTES if response.is_success else _ERROR_BYTES
+    content = bytearray()
+    async for piece in response.aiter_bytes():
+        content += piece
+        if len(content) > limit:
+            break
+    try:
+        answer = json.loads(content)
+    except ValueError:
+        answer = content[:_ERROR_BYTES].decode(errors="replace")
+    if (
+        not response.is_success
+        or isinstance(answer, str)
+        or (isinstance(answer, dict) and answer.get("error"))
+    ):
+        raise failure(response.status_code, answer, endpoint, effort, response.headers)
+    return answer
+
+
+def _address(endpoint: Endpoint, path: str) -> str:
+    base, mark, query = endpoint.base_url.partition("?")  # such as Azure's api-version
+    return f"{base.rstrip('/')}{path}{mark}{query}"
+
+
+def _headers(endpoint: Endpoint) -> dict[str, str]:
+    headers = {"content-type": "application/json", "user-agent": "longthread"}
+    if endpoint.api_key:
+        headers["authorization"] = f"Bearer {endpoint.api_key.get_secret_value()}"
+    return headers | {name.lower(): value.get_secret_value() for name, value in endpoint.headers.items()}

@@ -1,0 +1,55 @@
+"""Vectors from an OpenAI-compatible /embeddings endpoint."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+
+from adapters.llm.connections import Connections
+from bot.errors import Cause, ModelError
+from bot.settings import Endpoint, Settings
+
+_DEADLINE_SECONDS = 60
+
+
+def embedding_endpoint(settings: Settings) -> Endpoint | None:
+    """Where `[recall]` points. The default model's credentials go to no other address than its own."""
+    recall, default = settings.recall, settings.model_or_default(None)
+    if recall.embedding_model is None:
+        return None
+    if recall.base_url not in (None, default.base_url):
+        return Endpoint(id=recall.embedding_model, base_url=recall.base_url, api_key=recall.api_key)
+    key = recall.api_key or default.api_key
+    return Endpoint(
+        id=recall.embedding_model, base_url=default.base_url, api_key=key, headers=default.headers
+    )
+
+
+class EmbeddingClient:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._connections = Connections()
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        if not texts:
+            return []
+        # Providers refuse an empty string, and with it the whole batch.
+        body = {"model": self._endpoint.id, "input": [text or " " for text in texts]}
+        try:
+            async with asyncio.timeout(_DEADLINE_SECONDS):
+                answer = await self._connections.fetch(self._endpoint, "/embeddings", body)
+        except TimeoutError:
+            raise ModelError(Cause.TIMEOUT, f"no answer in {_DEADLINE_SECONDS} s") from None
+        try:
+            rows = sorted(answer["data"], key=lambda row: row.get("index") or 0)
+            vectors = [list(map(float, row["embedding"])) for row in rows]
+        except (TypeError, ValueError, LookupError, AttributeError):
+            vectors = []
+        sound = all(
+            vector and len(vector) == len(vectors[0]) and math.isfinite(sum(vector)) for vector in vectors
+        )
+        if len(vectors) != len(texts) or not sound:
+            raise ModelError(Cause.NOT_AN_API, "not one vector for each text")
+        return vectors
+
+    async def close(self) -> None:
+        await self._connections.close()

@@ -1,0 +1,138 @@
+"""What an endpoint's complaint means, in each provider's way of putting it."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from bot.errors import Cause, ModelError, Overflow
+from bot.llm import Json
+from bot.settings import Endpoint
+from bot.text import one_line, storable
+
+_DETAIL_CHARACTERS = 300
+
+# A mention of max_tokens alone is no overflow: compacting would not mend it.
+_OVERFLOW = (
+    "context_length_exceeded",  # OpenAI, Azure
+    "input tokens exceed the configured limit",
+    "exceeds the context window",
+    "maximum context length is",  # also DeepSeek, OpenRouter, vLLM
+    "exceed_context_size_error",  # llama.cpp
+    "exceeds the available context size",
+    "exceed context window",  # llama-cpp-python
+    "longer than the context length",  # Ollama
+    "trying to keep the first",  # LM Studio
+    "cannot truncate prompt with n_keep",
+    "contextwindowexceedederror",  # LiteLLM
+    "exceeds the maximum number of tokens allowed",  # Gemini
+    "prompt is too long",  # Anthropic
+    "exceed max message tokens",  # Ark
+    "range of input length should be",  # DashScope
+)
+# The request's size without the room asked for the answer. "At least N" is not its size.
+_TOKENS = (
+    r"(\d+) (?:in the messages|in your prompt|of text input)",
+    r"(?:resulted in|request \(|keep the first|too long:) ?(\d+) tokens",
+    r"(?:has|contains) (\d+) input tokens",
+    r"(?:input token count|n_keep|requested tokens) \((\d+)\)",
+)
+_WINDOW = (
+    r"(?:context length (?:is|of only|of)|configured limit of|context window of) (\d+)",
+    r"(?:context size|tokens allowed|n_ctx) \((\d+)",
+    r"> (\d+) maximum",
+    r"should be \[1, (\d+)\]",
+)
+
+
+class Passing(ModelError):
+    """A failure that is worth another try, after `seconds` if the endpoint named them."""
+
+    def __init__(self, cause: Cause, detail: str = "", seconds: float | None = None) -> None:
+        super().__init__(cause, detail)
+        self.seconds = seconds
+
+
+def failure(
+    status: int,
+    body: Any,
+    endpoint: Endpoint,
+    effort: Json | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> ModelError:
+    """`body` is parsed JSON or else text, and `effort` the fields that were sent for the effort level."""
+    error = _innermost(body)
+    is_page = isinstance(body, str) and body.lstrip().startswith("<")
+    message = "a web page" if is_page else _message(error)
+    labels = [error.get(key) for key in ("code", "type", "param")] if isinstance(error, dict) else []
+    said = " ".join(map(str, [message, *labels])).lower()
+    if status == 200 and not isinstance(body, str):  # an error inside an answer
+        status = _status_meant(labels)
+    detail = scrubbed(f"HTTP {status}: {message}" if message else f"HTTP {status}", endpoint)
+
+    if status == 429:
+        if "insufficient_quota" in said:
+            return ModelError(Cause.REJECTED, detail)  # waiting buys no credit
+        return Passing(Cause.BUSY, detail, _retry_after(headers or {}))
+    if any(phrase in said for phrase in _OVERFLOW):
+        return Overflow(detail, _first_number(_TOKENS, said), _first_number(_WINDOW, said))
+    if status in (401, 403) or re.search("api key not valid|valid api key", said):  # Gemini says 400
+        return ModelError(Cause.KEY, detail)
+    if status >= 500 or status == 408:
+        return Passing(Cause.SERVER, detail, _retry_after(headers or {}))
+    if status < 400 or (is_page and status != 413):
+        return ModelError(Cause.NOT_AN_API, detail)
+    if effort and re.search(
+        "|".join(["effort", *(rf"\b{re.escape(key)}\b(?! mode)" for key in effort)]), said
+    ):
+        return ModelError(Cause.EFFORT, detail)
+    return ModelError(Cause.REJECTED, detail)
+
+
+def scrubbed(text: str, endpoint: Endpoint) -> str:
+    """One short line, without the credentials that an endpoint may echo."""
+    for secret in filter(None, (endpoint.api_key, *endpoint.headers.values())):
+        token = secret.get_secret_value().rpartition(" ")[2]  # without a scheme such as "Bearer"
+        if len(token) >= 4:
+            text = text.replace(token, "…")
+    return storable(one_line(text, _DETAIL_CHARACTERS))
+
+
+def _innermost(body: Any) -> Any:
+    if isinstance(body, list) and body:  # Gemini
+        body = body[0]
+    return body.get("error") or body if isinstance(body, dict) else body
+
+
+def _message(error: Any) -> str:
+    if not isinstance(error, dict):
+        return str(error).strip()
+    message = error.get("message") or error.get("detail") or error
+    text = message if isinstance(message, str) else json.dumps(message, ensure_ascii=False)
+    metadata = error.get("metadata")  # where OpenRouter puts the words of the provider behind it
+    return f"{text}: {metadata['raw']}" if isinstance(metadata, dict) and metadata.get("raw") else text
+
+
+def _status_meant(labels: list[Any]) -> int:
+    for label in map(str, labels):
+        if re.fullmatch(r"[45]\d\d", label):
+            return int(label)
+        if label in ("rate_limit_exceeded", "insufficient_quota"):
+            return 429
+        if label in ("invalid_request_error", "invalid_prompt"):
+            return 400
+    return 500
+
+
+def _first_number(patterns: Iterable[str], said: str) -> int | None:
+    return next((int(match[1]) for pattern in patterns if (match := re.search(pattern, said))), None)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after", "")
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    date = parsedate_tz(value)
+    return max(0, mktime_tz(date) - time.time()) if date else None

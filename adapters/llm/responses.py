@@ -1,0 +1,100 @@
+"""The Responses API, used without state: the provider stores nothing, and each request is whole."""
+
+from collections.abc import Iterator
+
+from adapters.llm.draft import Complaint, Draft, sendable_arguments, tool_calls
+from adapters.llm.fields import data_url
+from bot.llm import ChatMessage, Json, Request, ToolCall, Usage
+
+PATH = "/responses"
+
+
+def effort_field(level: str) -> Json:
+    return {"reasoning": {"effort": level}}
+
+
+def body(request: Request) -> Json:
+    fields: Json = {
+        "input": [item for message in request.messages for item in _items(message)],
+        "store": False,
+    }
+    if request.model.max_output_tokens:
+        fields["max_output_tokens"] = request.model.max_output_tokens
+    if request.tools:
+        # Strict mode would make every optional argument of an MCP tool a required one.
+        fields["tools"] = [{"type": "function", **vars(tool), "strict": False} for tool in request.tools]
+        fields["include"] = ["reasoning.encrypted_content"]
+    return fields
+
+
+def _items(message: ChatMessage) -> Iterator[Json]:
+    if message.role == "tool":
+        yield {"type": "function_call_output", "call_id": message.call_id, "output": message.text}
+    elif message.role == "assistant":
+        yield from (message.carried or {}).get("reasoning", ())
+        if message.text or not message.calls:
+            yield {"role": "assistant", "content": message.text}
+        for call in message.calls:
+            arguments = sendable_arguments(call.arguments)
+            yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
+    elif message.images:
+        images = [{"type": "input_image", "image_url": data_url(image)} for image in message.images]
+        yield {"role": message.role, "content": [{"type": "input_text", "text": message.text}, *images]}
+    else:
+        yield {"role": message.role, "content": message.text}
+
+
+class Stream(Draft):
+    def __init__(self) -> None:
+        super().__init__()
+        self._output: list[Json] = []
+        self._streamed = False
+
+    def read(self, event: Json) -> None:
+        match event.get("type"):
+            case "response.output_text.delta" | "response.refusal.delta":
+                self._streamed = True
+                self.write(event["delta"])
+            case "response.output_item.added" if self.text and event["item"]["type"] == "message":
+                self.write("\n\n")
+            case "response.output_item.done":
+                self._output.append(event["item"])
+            case "response.completed" | "response.incomplete" | "response.failed":
+                self._finish(event["response"])
+            case kind if kind == "error" or event.get("error"):
+                raise Complaint(event)
+            case None if event.get("object") == "response":  # from a server that does not stream
+                self._finish(event)
+
+    def calls(self) -> tuple[ToolCall, ...]:
+        calls = self._of_type("function_call")
+        return tool_calls(
+            (call.get("call_id", ""), call["name"], call.get("arguments", "")) for call in calls
+        )
+
+    def carried(self) -> Json | None:
+        # Without their ids, which the provider would look for in a store that we do not use.
+        items = [
+            {"type": "reasoning", "summary": item.get("summary", []), "encrypted_content": secret}
+            for item in self._of_type("reasoning")
+            if (secret := item.get("encrypted_content"))
+        ]
+        return {"reasoning": items} if items else None
+
+    def _finish(self, response: Json) -> None:
+        if response.get("error") or response.get("status") == "failed":
+            raise Complaint(response.get("error") or {"message": "the response failed"})
+        self._output = self._output or response.get("output") or []
+        if not self._streamed:
+            for message in self._of_type("message"):
+                self.write(
+                    "".join(part.get("text") or part.get("refusal", "") for part in message["content"])
+                )
+        usage = response.get("usage") or {}
+        if sent := int(usage.get("input_tokens") or 0):
+            cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
+            self.usage = Usage(sent, int(usage["output_tokens"]), None if cached is None else int(cached))
+        self.finished, self.cut_off = True, response.get("status") == "incomplete"
+
+    def _of_type(self, kind: str) -> list[Json]:
+        return [item for item in self._output if item["type"] == kind]

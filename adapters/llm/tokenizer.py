@@ -1,0 +1,44 @@
+"""Counting tokens: with tiktoken once it has loaded, and by bytes until then."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+log = logging.getLogger(__name__)
+
+# tiktoken panics on a very long run of one character. Slices add under 0.1% to a count.
+_SLICE = 8192
+
+
+class Tokenizer:
+    def __init__(self, name: str) -> None:
+        self._encoding = name
+        self._encode: Callable[[str], list[int]] | None = None
+        # A daemon, because tiktoken's download has no timeout and must not keep the process alive.
+        self._loader = threading.Thread(target=self._load, name="tokenizer", daemon=True)
+
+    @property
+    def name(self) -> str:
+        return "tiktoken" if self._encode else "bytes"
+
+    def start(self) -> None:
+        if self._encoding != "estimate":
+            self._loader.start()
+
+    def wait(self, seconds: float) -> None:
+        """Block until loading has ended, well or not, or the time is up."""
+        if self._loader.is_alive():
+            self._loader.join(seconds)
+
+    def count(self, text: str) -> int:
+        if encode := self._encode:
+            return sum(len(encode(text[start : start + _SLICE])) for start in range(0, len(text), _SLICE))
+        return (len(text.encode(errors="surrogatepass")) + 3) // 4
+
+    def _load(self) -> None:
+        try:
+            import tiktoken
+
+            self._encode = tiktoken.get_encoding(self._encoding).encode_ordinary
+        except (OSError, ValueError) as error:
+            log.warning("tiktoken did not load (%s), so tokens are counted by bytes", type(error).__name__)

@@ -1,0 +1,49 @@
+"""Everything that the config file can say: the core's settings, each adapter's, and the program's own."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, SecretStr
+
+from adapters.matrix.settings import MatrixSettings
+from adapters.mcp.settings import McpServer
+from adapters.slack.settings import SlackSettings
+from bot.settings import AnyCase, Name, Section, Settings
+
+LogFormat = Literal["text", "json"]
+
+
+def _database_address(url: SecretStr) -> SecretStr:
+    from sqlalchemy import exc, make_url
+
+    try:
+        backend = make_url(url.get_secret_value()).get_backend_name()
+    except (exc.ArgumentError, ValueError):  # their messages may quote the password
+        backend = None
+    if backend not in ("postgresql", "postgres", "sqlite"):
+        raise ValueError("must look like postgresql://user:password@host/database or sqlite:///file")
+    return url
+
+
+def _log_format_for_reader() -> LogFormat:
+    return "text" if sys.stderr.isatty() else "json"
+
+
+class Server(Section):
+    host: Name = "127.0.0.1"
+    port: int = Field(8080, ge=0, le=65535)
+
+
+class Config(Settings):
+    data_dir: Path = Path("data")
+    database_url: Annotated[SecretStr, AfterValidator(_database_address)] | None = None
+    workspace_dir: Path | None = None
+    skills_dir: Path | None = None
+    tokenizer: Annotated[Literal["o200k_base", "cl100k_base", "estimate"], AnyCase] = "o200k_base"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
+    log_format: Annotated[LogFormat, AnyCase] = Field(default_factory=_log_format_for_reader)
+    slack: SlackSettings | None = None
+    matrix: MatrixSettings | None = None
+    mcp: tuple[McpServer, ...] = ()
+    server: Server = Field(default_factory=Server)

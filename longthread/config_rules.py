@@ -1,0 +1,110 @@
+"""Rules that span several keys. They read the raw table, so that they hold whatever else is wrong in it."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from longthread.cron import cron_trigger
+
+Place = tuple[str | int, ...]
+Table = dict[str, Any]
+
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_HEADER_VALUE = re.compile(r"[\t -~]*")
+
+
+@dataclass(frozen=True)
+class Fault:
+    place: Place
+    text: str
+
+    def __str__(self) -> str:
+        key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in self.place)
+        return f"{key.removeprefix('.')}: {self.text}{'' if self.text.endswith(('.', '?')) else '.'}"
+
+
+def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(wrong.casefold(), by_folded, n=1)
+    return f"Did you mean {by_folded[near[0]]}?" if near else ""
+
+
+def broken_rules(config: Table) -> Iterator[Fault]:
+    models, servers = _entries(config, "models"), _entries(config, "mcp")
+    titles = {place: _text(model, "name") or _text(model, "id") for place, model in models.items()}
+    yield from _repeated(titles)
+    yield from _repeated({place: _text(server, "name") for place, server in servers.items()})
+    yield from _unknown_models(config, [*titles.values(), *(_text(model, "id") for model in models.values())])
+    yield from _schedule(_table(config, "cleanup"))
+    if any("money" in budget for budget in _entries(_table(config, "limits"), "budgets").values()):
+        for place, model in models.items():
+            if "prices" not in model:
+                yield Fault(
+                    (*place, "prices"), "is missing, and a budget in money needs every model's prices"
+                )
+    for place, endpoint in {**models, **servers, ("recall",): _table(config, "recall")}.items():
+        yield from _unsendable(place, endpoint)
+
+
+def _repeated(names: dict[Place, str]) -> Iterator[Fault]:
+    seen = set()
+    for place, name in names.items():
+        if name and name.casefold() in seen:
+            yield Fault((*place, "name"), f'"{name}" is taken by an earlier entry. Give each its own name')
+        seen.add(name.casefold())
+
+
+def _unknown_models(config: Table, names: list[str]) -> Iterator[Fault]:
+    names = list(dict.fromkeys(filter(None, names)))
+    for key in ("default_model", "summary_model"):
+        if (wanted := _text(config, key)) and names and wanted.casefold() not in map(str.casefold, names):
+            advice = did_you_mean(wanted, names) or f"There are {', '.join(names)}"
+            yield Fault((key,), f'no model has the name or id "{wanted}". {advice}')
+
+
+def _schedule(cleanup: Table) -> Iterator[Fault]:
+    if isinstance(cleanup.get("timezone"), str):
+        try:
+            ZoneInfo(_text(cleanup, "timezone"))
+        except (KeyError, ValueError, OSError):
+            from zoneinfo import available_timezones
+
+            advice = did_you_mean(_text(cleanup, "timezone"), available_timezones())
+            yield Fault(("cleanup", "timezone"), f'must be a zone such as "Europe/Berlin". {advice}'.strip())
+    if isinstance(cleanup.get("schedule"), str):
+        try:
+            cron_trigger(cleanup["schedule"], "UTC")
+        except ValueError:
+            yield Fault(
+                ("cleanup", "schedule"),
+                'must be a cron line of minute, hour, day, month and weekday, such as "0 3 * * *"',
+            )
+
+
+def _unsendable(place: Place, endpoint: Table) -> Iterator[Fault]:
+    complaint = "holds a line break or a character outside ASCII, which an HTTP header cannot carry"
+    if not _HEADER_VALUE.fullmatch(_text(endpoint, "api_key")):
+        yield Fault((*place, "api_key"), complaint)
+    headers = _table(endpoint, "headers")
+    for name in headers:
+        if not _HEADER_NAME.fullmatch(name.strip()):
+            # Not quoted: people paste a whole header here, secret and all.
+            yield Fault((*place, "headers"), "has a name that is not only letters, digits and hyphens")
+        elif not _HEADER_VALUE.fullmatch(_text(headers, name)):
+            yield Fault((*place, "headers", name), complaint)
+
+
+def _text(table: Table, key: str) -> str:
+    return value.strip() if isinstance(value := table.get(key), str) else ""
+
+
+def _table(table: Table, key: str) -> Table:
+    return value if isinstance(value := table.get(key), dict) else {}
+
+
+def _entries(table: Table, key: str) -> dict[Place, Table]:
+    items = value if isinstance(value := table.get(key), list) else []
+    return {(key, index): item for index, item in enumerate(items) if isinstance(item, dict)}

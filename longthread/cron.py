@@ -1,0 +1,34 @@
+"""Cron lines, read as cron reads them."""
+
+import re
+from typing import Any
+
+_WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
+
+
+def cron_trigger(line: str, timezone: str) -> Any:
+    """An APScheduler trigger for the line. Raises ValueError.
+
+    APScheduler's own `from_crontab` counts weekdays from Monday, so "0 3 * * 0" would run a day late. It
+    also wants day and weekday to match together, where cron is content with either.
+    """
+    from apscheduler.triggers.combining import OrTrigger
+    from apscheduler.triggers.cron import CronTrigger
+
+    minute, hour, day, month, weekday = line.lower().split()
+    shared = {"minute": minute, "hour": hour, "month": month, "timezone": timezone}
+    names = ",".join(name for part in weekday.split(",") for name in _weekday_names(part))
+    if day.startswith("*") or weekday.startswith("*"):
+        return CronTrigger(day=day, day_of_week=names, **shared)
+    return OrTrigger([CronTrigger(day=day, **shared), CronTrigger(day_of_week=names, **shared)])
+
+
+def _weekday_names(part: str) -> list[str]:
+    numeric = part.replace("*", "0-6").replace("-sun", "-7")
+    for number, name in enumerate(_WEEKDAYS):
+        numeric = numeric.replace(name, str(number))
+    match = re.fullmatch(r"([0-7])(?:-([0-7])(?:/([1-7]))?)?", numeric)
+    days = range(int(match[1]), int(match[2] or match[1]) + 1, int(match[3] or 1)) if match else ()
+    if not days:
+        raise ValueError(f"{part} names no weekday")
+    return [_WEEKDAYS[day % 7] for day in days]

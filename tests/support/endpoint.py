@@ -1,0 +1,281 @@
+"""A strict stand-in for a hosted model, on loopback.
+
+    async with Endpoint(windows={"small": 8192}) as endpoint:  # or the fixture `endpoint`
+        endpoint.script(Reply(status=500), "The second try works.")  # the next replies, in order
+        endpoint.respond = my_async_function  # Received -> Reply or str, once the script has run out
+
+The models are the keys of `windows`. All take tools and images, unless `without_tools` or
+`without_images` names them.
+"""
+
+import asyncio
+import json
+import math
+import re
+import zlib
+from collections import deque
+from dataclasses import dataclass, field
+
+import pytest
+from aiohttp import web
+
+from tests.support import endpoint_wire as wire
+from tests.support.endpoint_rules import Refused, check_messages, check_tools, count_tokens, has_images
+
+
+@dataclass
+class Call:
+    name: str
+    arguments: dict | str = field(default_factory=dict)  # a string is sent as it is
+    id: str | None = None
+
+
+@dataclass
+class Reply:
+    text: str | list[str] = ""  # a list is sent chunk by chunk
+    pause: float = 0  # seconds between chunks
+    hold: asyncio.Event | None = None  # awaited after the first chunk
+    calls: list[Call] | tuple[Call, ...] = ()
+    reasoning: str = ""
+    finish: str | None = None  # such as "length"
+    usage: bool | dict = True  # False reports none; a dict is sent as it is
+    status: int = 200
+    error: str | dict | list | None = None  # with a status: the message, or the whole body
+    headers: dict = field(default_factory=dict)
+    html: str | None = None
+    stream_error: str | None = None  # an error event after the text
+    cut: bool = False  # the connection drops after the text
+    events: list | None = None  # the whole stream by hand: dicts are data, strings are raw lines
+
+    @property
+    def chunks(self):
+        return [chunk for chunk in ([self.text] if isinstance(self.text, str) else self.text) if chunk]
+
+
+@dataclass
+class Received:
+    path: str
+    body: dict
+    headers: dict
+    messages: list = field(default_factory=list)  # in Chat Completions form, whichever API was used
+    tokens: int = 0
+    cached: int = 0
+    refused: str | None = None  # why the stand-in itself refused; a scripted error does not count
+    closed: bool = False  # the client hung up before the end
+    finished: bool = False
+
+    @property
+    def model(self):
+        return self.body.get("model")
+
+    @property
+    def tools(self):
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def texts(self):
+        return [wire.text_of(message) for message in self.messages]
+
+    @property
+    def text(self):
+        return "\n".join(self.texts)
+
+    @property
+    def last(self):
+        return self.texts[-1]
+
+
+class Endpoint:
+    def __init__(self, windows=None, *, key=None, scale=1.0, record=True):
+        self.windows = windows or {"large": 128_000, "small": 8_192}
+        self.key = key
+        self.scale = scale
+        self.record = record  # False keeps memory flat in a long run
+        self.without_tools = set()
+        self.without_images = set()
+        self.needs_reasoning = set()  # models that demand reasoning_content, as DeepSeek's do
+        self.efforts = {"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+        self.embedding_models = {"embedder"}
+        self.pages = {}  # path -> JSON for a GET, such as another provider's list of models
+        self.requests = []  # for completions
+        self.embedding_requests = []
+        self._script = deque()
+        self._prefixes = set()
+
+    def script(self, *replies):
+        self._script.extend(replies)
+
+    async def respond(self, request):
+        return Reply("Noted.")
+
+    async def embed(self, texts):
+        """Texts that share words lie close. A replacement may also return a Reply with a status."""
+        vectors = [[0.0] * 64 for _ in texts]
+        for vector, text in zip(vectors, texts, strict=True):
+            for word in re.findall(r"\w+", text.lower()) or [""]:
+                vector[zlib.crc32(word.encode()) % 64] += 1
+        return [[value / math.hypot(*vector) for value in vector] for vector in vectors]
+
+    @property
+    def refusals(self):
+        return [request.refused for request in self.requests if request.refused]
+
+    async def start(self, port=0):
+        app = web.Application(client_max_size=100_000_000)
+        app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/responses", self._complete)
+        app.router.add_post("/v1/embeddings", self._embeddings)
+        app.router.add_get("/{path:.*}", self._page)
+        app.router.add_post("/{path:.*}", self._page)
+        self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", port, backlog=1024).start()
+        self.port = self._runner.addresses[0][1]
+        self.url = f"http://127.0.0.1:{self.port}/v1"
+        return self
+
+    async def stop(self):
+        await self._runner.cleanup()
+
+    async def __aenter__(self):
+        return await self.start()
+
+    async def __aexit__(self, *_):
+        await self.stop()
+
+    async def _complete(self, http):
+        request = Received(http.path, await http.json(), dict(http.headers))
+        try:
+            self._admit(http, request)
+        except Refused as refusal:
+            request.refused = str(refusal)
+            return refusal.response()
+        finally:
+            if self.record:
+                self.requests.append(request)
+        try:
+            reply = self._script.popleft() if self._script else await self.respond(request)
+            return await self._send(http, request, Reply(reply) if isinstance(reply, str) else reply)
+        except (asyncio.CancelledError, ConnectionError):
+            request.closed = not request.finished
+            raise asyncio.CancelledError from None
+
+    def _admit(self, http, request):
+        body, model = request.body, request.model
+        is_chat = request.path.endswith("/completions")
+        request.messages = body["messages"] if is_chat else wire.as_messages(body["input"])
+        self._check_access(http, model, self.windows)
+        check_messages(request.messages)
+        check_tools(body, request.messages, model not in self.without_tools)
+        if model in self.without_images and has_images(request.messages):
+            raise Refused("image_url is only supported by certain models.")
+        turns = [message for message in request.messages if message["role"] == "assistant"]
+        if (
+            model in self.needs_reasoning
+            and request.tools
+            and not all(t.get("reasoning_content") for t in turns)
+        ):
+            raise Refused("The `reasoning_content` in the thinking mode must be passed back to the API.")
+        effort = body.get("reasoning_effort") if is_chat else body.get("reasoning", {}).get("effort")
+        if effort is not None and effort not in self.efforts:
+            raise Refused(f"Unsupported value: 'reasoning_effort' does not support '{effort}' here.")
+
+        prefix, size, prefixes = hash(model), 0, []
+        for part in filter(None, [body.get("tools"), *request.messages]):
+            prefix, size = hash((prefix, repr(part))), size + count_tokens(part)
+            prefixes.append(prefix)
+            if prefix in self._prefixes:
+                request.cached = int(size * self.scale)
+        request.tokens = int(size * self.scale)
+        cap = (
+            body.get("max_tokens") or body.get("max_completion_tokens") or body.get("max_output_tokens") or 0
+        )
+        if request.tokens + cap > self.windows[model]:
+            raise Refused(
+                f"This model's maximum context length is {self.windows[model]} tokens. However, you requested "
+                f"{request.tokens + cap} tokens ({request.tokens} in the messages, {cap} in the completion).",
+                code="context_length_exceeded",
+            )
+        self._prefixes.update(prefixes)
+
+    def _check_access(self, http, model=None, models=(None,)):
+        given = http.headers.get("Authorization", "").removeprefix("Bearer ")
+        if self.key and given != self.key:
+            raise Refused(f"Incorrect API key provided: {given}.", 401, "invalid_api_key")
+        if model not in models:
+            raise Refused(f"The model `{model}` does not exist.", 404, "model_not_found")
+
+    async def _send(self, http, request, reply):
+        if reply.html is not None or reply.status != 200 or reply.error:
+            request.finished = True
+            return _error_response(reply)
+        if not request.body.get("stream"):
+            return Refused("This stand-in only streams.").response()
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream", **reply.headers})
+        await response.prepare(http)
+        stream = wire.ChatStream if request.path.endswith("/completions") else wire.ResponsesStream
+        stream = stream(request, reply, self.scale)
+        for index, chunk in enumerate(reply.chunks):
+            if index and reply.pause:
+                await asyncio.sleep(reply.pause)
+            await response.write(wire.encoded([*([] if index else stream.opening()), stream.text(chunk)]))
+            if not index and reply.hold:
+                await reply.hold.wait()
+        if not reply.chunks:
+            await response.write(wire.encoded(reply.events or stream.opening()))
+            if reply.hold:
+                await reply.hold.wait()
+        request.finished = True
+        if reply.cut:
+            http.transport.close()
+        elif reply.stream_error:
+            await response.write_eof(wire.encoded([stream.error(reply.stream_error)]))
+        elif reply.events is None:
+            await response.write_eof(wire.encoded(stream.closing()))
+        return response
+
+    async def _embeddings(self, http):
+        request = Received(http.path, await http.json(), dict(http.headers))
+        self.embedding_requests.append(request)
+        texts = request.body["input"]
+        try:
+            self._check_access(http, request.model, self.embedding_models)
+            if not texts or not all(texts) or len(texts) > 2048:
+                raise Refused("'$.input' is invalid.")
+            if any(count_tokens({"content": text}) > 8192 for text in texts):
+                raise Refused("This model's maximum context length is 8192 tokens.")
+        except Refused as refusal:
+            request.refused = str(refusal)
+            return refusal.response()
+        vectors = await self.embed(texts)
+        if isinstance(vectors, Reply):
+            return _error_response(vectors)
+        rows = [
+            {"object": "embedding", "index": at, "embedding": vector} for at, vector in enumerate(vectors)
+        ]
+        return web.json_response({"object": "list", "data": rows})
+
+    async def _page(self, http):
+        listed = [{"id": model, "max_model_len": window} for model, window in self.windows.items()]
+        pages = {"/v1/models": {"object": "list", "data": listed}} | self.pages
+        if http.method != "GET" or pages.get(http.path) is None:
+            return web.Response(status=404, text="404 page not found")
+        try:
+            self._check_access(http)
+        except Refused as refusal:
+            return refusal.response()
+        return web.json_response(pages[http.path])
+
+
+def _error_response(reply):
+    if reply.html is not None:
+        return web.Response(status=reply.status, text=reply.html, content_type="text/html")
+    error = reply.error or "Something went wrong."
+    body = {"error": {"message": error}} if isinstance(error, str) else error
+    return web.json_response(text=json.dumps(body), status=reply.status, headers=reply.headers)
+
+
+@pytest.fixture
+async def endpoint():
+    async with Endpoint() as running:
+        yield running
