@@ -17,9 +17,11 @@ class Kind(StrEnum):
     ASSISTANT = "assistant"
     TOOL = "tool"
     SUBAGENT = "subagent"
+    ASIDE = "aside"  # a sub-agent's own tool output: kept for recall, and in no request of the conversation
 
 
 RESULTS = (Kind.TOOL, Kind.SUBAGENT)
+WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the note that would replace it
 
 
 @dataclass(frozen=True)
@@ -83,3 +85,4 @@ class Conversation:
     crowded: bool = False  # someone else has talked too
     warned_of_cutting: bool = False
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
+    horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat

@@ -133,6 +133,7 @@ class Limits(Section):
     concurrent_turns: Annotated[Amount, Field(ge=2)] = 500
     tool_steps: Annotated[Amount, Field(gt=0)] = 50
     approval_seconds: float = Field(600, gt=0)
+    lease_seconds: float = Field(15, ge=1)
     currency: str = "$"
     budgets: tuple[Budget, ...] = ()
 

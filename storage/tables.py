@@ -59,6 +59,7 @@ conversations = Table(
     Column("crowded", Boolean, nullable=False, default=False),
     Column("warned_of_cutting", Boolean, nullable=False, default=False),
     Column("cleaned", Boolean, nullable=False, default=False),
+    Column("horizon", Double, nullable=False, default=0.0),
     Column("active_at", Double),  # NULL where there is nothing to clean
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
