@@ -85,3 +85,8 @@ class Unreadable:
 
 
 Event = Message | Change | Press | Unreadable
+
+
+def key_of(platform: str, channel: str, event_id: str) -> str:
+    """What an event is stored under, so that a repeat is known."""
+    return f"{platform} {channel} {event_id}"

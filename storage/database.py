@@ -3,18 +3,25 @@
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, ColumnElement, Double, Table, event, exc, literal_column, make_url
+from sqlalchemy import URL, Double, FunctionElement, Insert, Table, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.errors import StorageError
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
-_DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg", "postgres": "postgresql+asyncpg"}
+_DRIVERS = {
+    "sqlite": "sqlite+aiosqlite",
+    "postgresql": "postgresql+asyncpg",
+    "postgres": "postgresql+asyncpg",
+}
 _CLOCKS = {
     "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
     "postgresql": "CAST(extract(epoch FROM clock_timestamp()) AS double precision)",
@@ -57,20 +64,34 @@ class Database:
         await self._reader.dispose()
 
 
-def now(connection: AsyncConnection) -> ColumnElement[float]:
-    """The database's clock, which all replicas share."""
-    return literal_column(_CLOCKS[connection.dialect.name], Double)
+class _Clock(FunctionElement[float]):
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(_Clock)
+def _compile_clock(_: _Clock, compiler: SQLCompiler, **__: object) -> str:
+    return _CLOCKS[compiler.dialect.name]
+
+
+NOW = _Clock()  # the database's clock, which all replicas share
+
+
+def upsert_for(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    """An INSERT that knows ON CONFLICT."""
+    statement: sqlite.Insert | postgresql.Insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(
+        table
+    )
+    return statement
 
 
 def upsert(connection: AsyncConnection, table: Table) -> "sqlite.Insert | postgresql.Insert":
-    """An INSERT that knows ON CONFLICT."""
-    if connection.dialect.name == "sqlite":
-        from sqlalchemy.dialects import sqlite
+    return upsert_for(connection.dialect.name, table)
 
-        return sqlite.insert(table)
-    from sqlalchemy.dialects import postgresql
 
-    return postgresql.insert(table)
+def insert_new(connection: AsyncConnection, table: Table) -> Insert:
+    """An INSERT that skips rows that are there already."""
+    return upsert(connection, table).on_conflict_do_nothing()
 
 
 @asynccontextmanager
@@ -100,6 +121,10 @@ def _sqlite_engine(url: URL, *, connections: int, writes: bool) -> AsyncEngine:
         connect_args={"timeout": 30, "isolation_level": None},
     )
 
+    @event.listens_for(engine.sync_engine, "do_connect")
+    def make_folder(*_: object) -> None:
+        Path(url.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+
     @event.listens_for(engine.sync_engine, "connect")
     def configure(connection: Any, _: object) -> None:
         for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
@@ -107,7 +132,9 @@ def _sqlite_engine(url: URL, *, connections: int, writes: bool) -> AsyncEngine:
 
     if writes:
         # Take the write lock first: a transaction that has already read cannot wait for it.
-        event.listen(engine.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+        event.listen(
+            engine.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE")
+        )
     return engine
 
 

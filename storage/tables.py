@@ -30,7 +30,9 @@ Document = JSON(none_as_null=True)
 
 
 def conversation_key(*, primary_key: bool = False) -> Column[int]:
-    return Column("conversation_id", Id, ForeignKey("conversations.id"), nullable=False, primary_key=primary_key)
+    return Column(
+        "conversation_id", Id, ForeignKey("conversations.id"), nullable=False, primary_key=primary_key
+    )
 
 
 def partial_index(name: str, *columns: str, where: str) -> Index:

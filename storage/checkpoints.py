@@ -1,0 +1,75 @@
+"""Queries on checkpoints and their drafts."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.log import Checkpoint, Conversation
+from storage.tables import checkpoints, conversations
+
+k = checkpoints.c
+_CHECKPOINT = select(*(k[field.name] for field in fields(Checkpoint)))
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    connection: AsyncConnection
+
+    async def get(self, checkpoint_id: int | None) -> Checkpoint | None:
+        found = await self._where(k.id == checkpoint_id) if checkpoint_id else []
+        return found[0] if found else None
+
+    async def parent_id(self, checkpoint_id: int) -> int | None:
+        parent: int | None = await self.connection.scalar(select(k.parent_id).where(k.id == checkpoint_id))
+        return parent
+
+    async def add(self, conversation: Conversation, checkpoint: Checkpoint) -> int:
+        return await self._insert(conversation, checkpoint, draft=False)
+
+    async def add_draft(self, conversation: Conversation, checkpoint: Checkpoint) -> bool:
+        revision = await self.connection.scalar(
+            select(conversations.c.revision).where(conversations.c.id == conversation.id).with_for_update()
+        )
+        if revision != conversation.revision:
+            return False
+        await self._insert(conversation, checkpoint, draft=True)
+        return True
+
+    async def drafts(self, conversation_id: int) -> list[Checkpoint]:
+        return (await self._where(k.conversation_id == conversation_id, k.draft))[::-1]
+
+    async def page(self, conversation_id: int, after: int, upto: int) -> list[Checkpoint]:
+        return await self._where(
+            k.conversation_id == conversation_id, ~k.draft, k.upto > after, k.upto <= upto
+        )
+
+    async def erase_from(self, conversation: Conversation, seq: int) -> int | None:
+        covering = [k.conversation_id == conversation.id, k.upto >= seq]
+        if seq <= conversation.floor:  # summaries made since /new never saw it
+            covering.append(k.upto <= conversation.floor)
+        result = await self.connection.execute(
+            delete(checkpoints).where(*covering).returning(k.id, k.parent_id)
+        )
+        parents = {row.id: row.parent_id for row in result}
+        survivor = conversation.checkpoint_id
+        while survivor in parents:
+            survivor = parents[survivor]
+        return survivor
+
+    async def _insert(self, conversation: Conversation, checkpoint: Checkpoint, *, draft: bool) -> int:
+        values: dict[str, Any] = asdict(checkpoint)
+        del values["id"]
+        result = await self.connection.execute(
+            insert(checkpoints)
+            .values(
+                **values, conversation_id=conversation.id, parent_id=conversation.checkpoint_id, draft=draft
+            )
+            .returning(k.id)
+        )
+        return int(result.scalar_one())
+
+    async def _where(self, *conditions: ColumnElement[bool]) -> list[Checkpoint]:
+        result = await self.connection.execute(_CHECKPOINT.where(*conditions).order_by(k.upto, k.id))
+        return [Checkpoint(*row) for row in result]

@@ -1,0 +1,26 @@
+"""What `longthread doctor` says about the database."""
+
+from bot.checks import Finding
+from bot.errors import StorageError
+from storage.database import Database
+from storage.migrate import NewerSchema, known_revisions, stored_revision
+
+
+async def check(url: str) -> list[Finding]:
+    database = Database(url)
+    try:
+        async with database.writing() as connection:
+            revision = await connection.run_sync(stored_revision)
+    except StorageError as error:
+        remedy = (
+            "Make data_dir a folder that this user can write to."
+            if database.is_sqlite
+            else "Check database_url, and that the server is running and the database exists."
+        )
+        return [Finding("database", f"cannot be opened: {error}", remedy)]
+    except NewerSchema as error:
+        return [Finding("database", str(error), "Install the release that last used it, or a later one.")]
+    finally:
+        await database.close()
+    state = "is up to date" if revision == known_revisions()[-1] else "will be migrated at the next start"
+    return [Finding("database", f"{'SQLite' if database.is_sqlite else 'PostgreSQL'} opens, and {state}")]

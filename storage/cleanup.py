@@ -1,0 +1,81 @@
+"""Deleting idle conversations, in transactions so small that live turns hardly notice."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+
+from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.database import Database
+from storage.inbox import WAITING
+from storage.search import forget
+from storage.tables import calls, checkpoints, conversations, entries, inbox, leases, offers
+
+c, e = conversations.c, entries.c
+_CONVERSATIONS_AT_ONCE = 50
+_ROWS_AT_ONCE = 500
+
+
+def _idle(before: float) -> ColumnElement[bool]:
+    return (c.active_at < before) & ~exists().where(inbox.c.conversation_id == c.id, WAITING)
+
+
+async def count_idle(database: Database, before: float) -> int:
+    async with database.reading() as connection:
+        return await connection.scalar(select(func.count()).where(_idle(before))) or 0
+
+
+async def clean_idle(database: Database, before: float) -> AsyncIterator[int]:
+    while True:
+        began = time.monotonic()
+        async with database.writing() as connection:
+            finished = await _clean_some(connection, before)
+        if finished is None:
+            return
+        yield finished
+        # Rest as long as the work took, so that another process gets SQLite's write lock too.
+        await asyncio.sleep(time.monotonic() - began)
+
+
+async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
+    """How many conversations were finished, which is 0 while a long one is under way; None if none is left."""
+    oldest = select(c.id).where(_idle(before)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
+    ids = list(await connection.scalars(oldest.with_for_update(of=conversations, skip_locked=True)))
+    if not ids:
+        return None
+    # First put the history out of reach, so that whoever writes between two batches never sees half of it.
+    await connection.execute(
+        update(conversations)
+        .where(c.id.in_(ids))
+        .values(
+            cleaned=c.last_seq > 0,
+            floor=c.last_seq,
+            horizon=c.active_at,
+            revision=c.revision + 1,
+            checkpoint_id=None,
+            anchor=None,
+            compaction_held=False,
+        )
+    )
+    if not await _delete_some_rows(connection, ids):
+        return 0
+    await connection.execute(update(conversations).where(c.id.in_(ids)).values(active_at=None))
+    return len(ids)
+
+
+async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool:
+    """True when nothing of these conversations is left."""
+    await forget_all(connection, ids)
+    for table in (entries, checkpoints, offers, calls, inbox, leases):
+        key = list(table.primary_key)
+        some = select(*key).where(table.c.conversation_id.in_(ids)).limit(_ROWS_AT_ONCE)
+        result = await connection.execute(delete(table).where(tuple_(*key).in_(some)))
+        if result.rowcount == _ROWS_AT_ONCE:
+            return False
+    return True
+
+
+async def forget_all(connection: AsyncConnection, ids: list[int]) -> None:
+    for conversation_id in ids:
+        await forget(connection, conversation_id, None)

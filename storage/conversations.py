@@ -1,0 +1,147 @@
+"""Queries on conversations."""
+
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, select, union_all, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.events import Place, key_of
+from bot.log import Anchor, Conversation, Kind
+from bot.platform import KnownThread
+from storage.database import upsert
+from storage.tables import checkpoints, conversations, entries, inbox
+
+c = conversations.c
+_OPENING_CHARACTERS = 200
+
+
+def place_of(row: Row[Any]) -> Place:
+    return Place(row.platform, row.channel, row.thread, row.direct)
+
+
+def conversation_of(row: Row[Any]) -> Conversation:
+    return Conversation(
+        id=row.id,
+        place=place_of(row),
+        model=row.model,
+        effort=row.effort,
+        last_seq=row.last_seq,
+        floor=row.floor,
+        checkpoint_id=row.checkpoint_id,
+        set_aside=row.set_aside,
+        revision=row.revision,
+        compaction_held=row.compaction_held,
+        anchor=row.anchor and Anchor(**row.anchor),
+        speaker_id=row.speaker_id,
+        crowded=row.crowded,
+        warned_of_cutting=row.warned_of_cutting,
+        cleaned=row.cleaned,
+        horizon=row.horizon,
+    )
+
+
+def in_channel(platform: str, channel: str) -> ColumnElement[bool]:
+    return and_(c.platform == platform, c.channel == channel)
+
+
+@dataclass(frozen=True)
+class Conversations:
+    connection: AsyncConnection
+
+    async def get(self, conversation_id: int) -> Conversation:
+        result = await self.connection.execute(select(conversations).where(c.id == conversation_id))
+        return conversation_of(result.one())
+
+    async def touch(self, place: Place) -> Conversation | None:
+        result = await self.connection.execute(
+            update(conversations)
+            .where(in_channel(place.platform, place.channel), c.thread == place.thread)
+            .values(active_at=_activity(place))
+            .returning(conversations)
+        )
+        row = result.first()
+        return conversation_of(row) if row else None
+
+    async def open(self, place: Place) -> Conversation:
+        main_timeline = and_(in_channel(place.platform, place.channel), c.thread == "")
+        result = await self.connection.execute(
+            upsert(self.connection, conversations)
+            .values(
+                **asdict(place),
+                active_at=_activity(place),
+                model=select(c.model).where(main_timeline).scalar_subquery(),
+                effort=select(c.effort).where(main_timeline).scalar_subquery(),
+            )
+            .on_conflict_do_update(
+                index_elements=[c.platform, c.channel, c.thread], set_={"active_at": _activity(place)}
+            )
+            .returning(conversations)
+        )
+        return conversation_of(result.one())
+
+    async def change(self, conversation_id: int, **fields: Any) -> Conversation:
+        if fields.get("anchor"):
+            fields["anchor"] = asdict(fields["anchor"])
+        result = await self.connection.execute(
+            update(conversations).where(c.id == conversation_id).values(fields).returning(conversations)
+        )
+        return conversation_of(result.one())
+
+    async def revise(self, conversation_id: int, **fields: Any) -> Conversation:
+        revised = await self.change(conversation_id, revision=c.revision + 1, **fields)
+        await self.connection.execute(
+            delete(checkpoints).where(checkpoints.c.conversation_id == conversation_id, checkpoints.c.draft)
+        )
+        return revised
+
+    async def holding(self, platform: str, channel: str, message_id: str) -> int | None:
+        received = select(inbox.c.conversation_id).where(inbox.c.key == key_of(platform, channel, message_id))
+        read_later = select(entries.c.conversation_id).where(
+            entries.c.source == message_id,
+            exists().where(c.id == entries.c.conversation_id, in_channel(platform, channel)),
+        )
+        found: int | None = await self.connection.scalar(union_all(received, read_later).limit(1))
+        return found
+
+    async def threads_of(self, platform: str, channel: str, person_id: str, limit: int) -> list[KnownThread]:
+        opening = (
+            select(func.substr(entries.c.text, 1, _OPENING_CHARACTERS))
+            .where(entries.c.conversation_id == c.id, entries.c.kind == Kind.USER, ~entries.c.withdrawn)
+            .order_by(entries.c.seq)
+            .limit(1)
+        )
+        result = await self.connection.execute(
+            select(conversations, opening.scalar_subquery().label("opening"))
+            .where(
+                in_channel(platform, channel),
+                c.thread != "",
+                c.id.in_(select(inbox.c.conversation_id).where(inbox.c.person_id == person_id)),
+            )
+            .order_by(c.active_at.desc())
+            .limit(limit)
+        )
+        return [KnownThread(place_of(row), row.opening or "", row.active_at) for row in result]
+
+    async def followed(self, platform: str, since: float, limit: int) -> list[Place]:
+        result = await self.connection.execute(
+            select(conversations)
+            .where(c.platform == platform, c.active_at >= since)
+            .order_by(c.active_at.desc())
+            .limit(limit)
+        )
+        return [place_of(row) for row in result]
+
+    async def move_channel(self, platform: str, old: str, new: str) -> None:
+        if not await self.connection.scalar(
+            select(exists().where(in_channel(platform, new), c.thread == ""))
+        ):
+            await self.connection.execute(
+                update(conversations).where(in_channel(platform, old), c.thread == "").values(channel=new)
+            )
+
+
+def _activity(place: Place) -> float | None:
+    """A channel's defaults are no conversation that could fall idle."""
+    return time.time() if place.thread or place.direct else None

@@ -1,0 +1,106 @@
+"""Queries on the inbox: every event is a job here before it is acknowledged."""
+
+import time
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+from sqlalchemy import bindparam, func, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.store import Backlog
+from bot.tasks import Claim, Lane, Progress, Task, sender_of
+from storage.database import insert_new
+from storage.tables import inbox
+
+j = inbox.c
+WAITING = j.task.is_not(None)
+TASK: TypeAdapter[Task] = TypeAdapter(Annotated[Task, Field(discriminator="kind")])
+PROGRESS = TypeAdapter(Progress)
+
+_waiting = select(j.conversation_id, j.person_id, j.metered).where(WAITING).cte().prefix_with("MATERIALIZED")
+_BACKLOG = select(
+    select(func.count())
+    .where(
+        j.person_id == bindparam("person"),
+        j.metered,
+        j.received_at.between(bindparam("since"), bindparam("at")),
+    )
+    .scalar_subquery(),
+    func.count().filter(_waiting.c.person_id == bindparam("person")),
+    func.count().filter(_waiting.c.conversation_id == bindparam("conversation")),
+).where(_waiting.c.metered)
+_UPDATE = update(inbox).where(j.id == bindparam("job"))
+
+
+@dataclass(frozen=True)
+class Inbox:
+    connection: AsyncConnection
+
+    async def add(
+        self, conversation_id: int, key: str, lane: Lane, task: Task, *, at: float, metered: bool = False
+    ) -> None:
+        job = {
+            "conversation_id": conversation_id,
+            "key": key,
+            "lane": lane,
+            "person_id": sender_of(task).id,
+            "metered": metered,
+            "received_at": at,
+            "task": TASK.dump_python(task, mode="json"),
+        }
+        await self.connection.execute(insert_new(self.connection, inbox), job)
+
+    async def state(self, key: str) -> Literal["waiting", "done"] | None:
+        waiting = await self.connection.scalar(select(WAITING).where(j.key == key))
+        return None if waiting is None else "waiting" if waiting else "done"
+
+    async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog:
+        bounds = {"conversation": conversation_id, "person": person_id, "since": at - 60, "at": at}
+        return Backlog(*(await self.connection.execute(_BACKLOG, bounds)).one())
+
+    async def next_after(self, claim: Claim) -> tuple[int, Task] | None:
+        result = await self.connection.execute(
+            select(j.id, j.task)
+            .where(
+                j.conversation_id == claim.conversation.id,
+                j.lane == claim.lease.lane,
+                j.id > claim.id,
+                WAITING,
+            )
+            .order_by(j.id)
+            .limit(1)
+        )
+        row = result.first()
+        return (row.id, TASK.validate_python(row.task)) if row else None
+
+    async def save(self, job_id: int, progress: Progress) -> None:
+        await self._update(job_id, progress=PROGRESS.dump_python(progress, mode="json"))
+
+    async def replace(self, job_id: int, lane: Lane, task: Task) -> None:
+        await self._update(
+            job_id, lane=lane, task=TASK.dump_python(task, mode="json"), progress=None, attempts=0
+        )
+
+    async def finish(self, job_id: int) -> None:
+        await self._update(job_id, task=None, progress=None)
+
+    async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
+        head = await self.connection.scalar(
+            select(func.min(j.id)).where(j.conversation_id == conversation_id, j.lane == lane, WAITING)
+        )
+        if head is None or (before is not None and head > before):
+            return False
+        await self._update(head, stopped=True)
+        return True
+
+    async def stopped(self) -> set[int]:
+        return set(await self.connection.scalars(select(j.id).where(WAITING, j.stopped)))
+
+    async def depth(self) -> tuple[int, float]:
+        result = await self.connection.execute(select(func.count(), func.min(j.received_at)).where(WAITING))
+        count, oldest = result.one()
+        return count, time.time() - oldest if count else 0.0
+
+    async def _update(self, job_id: int, **values: object) -> None:
+        await self.connection.execute(_UPDATE, {"job": job_id, **values})

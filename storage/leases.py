@@ -1,0 +1,130 @@
+"""Leases on a conversation's lanes. Each new holder gets a higher epoch, which every write checks."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Double, Row, and_, bindparam, exists, insert, or_, select, tuple_, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.errors import LeaseLost
+from bot.tasks import Claim, Lane, Lease, Progress
+from storage.conversations import conversation_of
+from storage.database import NOW
+from storage.inbox import PROGRESS, TASK, WAITING
+from storage.tables import conversations, inbox, leases
+
+j, s = inbox.c, leases.c
+_BATCH = 32
+_EXPIRY = NOW + bindparam("seconds", type_=Double)
+_LANE = and_(s.conversation_id == bindparam("conversation"), s.lane == bindparam("queue"))
+_HELD = and_(_LANE, s.epoch == bindparam("held"))
+
+_earlier = inbox.alias("earlier").c
+_must_wait = exists().where(
+    _earlier.conversation_id == j.conversation_id,
+    _earlier.task.is_not(None),
+    _earlier.id < j.id,
+    or_(_earlier.lane == j.lane, and_(_earlier.lane == Lane.QUICK, j.lane == Lane.TURN)),
+)
+_READY = (
+    select(
+        conversations,
+        *(
+            j[name].label(f"job_{name}")
+            for name in ("id", "key", "lane", "attempts", "stopped", "task", "progress")
+        ),
+        s.epoch,
+    )
+    .select_from(inbox.join(conversations))
+    .outerjoin(leases, and_(s.conversation_id == j.conversation_id, s.lane == j.lane))
+    .where(
+        WAITING,
+        (conversations.c.platform + "").in_(bindparam("platforms", expanding=True)),
+        or_(s.epoch.is_(None), s.expires_at <= NOW),
+        ~_must_wait,
+        or_(
+            j.lane != Lane.TURN,
+            and_(bindparam("room"), j.person_id.not_in(bindparam("busy", expanding=True))),
+        ),
+    )
+    # The two sums keep planners on the small index of waiting jobs, and off the whole of either table.
+    .order_by(j.id + 0)
+    .limit(bindparam("most"))
+    .with_for_update(of=inbox, skip_locked=True)
+)
+_TAKE_NEW = insert(leases).values(expires_at=_EXPIRY)
+_TAKE_OVER = update(leases).where(_HELD, s.expires_at <= NOW).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
+_RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)
+_ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
+_FENCE = select(s.epoch).where(_HELD).with_for_update()
+
+
+def _held(lease: Lease) -> dict[str, object]:
+    return {"conversation": lease.conversation_id, "queue": lease.lane, "held": lease.epoch}
+
+
+@dataclass(frozen=True)
+class Leases:
+    connection: AsyncConnection
+
+    async def claim(
+        self, owner: str, platforms: Collection[str], seconds: float, turns: int, busy_people: Collection[str]
+    ) -> list[Claim]:
+        wanted = {"platforms": list(platforms), "room": turns > 0, "busy": list(busy_people)}
+        result = await self.connection.execute(_READY, wanted | {"most": min(turns, _BATCH) or _BATCH})
+        claims = [claim for row in result.all() if (claim := await self._take(row, owner, seconds))]
+        if claims:
+            await self.connection.execute(_ATTEMPT, [{"job": claim.id} for claim in claims])
+        return claims
+
+    async def _take(self, row: Row[Any], owner: str, seconds: float) -> Claim | None:
+        lane, terms = Lane(row.job_lane), {"owner": owner, "seconds": seconds}
+        if row.epoch is None:  # the lock on the job keeps others from doing the same
+            await self.connection.execute(
+                _TAKE_NEW, {"conversation_id": row.id, "lane": lane, "epoch": 1, **terms}
+            )
+        elif not (
+            await self.connection.execute(_TAKE_OVER, _held(Lease(row.id, lane, row.epoch)) | terms)
+        ).rowcount:
+            return None
+        return Claim(
+            id=row.job_id,
+            key=row.job_key,
+            lease=Lease(row.id, lane, (row.epoch or 0) + 1),
+            conversation=conversation_of(row),
+            task=TASK.validate_python(row.job_task),
+            progress=PROGRESS.validate_python(row.job_progress) if row.job_progress else Progress(),
+            attempt=row.job_attempts + 1,
+            resumed=row.job_attempts > 0,
+            stopped=row.job_stopped,
+        )
+
+    async def fence(self, lease: Lease) -> None:
+        """Hold the lane until the transaction ends, unless someone else has taken it."""
+        if await self.connection.scalar(_FENCE, _held(lease)) is None:
+            raise LeaseLost
+
+    async def renew(self, owner: str, held: Collection[Lease], seconds: float, /) -> set[Lease]:
+        keys = [(lease.conversation_id, lease.lane, lease.epoch) for lease in held]
+        result = await self.connection.execute(
+            update(leases)
+            .where(s.owner == owner, tuple_(s.conversation_id, s.lane, s.epoch).in_(keys))
+            .values(expires_at=NOW + seconds)
+            .returning(s.conversation_id, s.lane, s.epoch)
+        )
+        return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in result}
+
+    async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
+        result = await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
+        if forgive and result.rowcount:  # the first attempt stays counted: it shows that work was begun
+            await self.connection.execute(
+                update(inbox).where(j.id == claim.id, j.attempts > 1).values(attempts=j.attempts - 1)
+            )
+
+    async def expire_all(self, platforms: Collection[str]) -> None:
+        """For a process that knows that it has no living peer: take over without waiting."""
+        ours = exists().where(
+            conversations.c.id == s.conversation_id, conversations.c.platform.in_(platforms)
+        )
+        await self.connection.execute(update(leases).where(s.owner.is_not(None), ours).values(expires_at=0))

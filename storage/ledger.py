@@ -1,0 +1,79 @@
+"""Queries on model calls and their daily totals."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Insert, func, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.log import Anchor, Conversation
+from bot.usage import Call, Group, Grouping, Scope, Totals, day_of
+from storage.database import upsert_for
+from storage.tables import calls, totals
+
+t = totals.c
+_MEASURES = fields(Totals)
+_SUMS = [func.sum(t[measure.name]) for measure in _MEASURES]
+_KEYS = {"person": t.person_id, "channel": t.channel, "model": t.model, "day": t.day}
+
+
+@cache
+def _add_to_totals(dialect: str) -> Insert:
+    statement = upsert_for(dialect, totals)
+    added = {measure.name: t[measure.name] + statement.excluded[measure.name] for measure in _MEASURES}
+    return statement.on_conflict_do_update(index_elements=list(totals.primary_key), set_=added)
+
+
+def _within(scope: Scope) -> list[ColumnElement[bool]]:
+    equal = {t.conversation_id: scope.conversation_id, t.person_id: scope.person_id, t.channel: scope.channel}
+    conditions = [column == value for column, value in equal.items() if value is not None]
+    if scope.since:
+        conditions.append(t.day >= scope.since)
+    if scope.until:
+        conditions.append(t.day <= scope.until)
+    return conditions
+
+
+def _totals_of(sums: Sequence[Any]) -> Totals:
+    # A sum of no rows is NULL, and PostgreSQL sums integers as decimals.
+    return Totals(
+        *(type(measure.default)(value or 0) for measure, value in zip(_MEASURES, sums, strict=True))
+    )  # type: ignore[call-arg,arg-type]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    connection: AsyncConnection
+
+    async def record(self, conversation: Conversation, call: Call) -> None:
+        owner = {"conversation_id": conversation.id, "model": call.model, "person_id": call.person.id}
+        details = {
+            name: getattr(call, name) for name in ("at", "purpose", "seconds", "estimated", "local_input")
+        }
+        await self.connection.execute(insert(calls), owner | details | asdict(call.usage))
+        labels = {
+            "day": day_of(call.at),
+            "person_name": call.person.name,
+            "channel": conversation.place.channel,
+        }
+        await self.connection.execute(
+            _add_to_totals(self.connection.dialect.name), owner | labels | vars(Totals.of(call))
+        )
+
+    async def total(self, scope: Scope) -> Totals:
+        return _totals_of((await self.connection.execute(select(*_SUMS).where(*_within(scope)))).one())
+
+    async def by(self, grouping: Grouping, scope: Scope) -> list[Group]:
+        key = _KEYS[grouping]
+        name = func.max(t.person_name if grouping == "person" else key)
+        result = await self.connection.execute(
+            select(key, name, *_SUMS).where(*_within(scope)).group_by(key).order_by(key)
+        )
+        return [Group(row[0], row[1], _totals_of(row[2:])) for row in result]
+
+    async def comparisons(self, model: str, limit: int) -> list[Anchor]:
+        latest = select(calls).where(calls.c.model == model).order_by(calls.c.id.desc()).limit(limit)
+        rows = (await self.connection.execute(latest)).all()
+        return [Anchor(model, row.local_input, row.input) for row in reversed(rows) if row.local_input]

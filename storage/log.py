@@ -1,0 +1,157 @@
+"""Queries on the append-only log."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import accumulate
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    case,
+    func,
+    insert,
+    null,
+    select,
+    text,
+    union_all,
+    update,
+)
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.llm import Image, ToolCall
+from bot.log import RESULTS, WORTH_SETTING_ASIDE, Conversation, Entry, Kind
+from storage.search import forget
+from storage.tables import conversations, entries
+
+e = entries.c
+_PAGE_CHARACTERS = 1_000_000
+
+
+def _select(body: ColumnElement[Any], data: ColumnElement[Any]) -> Select[Any]:
+    light = (column for column in e if column.name not in ("text", "data", "conversation_id", "withdrawn"))
+    return select(*light, body.label("text"), data.label("data")).where(
+        e.conversation_id == bindparam("conversation")
+    )
+
+
+_WHOLE = _select(e.text, null())
+_is_set_aside = and_(
+    e.seq <= bindparam("set_aside"),
+    e.tokens > WORTH_SETTING_ASIDE,
+    (e.kind == RESULTS[0]) | (e.kind == RESULTS[1]),
+)
+_shown = _select(case((_is_set_aside, ""), else_=func.coalesce(e.excerpt, e.text)), e.data).where(
+    ~e.withdrawn
+)
+_CONTEXT = union_all(
+    _shown.where(text("kind = 'pin'"), e.seq > bindparam("floor")),  # a literal, or the index goes unused
+    _shown.where(e.kind != Kind.PIN, e.kind != Kind.ASIDE, e.seq > bindparam("after")),
+)
+
+
+def _entry_of(row: Row[Any]) -> Entry:
+    seq, kind, tokens, at, speaker, speaker_id, source, name, calls, call_id, carried, *content = row
+    media_type, excerpt, body, data = content
+    return Entry(
+        kind=Kind(kind),
+        text=body,
+        tokens=tokens,
+        at=at,
+        seq=seq,
+        speaker=speaker,
+        speaker_id=speaker_id,
+        source=source,
+        name=name,
+        excerpt=excerpt,
+        image=Image(media_type, data) if data else None,
+        calls=tuple(ToolCall(**call) for call in calls) if calls else (),
+        call_id=call_id,
+        carried=carried,
+    )
+
+
+def _values_of(entry: Entry) -> dict[str, Any]:
+    values = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
+    image = values.pop("image")
+    return values | {"media_type": image and image.media_type, "data": image and image.data}
+
+
+@dataclass(frozen=True)
+class Log:
+    connection: AsyncConnection
+
+    async def append(self, conversation_id: int, entries_to_add: Sequence[Entry], /) -> list[Entry]:
+        if not entries_to_add:
+            return []
+        result = await self.connection.execute(
+            update(conversations)
+            .where(conversations.c.id == conversation_id)
+            .values(last_seq=conversations.c.last_seq + len(entries_to_add))
+            .returning(conversations.c.last_seq)
+        )
+        first = result.scalar_one() - len(entries_to_add) + 1
+        numbered = [replace(entry, seq=seq) for seq, entry in enumerate(entries_to_add, first)]
+        rows = [_values_of(entry) | {"conversation_id": conversation_id} for entry in numbered]
+        await self.connection.execute(insert(entries), rows)
+        return numbered
+
+    async def context(self, conversation: Conversation, after: int) -> list[Entry]:
+        bounds = {"floor": conversation.floor, "after": after, "set_aside": conversation.set_aside}
+        result = await self.connection.execute(_CONTEXT, {"conversation": conversation.id, **bounds})
+        return sorted(map(_entry_of, result), key=lambda entry: entry.seq)
+
+    async def from_source(self, conversation_id: int, source: str) -> list[Entry]:
+        return await self._whole(conversation_id, e.source == source)
+
+    async def results_of(self, conversation_id: int, tool: str, after: int) -> list[Entry]:
+        return await self._whole(conversation_id, e.call_id != "", e.speaker == tool, e.seq > after)
+
+    async def page(self, conversation_id: int, after: int, limit: int) -> list[Entry]:
+        wanted = and_(e.seq > after, ~e.withdrawn)
+        result = await self.connection.execute(
+            select(e.seq, func.length(e.text))
+            .where(e.conversation_id == conversation_id, wanted)
+            .order_by(e.seq)
+            .limit(limit)
+        )
+        sizes = result.all()
+        starts = accumulate((size for _, size in sizes), initial=0)
+        within = [seq for (seq, _), start in zip(sizes, starts, strict=False) if start < _PAGE_CHARACTERS]
+        return await self._whole(conversation_id, wanted, e.seq <= within[-1]) if within else []
+
+    async def read(
+        self, conversation: Conversation, seq: int, start: int, length: int
+    ) -> tuple[str, int] | None:
+        if not conversation.floor < seq <= conversation.last_seq:
+            return None
+        result = await self.connection.execute(
+            select(func.substr(e.text, start + 1, length), func.length(e.text)).where(
+                e.conversation_id == conversation.id, e.seq == seq, ~e.withdrawn
+            )
+        )
+        row = result.first()
+        return (row[0], row[1]) if row else None
+
+    async def withdraw(self, conversation_id: int, seqs: Sequence[int]) -> None:
+        await self.connection.execute(
+            update(entries)
+            .where(e.conversation_id == conversation_id, e.seq.in_(seqs))
+            .values(withdrawn=True)
+        )
+
+    async def rewrite(self, conversation_id: int, replacements: Sequence[Entry], /) -> None:
+        await forget(self.connection, conversation_id, [entry.seq for entry in replacements])
+        for entry in replacements:
+            await self.connection.execute(
+                update(entries)
+                .where(e.conversation_id == conversation_id, e.seq == entry.seq)
+                .values(_values_of(entry))
+            )
+
+    async def _whole(self, conversation_id: int, *conditions: ColumnElement[bool]) -> list[Entry]:
+        result = await self.connection.execute(_WHOLE.where(*conditions), {"conversation": conversation_id})
+        return sorted(map(_entry_of, result), key=lambda entry: entry.seq)

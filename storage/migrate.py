@@ -1,0 +1,49 @@
+"""Bringing a database up to the current schema."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, func, inspect, select, text
+
+from bot.errors import LongthreadError
+from storage.database import Database
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+_ADVISORY_LOCK = int.from_bytes(b"longthrd")
+
+
+class NewerSchema(LongthreadError):
+    """The database was written by a later release."""
+
+
+def known_revisions() -> list[str]:
+    """Oldest first. A migration's file name starts with its revision."""
+    return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def stored_revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if revision and revision not in known_revisions():
+        raise NewerSchema(f"The database has schema {revision}, from a later release. Upgrade Longthread.")
+    return revision
+
+
+async def migrate(database: Database) -> None:
+    """Processes that start together take turns, and all but the first find nothing to do."""
+    async with database.writing() as connection:
+        if not database.is_sqlite:
+            await connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+            await connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+        await connection.run_sync(_upgrade)
+
+
+def _upgrade(connection: Connection) -> None:
+    if stored_revision(connection) == known_revisions()[-1]:
+        return  # the usual start, which is spared Alembic's import time and memory
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -1,0 +1,41 @@
+"""Small named strings, such as how far an adapter has read."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.database import Database, upsert
+from storage.tables import notes
+
+
+@dataclass(frozen=True)
+class Notes:
+    connection: AsyncConnection
+
+    async def get(self, key: str) -> str | None:
+        value: str | None = await self.connection.scalar(select(notes.c.value).where(notes.c.key == key))
+        return value
+
+    async def put(self, key: str, value: str) -> bool:
+        result = await self.connection.execute(
+            upsert(self.connection, notes)
+            .values(key=key, value=value)
+            .on_conflict_do_update(
+                index_elements=[notes.c.key], set_={"value": value}, where=notes.c.value != value
+            )
+        )
+        return bool(result.rowcount)
+
+
+@dataclass(frozen=True)
+class SqlNotebook:
+    database: Database
+
+    async def get(self, key: str) -> str | None:
+        async with self.database.reading() as connection:
+            return await Notes(connection).get(key)
+
+    async def put(self, key: str, value: str) -> None:
+        async with self.database.writing() as connection:
+            await Notes(connection).put(key, value)
