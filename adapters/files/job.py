@@ -1,0 +1,37 @@
+"""What the bot and its reading process tell each other: a line of JSON, then bytes."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from bot.errors import Refusal
+from bot.wording import Sentence
+
+
+@dataclass(frozen=True)
+class Job:
+    """Followed by the file."""
+
+    name: str  # as people are shown it
+    suffix: str  # in lower case
+    media_type: str
+    characters: int
+    seconds: float
+    language: Literal["en", "zh"]
+
+    def refusal(self, sentence: Sentence, **values: object) -> Refusal:
+        return Refusal(sentence(name=self.name, **values))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Followed by the text, the image or the refusal's sentence."""
+
+    kind: Literal["text", "picture", "refusal"]
+    media_type: str = ""
+    width: int = 0
+    height: int = 0
+
+
+def as_line(header: Job | Outcome) -> bytes:
+    return json.dumps(asdict(header)).encode() + b"\n"

@@ -1,0 +1,89 @@
+"""Reads each attachment in a short-lived process, so that no file can stall the bot or make it grow."""
+
+import asyncio
+import json
+import logging
+import os
+import sys
+from contextlib import suppress
+from pathlib import PurePath
+from subprocess import DEVNULL, PIPE
+
+from adapters.files.job import Job, Outcome, as_line
+from bot.errors import Refusal
+from bot.events import File
+from bot.llm import Image
+from bot.resources import Picture
+from bot.settings import Limits
+from bot.text import one_line, storable
+from bot.wording import files as wording
+from bot.wording import language
+
+logger = logging.getLogger(__name__)
+
+AT_ONCE = 3
+PIECE_BYTES = 65_536
+
+
+class AttachmentReader:
+    def __init__(self, limits: Limits, seconds: float = 30) -> None:
+        self._limits = limits
+        self._seconds = seconds
+        self._slots = asyncio.Semaphore(AT_ONCE)
+
+    async def read(self, file: File, data: bytes) -> str | Picture:
+        job = Job(
+            name=storable(one_line(file.name, 100)),
+            suffix=PurePath(file.name.strip()).suffix.lower(),
+            media_type=file.media_type.strip().lower(),
+            characters=self._limits.file_characters,
+            seconds=self._seconds,
+            language=language.get(),
+        )
+        if len(data) > self._limits.file_bytes:
+            raise job.refusal(wording.TOO_LARGE, limit=self._limits.file_bytes)
+        if not data:
+            raise job.refusal(wording.EMPTY)
+        try:
+            async with self._slots, asyncio.timeout(job.seconds):
+                outcome, body = await _run(job, data)
+        except TimeoutError:
+            raise job.refusal(wording.TOO_SLOW, seconds=job.seconds) from None
+        except OSError as error:
+            logger.warning("The file reader failed: %s", error)
+            raise job.refusal(wording.READER_FAILED) from None
+        match outcome.kind:
+            case "text":
+                return body.decode()
+            case "picture":
+                return Picture(Image(outcome.media_type, body), outcome.width, outcome.height)
+            case "refusal":
+                raise Refusal(body.decode())
+
+
+async def _run(job: Job, data: bytes) -> tuple[Outcome, bytes]:
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "adapters.files.worker"),
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,  # parsers quote the file in their warnings
+    )
+    assert process.stdin
+    assert process.stdout
+    try:
+        process.stdin.write(as_line(job))
+        for start in range(0, len(data), PIECE_BYTES):  # the pipe would keep a copy of one large write
+            process.stdin.write(data[start : start + PIECE_BYTES])
+            await process.stdin.drain()
+        process.stdin.close()
+        header = await process.stdout.readline()
+        body = await process.stdout.read()
+        if status := await process.wait():
+            raise ChildProcessError(f"it ended with status {status}")
+        return Outcome(**json.loads(header)), body
+    finally:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()

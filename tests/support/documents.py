@@ -1,0 +1,98 @@
+"""Small PDFs, Word files and images, made on the spot."""
+
+import struct
+import zlib
+from io import BytesIO
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from PIL import Image
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+SCHEMAS = "http://schemas.openxmlformats.org"
+
+
+def _names(**entries):
+    values = {key: NameObject(value) if isinstance(value, str) else value for key, value in entries.items()}
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+
+def pdf(*pages, password=None):
+    """Each page is Latin text, or the bytes of its drawing commands. Password "" only forbids changes."""
+    writer = PdfWriter()
+    font = _names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
+    for content in pages:
+        if isinstance(content, str):
+            lines = "".join(f"<{line.encode('cp1252').hex()}> Tj T* " for line in content.splitlines())
+            content = f"BT /F1 12 Tf 14 TL 72 720 Td {lines}ET".encode()
+        stream = DecodedStreamObject()
+        stream.set_data(content)
+        page = writer.add_blank_page(612, 792)
+        page[NameObject("/Resources")] = _names(Font=_names(F1=font))
+        page.replace_contents(stream.flate_encode())
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-128")
+    buffer = BytesIO()
+    writer.write(buffer)
+    return buffer.getvalue()
+
+
+def scanned_pdf():
+    return image(form="PDF")
+
+
+def _block(block):
+    if isinstance(block, bytes):
+        return block.decode()
+    if isinstance(block, str):
+        return f"<w:p><w:r><w:t>{escape(block)}</w:t></w:r></w:p>"
+    rows = ("".join(f"<w:tc>{_block(cell)}</w:tc>" for cell in row) for row in block)
+    return "<w:tbl>" + "".join(f"<w:tr>{row}</w:tr>" for row in rows) + "</w:tbl>"
+
+
+def word(*blocks, claimed_bytes=None):
+    """Each block is a paragraph, a table as a list of rows, or bytes of XML."""
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        archive.writestr(
+            "[Content_Types].xml",
+            f'<Types xmlns="{SCHEMAS}/package/2006/content-types">'
+            '<Default Extension="rels" '
+            'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+            f'<Override PartName="/word/document.xml" ContentType="{WORD_TYPE}.main+xml"/></Types>',
+        )
+        archive.writestr(
+            "_rels/.rels",
+            f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships"><Relationship Id="rId1" '
+            f'Type="{SCHEMAS}/officeDocument/2006/relationships/officeDocument" '
+            'Target="word/document.xml"/></Relationships>',
+        )
+        archive.writestr(
+            "word/document.xml",
+            f'<w:document xmlns:w="{SCHEMAS}/wordprocessingml/2006/main" '
+            f'xmlns:r="{SCHEMAS}/officeDocument/2006/relationships">'
+            f"<w:body>{''.join(map(_block, blocks))}</w:body></w:document>",
+        )
+        if claimed_bytes:
+            archive.getinfo("word/document.xml").file_size = claimed_bytes
+    return buffer.getvalue()
+
+
+def word_bomb():
+    """Its directory says 4 GB, as a real one's does; packing that much would take the tests too long."""
+    return word("boom", claimed_bytes=4_000_000_000)
+
+
+def image(width=64, height=48, form="PNG", mode="RGB", colour="red", **options):
+    buffer = BytesIO()
+    Image.new(mode, (width, height), colour).save(buffer, form, **options)
+    return buffer.getvalue()
+
+
+def pixel_bomb(side=60_000):
+    """A tiny PNG whose header announces `side` × `side` pixels."""
+    small = image()
+    header = b"IHDR" + struct.pack(">II", side, side) + small[24:29]
+    return small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]
