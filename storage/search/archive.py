@@ -1,0 +1,142 @@
+"""The archive that recall searches, on either database."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from sqlalchemy import BigInteger, cast, delete, func, select, text, update
+
+from bot.archive import STRIDE, Excerpt, Index, Position, Query, Scope
+from bot.log import Conversation, Kind
+from storage.database import Database, upsert
+from storage.search.engines import ABRIDGED, Span, engine_of
+from storage.search.indexing import catch_up
+from storage.search.tables import indexes, passages, vectors
+from storage.tables import entries
+
+_VECTORS_PER_DELETE = 500
+_POSITION = cast(passages.c.seq, BigInteger) * STRIDE + passages.c.part
+_LAST_MISSING = text(f"""
+    SELECT max(e.seq) FROM entries e
+    WHERE e.conversation_id = :conversation AND e.seq > :after AND {ABRIDGED}""")
+
+
+class SqlArchive:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def last_missing(self, conversation: Conversation, upto: int) -> int:
+        after = max(upto, conversation.floor)
+        values = {"conversation": conversation.id, "after": after, "set_aside": conversation.set_aside}
+        async with self._database.reading() as connection:
+            return await connection.scalar(_LAST_MISSING, values) or upto
+
+    async def index(self, conversation: Conversation, upto: int | None = None) -> Index | None:
+        return await catch_up(self._database, conversation.id, upto)
+
+    async def find(
+        self, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+    ) -> list[list[Position]]:
+        if not queries:
+            return []
+        async with self._database.reading() as connection:
+            return await engine_of(connection).find(connection, index, scope, queries, limit)
+
+    async def read(
+        self, index: Index, scope: Scope, positions: Sequence[Position]
+    ) -> dict[Position, Excerpt]:
+        if not positions:
+            return {}
+        async with self._database.reading() as connection:
+            engine = engine_of(connection)
+            values = {**asdict(scope), "conversation": index.conversation_id}
+            rows = (await engine.passages(connection, positions, values)).all()
+            wanted: dict[int, list[Span]] = defaultdict(list)
+            for _, seq, start, length, data, *_ in rows:
+                if data is None:
+                    wanted[seq].append((start, length))
+            sliced = {
+                seq: iter(await engine.slices(connection, index.conversation_id, seq, spans))
+                for seq, spans in wanted.items()
+            }
+        # An entry that was edited between the two statements may be cut inside a character.
+        return {
+            position: Excerpt(
+                seq, offset, Kind(kind), speaker, name, source, at, piece.decode(errors="ignore")
+            )
+            for position, seq, _, _, data, offset, kind, speaker, name, source, at in rows
+            if (piece := next(sliced[seq], None) if data is None else data)
+        }
+
+    async def unembedded(self, index: Index, space: str, limit: int) -> dict[int, Excerpt]:
+        done = select(func.coalesce(func.max(vectors.c.passage_id), 0)).where(
+            vectors.c.conversation_id == index.conversation_id, vectors.c.space == space
+        )
+        following = (
+            select(passages.c.id, _POSITION)
+            .join(entries)
+            .where(
+                passages.c.conversation_id == index.conversation_id,
+                passages.c.id > done.scalar_subquery(),
+                passages.c.seq + 0 > index.floor,  # + 0 keeps the planner on the index by id
+                ~entries.c.withdrawn,
+            )
+            .order_by(passages.c.id)
+            .limit(limit)
+        )
+        async with self._database.reading() as connection:
+            rows = (await connection.execute(following)).all()
+        last = max((position // STRIDE for _, position in rows), default=0)
+        found = await self.read(index, Scope(index.floor + 1, last, last), [position for _, position in rows])
+        return {id_: found[position] for id_, position in rows if position in found}
+
+    async def store_vectors(self, index: Index, space: str, embedded: Mapping[int, bytes]) -> bool:
+        claim = (
+            update(indexes)
+            .where(
+                indexes.c.conversation_id == index.conversation_id,
+                indexes.c.key == index.key,
+                indexes.c.erasures == index.erasures,
+            )
+            .values(erasures=index.erasures)
+        )
+        rows = [
+            {"passage_id": id_, "space": space, "conversation_id": index.conversation_id, "vector": vector}
+            for id_, vector in embedded.items()
+        ]
+        async with self._database.writing() as connection:
+            if not (await connection.execute(claim)).rowcount:
+                return False
+            await connection.execute(upsert(connection, vectors).on_conflict_do_nothing(), rows)
+        return True
+
+    async def vectors(
+        self, index: Index, space: str, after: int, limit: int
+    ) -> list[tuple[int, Position, bytes]]:
+        following = (
+            select(vectors.c.passage_id, _POSITION, vectors.c.vector)
+            .join_from(vectors, passages)
+            .where(
+                vectors.c.conversation_id == index.conversation_id,
+                vectors.c.space == space,
+                vectors.c.passage_id > after,
+            )
+            .order_by(vectors.c.passage_id)
+            .limit(limit)
+        )
+        async with self._database.reading() as connection:
+            return [(id_, position, vector) for id_, position, vector in await connection.execute(following)]
+
+    async def drop_other_vectors(self, index: Index, space: str) -> None:
+        # Newest first, so that what is left at any moment is still a space's first vectors, without gaps.
+        for other in (vectors.c.space < space, vectors.c.space > space):  # an index serves these, but not !=
+            stale = (vectors.c.conversation_id == index.conversation_id) & other
+            newest = vectors.c.space.desc(), vectors.c.passage_id.desc()
+            batch = select(vectors.c.passage_id).where(stale).order_by(*newest).limit(_VECTORS_PER_DELETE)
+            while True:
+                async with self._database.reading() as connection:
+                    ids = (await connection.scalars(batch)).all()
+                if not ids:
+                    break
+                async with self._database.writing() as connection:
+                    await connection.execute(delete(vectors).where(vectors.c.passage_id.in_(ids), other))

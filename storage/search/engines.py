@@ -1,0 +1,179 @@
+"""The statements that differ between FTS5 and PostgreSQL. Both only match digests; the core ranks."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from hashlib import blake2b
+from typing import Any, Protocol
+
+from sqlalchemy import ColumnElement, Result, column, insert, literal, select, table, text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.archive import STRIDE, Index, Position, Query, Scope
+from storage.search.tables import passages
+
+Span = tuple[int, int]  # start and length, in bytes
+
+# Of an entry `e`: a request does not carry its whole text.
+ABRIDGED = "(e.excerpt IS NOT NULL OR (e.kind IN ('tool', 'subagent') AND e.seq <= :set_aside))"
+_IN_SCOPE = f"""p.seq BETWEEN :first AND :last AND (p.seq <= :upto OR (
+    SELECT {ABRIDGED} FROM entries e WHERE e.conversation_id = p.conversation_id AND e.seq = p.seq))"""
+# A database reads a whole text to give a part of it. So the passages of a large entry are left to `slices`.
+_PASSAGES = f"""
+    SELECT wanted.value, p.seq, p.start, p.length,
+        CASE WHEN p.start + p.rest < 50000 THEN substr({{bytes}}, p.start + 1, p.length) END,
+        p.characters, e.kind, e.speaker, e.name, e.source, e.at
+    FROM {{wanted}} CROSS JOIN search_passages p CROSS JOIN entries e
+    WHERE p.conversation_id = :conversation AND e.conversation_id = :conversation AND e.seq = p.seq
+        AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE}
+        AND p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
+
+
+def digester(index: Index) -> Callable[[str], str]:
+    """What is stored in a term's place.
+
+    The prefix gives each conversation its own list for each term, so a search never walks another's. The
+    digest keeps words out of the index, and query syntax out of a search.
+    """
+    prefix, key = f"{index.conversation_id:x}x", bytes.fromhex(index.key)
+    return lambda term: prefix + blake2b(term.encode(), key=key, digest_size=5).hexdigest()
+
+
+class Engine(Protocol):
+    def document(self, digests: Iterable[str], seq: int) -> str:
+        """A passage's `terms` column."""
+
+    async def add(self, connection: AsyncConnection, count: int) -> None:
+        """Index the passages that were just inserted."""
+
+    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+        """Take passages out of the index, before they are deleted."""
+
+    async def find(
+        self, connection: AsyncConnection, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+    ) -> list[list[Position]]: ...
+
+    async def passages(
+        self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
+    ) -> Result[*tuple[Any, ...]]: ...
+
+    async def slices(
+        self, connection: AsyncConnection, conversation_id: int, seq: int, spans: Sequence[Span]
+    ) -> list[bytes]:
+        """Parts of an entry's text, which the database reads once for them all. Empty if it is gone."""
+
+
+def engine_of(connection: AsyncConnection) -> Engine:
+    return _Fts5() if connection.dialect.name == "sqlite" else _Postgresql()
+
+
+class _Fts5:
+    _terms = table("search_terms", column("search_terms"), column("rowid"), column("terms"))
+    _add = text("""
+        INSERT INTO search_terms (rowid, terms)
+        SELECT id, terms FROM search_passages WHERE id > last_insert_rowid() - :count ORDER BY id""")
+    _find = text(f"""
+        SELECT (SELECT json_group_array(position) FROM (
+            SELECT p.seq * {STRIDE} + p.part AS position
+            FROM search_terms CROSS JOIN search_passages p ON p.id = search_terms.rowid
+            WHERE search_terms MATCH query.value AND {_IN_SCOPE}
+            ORDER BY search_terms.rowid DESC LIMIT :limit))
+        FROM json_each(:queries) query ORDER BY query.key""")
+    _passages = text(_PASSAGES.format(bytes="CAST(e.text AS BLOB)", wanted="json_each(:positions) wanted"))
+    _slices = text("""
+        SELECT substr(whole.bytes, json_extract(span.value, '$[0]') + 1, json_extract(span.value, '$[1]'))
+        FROM (SELECT CAST(text AS BLOB) AS bytes FROM entries
+              WHERE conversation_id = :conversation AND seq = :seq LIMIT 1 OFFSET 0) whole
+        CROSS JOIN json_each(:spans) span ORDER BY span.key""")
+
+    def document(self, digests: Iterable[str], seq: int) -> str:
+        return " ".join(digests)
+
+    async def add(self, connection: AsyncConnection, count: int) -> None:
+        # One statement, where a trigger would make FTS5 write a segment for every row.
+        await connection.execute(self._add, {"count": count})
+
+    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+        rows = select(literal("delete"), passages.c.id, passages.c.terms).where(which).order_by(passages.c.id)
+        await connection.execute(insert(self._terms).from_select(list(self._terms.c), rows))
+
+    async def find(
+        self, connection: AsyncConnection, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+    ) -> list[list[Position]]:
+        digest = digester(index)
+        written = [_expression(query, digest, " AND ", " OR ") for query in queries]
+        values = {**asdict(scope), "queries": json.dumps(written), "limit": limit}
+        return [json.loads(hits) for hits in await connection.scalars(self._find, values)]
+
+    async def passages(
+        self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
+    ) -> Result[*tuple[Any, ...]]:
+        return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
+
+    async def slices(
+        self, connection: AsyncConnection, conversation_id: int, seq: int, spans: Sequence[Span]
+    ) -> list[bytes]:
+        values = {"conversation": conversation_id, "seq": seq, "spans": json.dumps(spans)}
+        return list(await connection.scalars(self._slices, values))
+
+
+class _Postgresql:
+    # GIN cannot give its newest rows first. So each era of a thread has its own lexemes, and a lookup
+    # goes back era by era until it has enough.
+    _ERA = 4096
+    _find = text(f"""
+        SELECT ARRAY(
+            SELECT hit.position
+            FROM unnest(CAST(:eras AS text[])) era CROSS JOIN LATERAL (
+                SELECT CAST(p.seq AS bigint) * {STRIDE} + p.part AS position FROM search_passages p
+                WHERE p.terms @@ CAST(replace(query.written, '#', era) AS tsquery) AND {_IN_SCOPE}
+                ORDER BY position DESC) hit
+            LIMIT :limit)
+        FROM unnest(CAST(:queries AS text[])) WITH ORDINALITY query (written, number) ORDER BY number""")
+    _passages = text(
+        _PASSAGES.format(
+            bytes="convert_to(e.text, 'UTF8')", wanted="unnest(CAST(:positions AS bigint[])) wanted (value)"
+        )
+    )
+    _slices = text("""
+        SELECT ARRAY(
+            SELECT substr(whole.bytes, span.start + 1, span.length)
+            FROM unnest(CAST(:starts AS integer[]), CAST(:lengths AS integer[])) span (start, length))
+        FROM (SELECT convert_to(text, 'UTF8') AS bytes FROM entries
+              WHERE conversation_id = :conversation AND seq = :seq OFFSET 0) whole""")
+
+    def document(self, digests: Iterable[str], seq: int) -> str:
+        era = f"x{seq // self._ERA}"
+        return " ".join(digest + era for digest in digests)
+
+    async def add(self, connection: AsyncConnection, count: int) -> None:
+        """The GIN index follows its table."""
+
+    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+        """The GIN index follows its table."""
+
+    async def find(
+        self, connection: AsyncConnection, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+    ) -> list[list[Position]]:
+        digest = digester(index)
+        written = [_expression(query, lambda term: digest(term) + "x#", " & ", " | ") for query in queries]
+        eras = [str(era) for era in range(scope.last // self._ERA, scope.first // self._ERA - 1, -1)]
+        values = {**asdict(scope), "queries": written, "eras": eras, "limit": limit}
+        return list(await connection.scalars(self._find, values))
+
+    async def passages(
+        self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
+    ) -> Result[*tuple[Any, ...]]:
+        return await connection.execute(self._passages, {**values, "positions": positions})
+
+    async def slices(
+        self, connection: AsyncConnection, conversation_id: int, seq: int, spans: Sequence[Span]
+    ) -> list[bytes]:
+        starts, lengths = zip(*spans, strict=True)
+        values = {"conversation": conversation_id, "seq": seq, "starts": starts, "lengths": lengths}
+        return await connection.scalar(self._slices, values) or []
+
+
+def _expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:
+    alternatives = [f"({either.join(map(digest, query.some))})"] if query.some else []
+    return both.join([*map(digest, query.every), *alternatives])

@@ -1,0 +1,85 @@
+"""Taking entries out of the index. Call these in the transaction that changes the entries, before it does."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, case, delete, func, select, text, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.database import Database
+from storage.search.engines import engine_of
+from storage.search.tables import indexes, passages
+from storage.tables import conversations
+
+_PAGES_PER_MERGE = 64
+
+
+async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequence[int] | None) -> None:
+    """Forget some entries or, with None, all. One that is still there afterwards is indexed again."""
+    if seqs is None:
+        await forget_conversations(connection, [conversation_id])
+    elif seqs and await _lock_indexed(connection, [conversation_id]):
+        removed = await _remove(
+            connection, (passages.c.conversation_id == conversation_id) & passages.c.seq.in_(seqs)
+        )
+        before = min(seqs) - 1
+        await connection.execute(
+            update(indexes)
+            .where(indexes.c.conversation_id == conversation_id)
+            .values(
+                upto=_at_least(
+                    case((indexes.c.upto > before, before), else_=indexes.c.upto), indexes.c.floor
+                ),
+                size=_at_least(indexes.c.size - removed, 0),
+                erasures=indexes.c.erasures + 1,
+            )
+        )
+
+
+async def forget_conversations(
+    connection: AsyncConnection, conversation_ids: Sequence[int], limit: int | None = None
+) -> bool:
+    """True when nothing of them is left. A `limit` of passages is for history that is behind its floor."""
+    if not (indexed := await _lock_indexed(connection, conversation_ids)):
+        return True
+    which: ColumnElement[bool] = passages.c.conversation_id.in_(indexed)
+    if limit:
+        which = passages.c.id.in_(
+            (await connection.scalars(select(passages.c.id).where(which).limit(limit))).all()
+        )
+    if await _remove(connection, which) == limit:
+        return False
+    await connection.execute(delete(indexes).where(indexes.c.conversation_id.in_(indexed)))
+    return True
+
+
+async def sweep(database: Database) -> None:
+    """FTS5 only marks digests as deleted. Merge them away, in short transactions; PostgreSQL vacuums."""
+    if not database.is_sqlite:
+        return
+    merge = text("INSERT INTO search_terms (search_terms, rank) VALUES ('merge', :pages)")
+    pages = -_PAGES_PER_MERGE  # a negative number starts a merge of everything, and a positive one goes on
+    while True:
+        async with database.writing() as connection:
+            before = (await connection.execute(select(func.total_changes()))).scalar_one()
+            await connection.execute(merge, {"pages": pages})
+            if (await connection.execute(select(func.total_changes()))).scalar_one() - before < 2:
+                return
+        pages = _PAGES_PER_MERGE
+
+
+async def _lock_indexed(connection: AsyncConnection, conversation_ids: Sequence[int]) -> Sequence[int]:
+    """Those that have an index. Until the transaction ends, no index of theirs is begun or changed."""
+    if connection.dialect.name != "sqlite":  # whose writer is alone anyway
+        chosen = select(conversations.c.id).where(conversations.c.id.in_(conversation_ids))
+        await connection.execute(chosen.order_by(conversations.c.id).with_for_update(key_share=True))
+    indexed = select(indexes.c.conversation_id).where(indexes.c.conversation_id.in_(conversation_ids))
+    return (await connection.scalars(indexed.with_for_update())).all()
+
+
+async def _remove(connection: AsyncConnection, which: ColumnElement[bool]) -> int:
+    await engine_of(connection).remove(connection, which)
+    return (await connection.execute(delete(passages).where(which))).rowcount  # their vectors go with them
+
+
+def _at_least(value: ColumnElement[int], least: ColumnElement[int] | int) -> ColumnElement[int]:
+    return case((value > least, value), else_=least)

@@ -1,0 +1,59 @@
+"""The index's tables. They hold no text, and all of them can be made again from the entries.
+
+On SQLite, the migration adds the FTS5 table `search_terms` over `search_passages.terms`.
+"""
+
+from sqlalchemy import (
+    Column,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+from sqlalchemy.dialects.postgresql import TSVECTOR
+
+from storage.tables import Id, conversation_key, metadata
+
+# Whoever changes a conversation's passages or vectors updates this row first, and so holds its lock.
+indexes = Table(
+    "search_indexes",
+    metadata,
+    conversation_key(primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("floor", Integer, nullable=False),
+    Column("upto", Integer, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("erasures", Integer, nullable=False),
+)
+
+passages = Table(
+    "search_passages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("conversation_id", Id, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("part", Integer, nullable=False),
+    Column("characters", Integer, nullable=False),  # before it in the entry
+    Column("start", Integer, nullable=False),  # in bytes, which a database finds without decoding
+    Column("length", Integer, nullable=False),
+    Column("rest", Integer, nullable=False),  # bytes after it in the entry
+    Column("terms", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),  # as digests
+    ForeignKeyConstraint(["conversation_id", "seq"], ["entries.conversation_id", "entries.seq"]),
+    UniqueConstraint("conversation_id", "seq", "part"),
+    Index("ix_search_passages_order", "conversation_id", "id"),
+    sqlite_autoincrement=True,  # an id is never used twice, so "all after this id" is all that is new
+)
+
+vectors = Table(
+    "search_vectors",
+    metadata,
+    Column("passage_id", Id, ForeignKey("search_passages.id", ondelete="CASCADE"), primary_key=True),
+    Column("space", Text, primary_key=True),  # the embedding model, and its number of dimensions
+    Column("conversation_id", Id, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Index("ix_search_vectors_order", "conversation_id", "space", "passage_id"),
+)
