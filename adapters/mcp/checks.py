@@ -1,0 +1,36 @@
+"""What `longthread doctor` finds out about the MCP servers."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from adapters.mcp.servers import INSTALL_SDK, McpServers, has_sdk
+from adapters.mcp.settings import McpServer
+from bot.checks import Finding
+from bot.text import one_line
+
+if TYPE_CHECKING:
+    from adapters.mcp.connection import Connection
+
+
+async def check(servers: Sequence[McpServer], seconds: float = 30) -> list[Finding]:
+    if not servers:
+        return []
+    if not has_sdk():
+        return [Finding("MCP", "the MCP SDK is not installed", INSTALL_SDK)]
+    async with McpServers(servers, seconds) as running:
+        return [finding for connection in running.connections for finding in _findings(connection, seconds)]
+
+
+def _findings(connection: "Connection", seconds: float) -> Iterator[Finding]:
+    subject = f"MCP server {connection.server.name}"
+    if connection.fault:
+        yield Finding(subject, str(connection.fault), connection.fault.remedy)
+    elif connection.tools is None:
+        yield Finding(subject, f"it did not answer within {seconds:g} seconds", connection.remedy)
+    else:
+        names = [tool.name for tool in connection.tools]
+        yield Finding(subject, f"its tools are: {one_line(', '.join(names), 500) or 'none'}")
+        for name in connection.server.safe:
+            if name not in names:
+                remedy = "Write it exactly as the server does, without the server's name in front."
+                yield Finding(subject, f"safe lists {name!r}, which is not one of its tools", remedy)
