@@ -2,7 +2,10 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
     "tests.support.endpoint",
+    "tests.support.matrix",
     "tests.support.postgres",
+    "tests.support.slack.chat",
+    "tests.support.slack.rig",
 ]
 
 settings.register_profile(

@@ -1,0 +1,124 @@
+"""Calls to Slack's Web API, within budget, with every failure sorted by what to do next."""
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from adapters.live_reply import NotNow
+from adapters.slack.budget import Budget
+from adapters.slack.settings import SlackSettings
+from bot.errors import LongthreadError
+
+Json = dict[str, Any]
+
+# Slack's libraries quote payloads and socket tickets in their logs.
+SILENT = logging.getLogger(f"{__name__}.library")
+SILENT.setLevel(logging.CRITICAL + 1)
+
+BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+_THROTTLED = {"ratelimited", "rate_limited"}
+_SERVER_FAULTS = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+
+
+class SlackError(LongthreadError):
+    """Slack refused, and did nothing."""
+
+    def __init__(self, method: str, code: str) -> None:
+        super().__init__(f"{method}: {code}")
+        self.code = code
+
+
+class Unsure(NotNow):
+    """No clear answer came back: the call may have taken effect."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    user: str
+    team: str
+    enterprise: str
+    url: str  # of the workspace
+
+
+class SlackApi:
+    def __init__(self, settings: SlackSettings, share: Callable[[], float] = lambda: 1.0) -> None:
+        address = urlsplit(settings.api_url)
+        self.proxy = None if proxy_bypass(address.netloc) else getproxies().get(address.scheme)
+        self.session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30), proxy=self.proxy)
+        self.client = AsyncWebClient(
+            settings.bot_token.get_secret_value(),
+            base_url=f"{settings.api_url}/",
+            session=self.session,
+            logger=SILENT,
+            retry_handlers=[],  # the SDK would repeat a post whose answer was lost
+        )
+        self.client.proxy = self.proxy  # the SDK's own choice ignores NO_PROXY
+        self.token_fault: str | None = None
+        self._budget = lru_cache(maxsize=1024)(lambda method, channel: Budget(method, share))
+
+    async def aclose(self) -> None:
+        await self.session.close()
+
+    async def call(
+        self, method: str, arguments: Json, *, final: bool = True, guard: Callable[[], None] = lambda: None
+    ) -> Json:
+        """Raises SlackError or NotNow. A final call waits out 429s; `guard` runs just before each send."""
+        budget = self._budget(method, arguments["channel"] if method == "chat.postMessage" else "")
+        while True:
+            async with budget.turn(final=final):
+                guard()
+                response = await self.send(method, arguments)
+                if response.status_code != 429 and _body(response).get("error") not in _THROTTLED:
+                    break
+                wait = str(response.headers.get("Retry-After", ""))
+                budget.throttled(max(1, int(wait)) if wait.isdecimal() else 1)
+        try:
+            body = outcome(method, response)
+        except SlackError as error:
+            if error.code not in BAD_TOKEN:
+                raise
+            self.token_fault = error.code
+            raise NotNow from error  # the work keeps until someone mends the token
+        self.token_fault = None
+        return body
+
+    async def send(self, method: str, arguments: Json, token: str | None = None) -> AsyncSlackResponse:
+        """One bare request. Raises NotNow if there is no response."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        headers = {"Authorization": f"Bearer {token}"} if token else None
+        try:
+            if method.startswith(("chat.", "agents.")):
+                return await self.client.api_call(method, json=given, headers=headers)
+            form = {name: v if isinstance(v, str) else json.dumps(v) for name, v in given.items()}
+            return await self.client.api_call(method, data=form, headers=headers)
+        except SlackApiError as error:
+            if isinstance(error.response, AsyncSlackResponse):
+                return error.response
+            raise Unsure from None
+        except aiohttp.ClientConnectorError:
+            raise NotNow from None
+        except (aiohttp.ClientError, TimeoutError):
+            raise Unsure from None
+
+
+def outcome(method: str, response: AsyncSlackResponse) -> Json:
+    body = _body(response)
+    if body.get("ok"):
+        return body
+    if "error" not in body or body["error"] in _SERVER_FAULTS or response.status_code >= 500:
+        raise Unsure
+    raise SlackError(method, body["error"])
+
+
+def _body(response: AsyncSlackResponse) -> Json:
+    return response.data if isinstance(response.data, dict) else {}

@@ -1,0 +1,175 @@
+"""One reply in Slack: streamed while its text only grows, edited otherwise, and never posted twice."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from time import monotonic
+
+from adapters.edited_messages import EditedMessages
+from adapters.live_reply import NotNow
+from adapters.slack.api import Identity, Json, SlackApi, SlackError, Unsure
+from adapters.slack.blocks import Part, render
+from adapters.slack.history import latest_messages
+from adapters.slack.markup import without_unfinished_ping
+from adapters.slack.stream import Stream
+from bot.cards import Card
+from bot.errors import StorageError, Undeliverable
+from bot.events import Person, Place
+from bot.platform import Trail
+
+logger = logging.getLogger(__name__)
+
+EDIT_SECONDS = 3.0  # between previews of one message, as Slack advises
+_SEARCHED_MESSAGES = 200
+_NO_STREAMS = {"unknown_method", "feature_not_enabled", "method_deprecated"}
+_BAD_BLOCKS = {"invalid_blocks", "msg_blocks_too_long", "msg_too_long"}
+
+
+@dataclass
+class Streaming:
+    """Shared by all replies, so that only one has to find out that the workspace has no streams."""
+
+    available: bool
+
+
+class SlackCanvas:
+    """The Canvas of a LiveReply, and the Messenger of its own EditedMessages."""
+
+    def __init__(
+        self, api: SlackApi, me: Identity, streaming: Streaming, place: Place, asker: Person, trail: Trail
+    ) -> None:
+        self._api = api
+        self._me = me
+        self._streaming = streaming
+        self._place = place
+        self._asker = asker
+        self._trail = trail
+        self._messages = EditedMessages(self, trail)
+        self._stream: Stream | None = None
+        self._may_have_strays = trail.resumed
+        self._edited_at: dict[str, float] = {}
+        self._is_prose = False
+
+    async def draw(self, card: Card, *, final: bool) -> None:
+        if not final:
+            card = replace(card, markdown=without_unfinished_ping(card.markdown))
+        self._is_prose = bool(card.markdown)
+        try:
+            if self._may_have_strays:
+                await self._adopt_strays(final)
+            await self._messages.draw(card, final=final)
+            if final:
+                await self._stop_stream(final)
+        except StorageError:
+            self._may_have_strays = True
+            raise
+        except SlackError as error:
+            raise Undeliverable(str(error)) from None
+
+    def render(self, card: Card) -> list[Part]:
+        return render(card, self._trail.key)
+
+    async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
+        await self._stop_stream(final)
+        try:
+            if not final and (ts := await self._start_stream(part)):
+                return ts, True
+            where = {"thread_ts": self._place.thread or None, "unfurl_links": False, "unfurl_media": False}
+            return await self._write("chat.postMessage", where, part, final), True
+        except Unsure:
+            self._may_have_strays = True
+            raise
+
+    async def edit(self, message_id: str, part: Part, *, final: bool) -> None:
+        if self._stream and self._stream.live and self._stream.ts == message_id:
+            if await self._stream.grow_into(part, final=final):
+                return
+            await self._stop_stream(final)
+        if not final and monotonic() < self._edited_at.get(message_id, 0) + EDIT_SECONDS:
+            raise NotNow
+        try:
+            await self._write("chat.update", {"ts": message_id}, part, final)
+        except SlackError as error:
+            if error.code == "streaming_state_conflict":  # an earlier try left it streaming
+                await Stream(self._send, message_id, None, self._metadata()).stop(final=final)
+                await self._write("chat.update", {"ts": message_id}, part, final)
+            elif error.code == "message_not_found":
+                await self._trail.save([ts for ts in self._trail.message_ids if ts != message_id])
+                self._messages = EditedMessages(self, self._trail)
+                raise NotNow(0) from None
+            else:
+                raise
+
+    async def remove(self, message_id: str) -> None:
+        await self._stop_stream(final=True)
+        with suppress(SlackError):  # it is gone already, or the workspace forbids it
+            await self._send("chat.delete", {"ts": message_id}, final=True)
+
+    async def _send(self, method: str, arguments: Json, *, final: bool) -> Json:
+        arguments = {"channel": self._place.channel, **arguments}
+        return await self._api.call(method, arguments, final=final, guard=self._trail.check)
+
+    async def _write(self, method: str, where: Json, part: Part, final: bool) -> str:
+        where = {**where, "metadata": self._metadata()}
+        try:
+            sent = await self._send(method, where | part.content(), final=final)
+        except SlackError as error:
+            if error.code not in _BAD_BLOCKS or not part.markdown:
+                raise
+            logger.warning("Slack refused some Markdown (%s), which goes as plain text", error.code)
+            sent = await self._send(method, where | part.content(formatted=False), final=final)
+        self._edited_at[sent["ts"]] = monotonic()
+        return str(sent["ts"])
+
+    async def _start_stream(self, part: Part) -> str | None:
+        if not (self._streaming.available and self._place.thread) or part.above or part.below:
+            return None
+        arguments = {"thread_ts": self._place.thread, "markdown_text": part.markdown}
+        if not self._place.direct:
+            arguments["recipient_user_id"] = self._asker.id
+            arguments["recipient_team_id"] = self._asker.organisation or self._me.team
+        try:
+            started = await self._send("chat.startStream", arguments, final=False)
+        except Unsure:
+            raise
+        except NotNow:
+            return None  # ordinary messages have a budget of their own
+        except SlackError as error:
+            if error.code in _NO_STREAMS:
+                logger.info("this workspace has no streams (%s), so answers grow by edits", error.code)
+                self._streaming.available = False
+            return None
+        self._stream = Stream(self._send, started["ts"], part.markdown, self._metadata())
+        return self._stream.ts
+
+    async def _stop_stream(self, final: bool) -> None:
+        if self._stream and self._stream.live:
+            await self._stream.stop(final=final)
+
+    def _metadata(self) -> Json:
+        payload = {"reply": self._trail.key, "prose": self._is_prose}
+        return {"event_type": "longthread_reply", "event_payload": payload}
+
+    async def _adopt_strays(self, final: bool) -> None:
+        """Find what this reply posted without learning, or without saving, the id."""
+        try:
+            recent = await latest_messages(self._api, self._place, _SEARCHED_MESSAGES, final=final)
+        except SlackError as error:
+            logger.warning("could not look for a half-sent answer: %s", error)
+            recent = []
+        strays: list[str] = []
+        nameless: list[str] = []
+        for message in recent:
+            if message.get("user") != self._me.user:
+                continue
+            tag = message.get("metadata", {}).get("event_payload", {})
+            if tag.get("reply") == self._trail.key:
+                strays.append(message["ts"])
+            elif tag.get("prose"):
+                nameless = []
+            elif not tag and "streaming_state" in message and self._is_prose:
+                # A stream takes metadata only when it stops. Turns run in order, so the last one is ours.
+                nameless = [message["ts"]]
+        if unsaved := [ts for ts in strays + nameless if ts not in self._trail.message_ids]:
+            await self._trail.save([*self._trail.message_ids, *unsaved])
+        self._may_have_strays = False

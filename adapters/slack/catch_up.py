@@ -1,0 +1,101 @@
+"""Messages that were sent while no replica could take them, read from the threads that the bot follows."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from adapters.live_reply import NotNow
+from adapters.slack import markup
+from adapters.slack.api import Identity, Json, SlackApi, SlackError
+from adapters.slack.history import next_cursor, read_page
+from adapters.slack.incoming import NAME, Incoming, place_of
+from bot.errors import StorageError
+from bot.events import Place
+from bot.platform import Notebook, Reception
+
+logger = logging.getLogger(__name__)
+
+HEARD_UNTIL = "slack.heard_until"
+HEARTBEAT_SECONDS = 30.0
+RETRY_SECONDS = 2.0
+_OVERLAP_SECONDS = 60.0  # for clocks that differ, and a socket that was dead before anyone knew
+_FOLLOWED_SECONDS = 7 * 86_400
+_MOST_THREADS = 200
+
+
+class CatchUp:
+    """Replicas need no lock: each hands a thread over in order, and the core drops repeats."""
+
+    def __init__(
+        self, api: SlackApi, me: Identity, incoming: Incoming, reception: Reception, notebook: Notebook
+    ) -> None:
+        self._api = api
+        self._me = me
+        self._incoming = incoming
+        self._reception = reception
+        self._notebook = notebook
+        self._behind = asyncio.Event()
+
+    def missed_something(self) -> None:
+        self._behind.set()
+
+    async def run(self) -> None:
+        """Runs for as long as events come in. The mark moves on only while nothing is missing."""
+        self._behind.set()
+        while True:
+            try:
+                now = time.time()
+                if self._behind.is_set():
+                    self._behind.clear()
+                    await self._read_missed()
+                if not self._behind.is_set():
+                    await self._notebook.put(HEARD_UNTIL, str(now))
+            except (StorageError, NotNow):
+                self._behind.set()
+                await asyncio.sleep(RETRY_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    await self._behind.wait()
+
+    async def _read_missed(self) -> None:
+        if (mark := await self._notebook.get(HEARD_UNTIL)) is None:
+            return
+        since = float(mark) - _OVERLAP_SECONDS
+        for place in await self._reception.followed(NAME, since - _FOLLOWED_SECONDS, _MOST_THREADS):
+            if (place.thread or place.direct) and self._incoming.serves(place.channel):
+                try:
+                    await self._hand_over(place, since)
+                except SlackError as error:
+                    logger.info("could not catch up in %s: %s", place.channel, error)
+
+    async def _hand_over(self, place: Place, since: float) -> None:
+        def is_new(message: Json) -> bool:
+            in_place = place_of(place.channel, message) == place
+            return in_place and float(message["ts"]) > since and not message.get("bot_id")
+
+        messages = await self._read(place, since)
+        if not place.direct and any(map(is_new, messages)) and not self._involves_me(messages[0]):
+            # What was said before the bot was called in was not said to it.
+            messages = await self._read(place, 0)
+            joined = next((n for n, message in enumerate(messages) if self._involves_me(message)), 0)
+            messages = messages[joined:]
+        for raw in filter(is_new, messages):
+            if message := await self._incoming.message(place.channel, raw):
+                await self._reception.receive(message)
+
+    def _involves_me(self, message: Json) -> bool:
+        return message.get("user") == self._me.user or markup.mentions(message.get("text", ""), self._me.user)
+
+    async def _read(self, place: Place, since: float) -> list[Json]:
+        messages: list[Json] = []
+        cursor = None
+        while True:
+            try:
+                page = await read_page(self._api, place, cursor, {"oldest": f"{since:.6f}"}, final=False)
+            except NotNow as wait:  # live work goes first
+                await asyncio.sleep(wait.seconds or RETRY_SECONDS)
+                continue
+            messages += page["messages"]
+            if not (cursor := next_cursor(page)):
+                return sorted(messages, key=lambda message: float(message["ts"]))

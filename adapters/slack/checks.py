@@ -1,0 +1,56 @@
+"""What `longthread doctor` finds out about Slack."""
+
+from contextlib import aclosing
+
+from adapters.live_reply import NotNow
+from adapters.slack.api import SlackApi, SlackError, outcome
+from adapters.slack.manifest import scopes
+from adapters.slack.settings import SlackSettings
+from bot.checks import Finding
+
+
+async def check(settings: SlackSettings) -> list[Finding]:
+    async with aclosing(SlackApi(settings)) as api:
+        try:
+            return [*await _bot_token(api, settings), await _events(api, settings)]
+        except NotNow:
+            text = f"{settings.api_url} does not answer as Slack does"
+            return [Finding("Slack", text, "Check the network, any proxy, and slack.api_url.")]
+
+
+async def _bot_token(api: SlackApi, settings: SlackSettings) -> list[Finding]:
+    subject = "Slack bot_token"
+    remedy = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."
+    response = await api.send("auth.test", {})
+    try:
+        me = outcome("auth.test", response)
+    except SlackError as error:
+        return [Finding(subject, f"Slack refuses it ({error.code})", remedy)]
+    if not me.get("bot_id"):
+        return [Finding(subject, "it is a person's token, not a bot's", remedy)]
+    granted = {scope.strip() for scope in response.headers.get("x-oauth-scopes", "").split(",")}
+    missing = [
+        Finding(
+            "Slack scopes",
+            f"{scope} is missing, so the bot cannot {purpose}",
+            f"Add {scope} on the app's OAuth & Permissions page, then reinstall the app.",
+        )
+        for scope, purpose in scopes(agent=settings.agent).items()
+        if scope not in granted
+    ]
+    logged_in = Finding(subject, f"logs in as @{me['user']} in {me['team']}")
+    return [logged_in, *(missing or [Finding("Slack scopes", "all are granted")])]
+
+
+async def _events(api: SlackApi, settings: SlackSettings) -> Finding:
+    if settings.app_token is None:
+        return Finding("Slack events", "expected at /slack/events; only Slack can test signing_secret")
+    subject, method = "Slack app_token", "apps.connections.open"
+    try:
+        outcome(method, await api.send(method, {}, settings.app_token.get_secret_value()))
+    except SlackError as error:
+        remedy = (
+            "On the app's Basic Information page, make an app-level token (xapp-…) with connections:write."
+        )
+        return Finding(subject, f"Slack refuses it ({error.code})", remedy)
+    return Finding(subject, "can open a socket")

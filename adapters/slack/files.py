@@ -1,0 +1,112 @@
+"""Files from Slack and to it. The token goes to Slack's own hosts and nowhere else."""
+
+import asyncio
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import aiohttp
+from yarl import URL
+
+from adapters.live_reply import NotNow
+from adapters.slack.api import Json, SlackApi, SlackError
+from adapters.slack.people import LOOKUP_SECONDS
+from adapters.slack.settings import SlackSettings
+from bot.errors import Refusal
+from bot.events import File, Place
+from bot.wording import slack as wording
+from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED, TOO_LARGE
+
+_FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
+_FILE_ID = re.compile(r"F\w+")
+_TRANSFER_SECONDS = 120
+_TRANSFER = aiohttp.ClientTimeout(total=_TRANSFER_SECONDS)
+_FAILURES = (SlackError, NotNow, aiohttp.ClientError, TimeoutError)
+
+
+class Files:
+    def __init__(self, api: SlackApi, settings: SlackSettings) -> None:
+        self._api = api
+        self._token = settings.bot_token
+        self._origins = {URL(address).origin() for address in (*_FILE_HOSTS, settings.api_url)}
+
+    async def attached(self, message: Json) -> tuple[File, ...]:
+        present = (file for file in message.get("files") or () if file.get("mode") != "tombstone")
+        return tuple(await asyncio.gather(*map(self._described, present)))
+
+    async def download(self, file: File, limit: int) -> bytes:
+        if (file.size or 0) > limit:
+            raise Refusal(TOO_LARGE(name=file.name, limit=limit))
+        try:
+            async with asyncio.timeout(_TRANSFER_SECONDS):
+                if _FILE_ID.fullmatch(file.source):
+                    file = await self._look_up(file.source)
+                return await self._fetch(file, limit)
+        except _FAILURES as error:
+            raise Refusal(NOT_DOWNLOADED(name=file.name, reason=_reason(error, "files:read"))) from None
+
+    async def upload(self, place: Place, path: Path) -> None:
+        try:
+            with await asyncio.to_thread(path.open, "rb") as content:
+                size = (await asyncio.to_thread(path.stat)).st_size
+                slot = await self._api.call(
+                    "files.getUploadURLExternal", {"filename": path.name, "length": size}
+                )
+                async with self._api.session.post(
+                    slot["upload_url"], data=content, timeout=_TRANSFER
+                ) as sent:
+                    sent.raise_for_status()
+            where = {"channel_id": place.channel, "thread_ts": place.thread or None}
+            files = [{"id": slot["file_id"], "title": path.name}]
+            await self._api.call("files.completeUploadExternal", {"files": files, **where})
+        except _FAILURES as error:
+            raise Refusal(NOT_UPLOADED(name=path.name, reason=_reason(error, "files:write"))) from None
+
+    async def _described(self, file: Json) -> File:
+        if file.get("file_access") == "check_file_info":  # Slack Connect sends only the id
+            with suppress(*_FAILURES):
+                async with asyncio.timeout(LOOKUP_SECONDS):
+                    return await self._look_up(file["id"])
+        return _file(file)
+
+    async def _look_up(self, file_id: str) -> File:
+        return _file((await self._api.call("files.info", {"file": file_id}))["file"])
+
+    def _is_in_slack(self, address: str) -> bool:
+        try:
+            return URL(address).origin() in self._origins
+        except ValueError:
+            return False
+
+    async def _fetch(self, file: File, limit: int) -> bytes:
+        if not self._is_in_slack(file.source):
+            raise Refusal(NOT_DOWNLOADED(name=file.name, reason=wording.ELSEWHERE()))
+        # aiohttp drops this header when a redirect leaves the host.
+        headers = {"Authorization": f"Bearer {self._token.get_secret_value()}"}
+        async with self._api.session.get(file.source, headers=headers, timeout=_TRANSFER) as response:
+            response.raise_for_status()
+            if response.content_type == "text/html" and (response.history or file.media_type != "text/html"):
+                raise SlackError("download", "missing_scope")  # this is the login page
+            content = bytearray()
+            async for chunk in response.content.iter_any():
+                content += chunk
+                if len(content) > limit:
+                    raise Refusal(TOO_LARGE(name=file.name, limit=limit))
+            return bytes(content)
+
+
+def _file(file: Json) -> File:
+    name = file.get("name") or file.get("title") or file["id"]
+    media_type = file.get("mimetype") or "application/octet-stream"
+    return File(name, media_type, file.get("size"), file.get("url_private") or file["id"])
+
+
+def _reason(error: Exception, scope: str) -> str:
+    match error:
+        case SlackError(code="missing_scope"):
+            return wording.MISSING_SCOPE(scope=scope)
+        case SlackError():
+            return wording.SLACK_SAID(code=error.code)
+        case aiohttp.ClientResponseError():
+            return wording.SLACK_SAID(code=f"HTTP {error.status}")
+    return wording.SLACK_AWAY()

@@ -1,0 +1,83 @@
+"""Slack's message events, as the core's."""
+
+import asyncio
+
+from adapters.slack import markup
+from adapters.slack.api import Identity, Json
+from adapters.slack.files import Files
+from adapters.slack.people import People
+from adapters.slack.settings import SlackSettings
+from bot.events import Change, Message, Person, Place
+
+NAME = "slack"
+
+_WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
+_MOST_NAMES = 20  # looked up for one message
+
+
+def place_at(channel: str, thread: str = "") -> Place:
+    return Place(NAME, channel, thread, direct=channel.startswith("D"))
+
+
+def place_of(channel: str, message: Json) -> Place:
+    ts, thread = message["ts"], message.get("thread_ts") or message["ts"]
+    return place_at(channel, "" if thread == ts and place_at(channel).direct else thread)
+
+
+class Incoming:
+    def __init__(self, me: Identity, settings: SlackSettings, people: People, files: Files) -> None:
+        self._me = me
+        self._channels = settings.channels
+        self._people = people
+        self._files = files
+
+    def serves(self, channel: str) -> bool:
+        return not self._channels or channel in self._channels or place_at(channel).direct
+
+    async def event(self, event: Json, *, shared: bool) -> Message | Change | None:
+        """`shared` says that the channel has people of other workspaces."""
+        channel, team = event["channel"], None if shared else self._me.team
+        if event["type"] == "app_mention" and "edited" in event:  # an edit is never answered
+            return None
+        if event.get("subtype") in ("message_changed", "message_deleted"):
+            return await self._change(event, team) if self.serves(channel) else None
+        return await self.message(channel, event, team)
+
+    async def message(self, channel: str, message: Json, team: str | None = None) -> Message | None:
+        if not self.serves(channel) or not (sender := await self._author(message, team)):
+            return None
+        raw = message.get("text") or ""
+        text, files = await asyncio.gather(self.text(raw), self._files.attached(message))
+        mentioned = markup.mentions(raw, self._me.user)
+        if not (text or files or mentioned):
+            return None
+        ts = message["ts"]
+        return Message(ts, place_of(channel, message), sender, text, float(ts), mentioned, files)
+
+    async def text(self, raw: str) -> str:
+        raw = markup.without_leading_mention(raw, self._me.user)
+        return markup.as_typed(raw, await self._people.names(markup.named_users(raw)[:_MOST_NAMES]))
+
+    async def _author(self, message: Json, team: str | None) -> Person | None:
+        if (
+            message.get("bot_id")
+            or not message.get("user")
+            or message.get("subtype") not in _WRITTEN_BY_PEOPLE
+        ):
+            return None
+        return await self._people.allowed(message["user"], message.get("user_team") or team)
+
+    async def _change(self, event: Json, team: str | None) -> Change | None:
+        before, after = event.get("previous_message") or {}, event.get("message") or {}
+        change_id, channel = f"change:{event['ts']}", event["channel"]
+        # A deleted message that has replies is changed into a tombstone.
+        if event["subtype"] == "message_deleted" or after.get("subtype") == "tombstone":
+            if before.get("bot_id"):
+                return None
+            deleted = event.get("deleted_ts") or after["ts"]
+            return Change(change_id, NAME, channel, deleted, before.get("user", ""), None)
+        if after.get("text") == before.get("text") or not (author := await self._author(after, team)):
+            return None
+        return Change(
+            change_id, NAME, channel, after["ts"], author.id, await self.text(after.get("text", ""))
+        )

@@ -1,0 +1,145 @@
+"""Slash commands, buttons, the message shortcut and the stop button, as the core's events."""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+
+from adapters.live_reply import NotNow
+from adapters.slack import menus
+from adapters.slack.api import Identity, Json, SlackApi, SlackError
+from adapters.slack.background import Background
+from adapters.slack.blocks import PRESS
+from adapters.slack.incoming import NAME, Incoming, place_at
+from adapters.slack.links import permalink
+from adapters.slack.people import LOOKUP_SECONDS, People
+from adapters.slack.slash import typed_command
+from bot.events import Message, Person, Place, Press
+from bot.platform import Reception
+from bot.wording import slack as wording
+
+_OFFERED_THREADS = 8
+
+
+class Interactions:
+    def __init__(
+        self,
+        api: SlackApi,
+        me: Identity,
+        people: People,
+        incoming: Incoming,
+        reception: Reception,
+        background: Background,
+    ) -> None:
+        self._api = api
+        self._me = me
+        self._people = people
+        self._incoming = incoming
+        self._reception = reception
+        self._background = background
+
+    async def slash_command(self, body: Json) -> Json | None:
+        """What to tell the person privately, if anything."""
+        if not (person := await self._people.allowed(body["user_id"], body.get("team_id"))):
+            return menus.notice(wording.NOT_ALLOWED())
+        place = place_at(body["channel_id"])
+        if not self._incoming.serves(place.channel):
+            return menus.notice(wording.NOT_HERE())
+        name, command = typed_command(body["command"], await self._incoming.text(body.get("text", "")))
+        request_id = f"command:{body['trigger_id']}"
+        if place.direct:
+            if await self._direct_channel(person) not in (place.channel, None):  # a DM between two people
+                return menus.notice(wording.NOT_HERE())
+            await self._send(request_id, place, person, command)
+            return None
+        if name in ("report", "cleanup"):  # not for the whole channel to read
+            if not (direct := await self._direct_channel(person)):
+                return menus.notice(wording.ASK_IN_DM())
+            await self._send(request_id, place_at(direct), person, command)
+            return menus.notice(wording.SENT_TO_DM())
+        if name == "help":
+            await self._send(request_id, place, person, command)
+            return menus.notice(wording.SENT_TO_CHANNEL())
+        threads = await self._reception.threads_of(NAME, place.channel, person.id, _OFFERED_THREADS)
+        threads = [thread for thread in threads if thread.place.thread]
+        return menus.chooser(command, request_id, threads, offer_default=name == "model")
+
+    async def click(self, body: Json) -> None:
+        if not (person := await self._admitted(body)):
+            return
+        action, channel = body["actions"][0], body["channel"]["id"]
+        click_id = f"click:{action['action_ts']}:{person.id}"
+        kind = action["action_id"].partition(":")[0]
+        if kind == PRESS:
+            card, icon = json.loads(action["value"])
+            if not await self._reception.receive(Press(click_id, NAME, channel, card, icon, person)):
+                self._whisper(body, menus.notice(wording.OUT_OF_DATE()))
+        elif kind == menus.CONTROL:
+            choice = json.loads(action["value"])
+            await self._send(click_id, place_at(channel, choice["thread"]), person, choice["command"])
+        elif kind == menus.CHOICE:
+            choice = json.loads(action["value"])
+            place = place_at(channel, choice["thread"])
+            # Under the slash command's id, so that a second click is a repeat.
+            await self._send(choice["id"], place, person, choice["command"])
+            self._background.start(self._respond(body, {**self._receipt(place), "replace_original": True}))
+
+    async def shortcut(self, body: Json) -> None:
+        if await self._admitted(body):
+            message = body["message"]
+            on_its_own = "" if place_at(body["channel"]["id"]).direct else message["ts"]
+            self._whisper(body, menus.controls(message.get("thread_ts") or on_its_own))
+
+    async def stop_button(self, event: Json) -> None:
+        channel, thread = event["channel"], event.get("thread_ts", "")
+        if self._incoming.serves(channel) and (person := await self._people.allowed(event["user"], None)):
+            await self._send(f"stop:{event['event_ts']}", place_at(channel, thread), person, "/stop")
+            # Slack leaves this to the app, and the process that set the status may be gone.
+            status = {"channel_id": channel, "thread_ts": thread or None, "status": "active"}
+            self._background.start(self._set_status(status))
+
+    async def _admitted(self, body: Json) -> Person | None:
+        person = await self._people.allowed(body["user"]["id"], body["user"].get("team_id"))
+        if person and self._incoming.serves(body["channel"]["id"]):
+            return person
+        self._whisper(body, menus.notice(wording.NOT_HERE() if person else wording.NOT_ALLOWED()))
+        return None
+
+    async def _send(self, message_id: str, place: Place, person: Person, command: str) -> None:
+        await self._reception.receive(
+            Message(message_id, place, person, command, time.time(), mentioned=True)
+        )
+
+    def _receipt(self, place: Place) -> Json:
+        if not place.thread:
+            return menus.notice(wording.SENT_TO_CHANNEL())
+        return menus.notice(wording.SENT_TO_THREAD(), permalink(self._me.url, place, place.thread))
+
+    async def _direct_channel(self, person: Person) -> str | None:
+        with suppress(SlackError, NotNow, TimeoutError):
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                return str(
+                    (await self._api.call("conversations.open", {"users": person.id}))["channel"]["id"]
+                )
+        return None
+
+    async def _set_status(self, status: Json) -> None:
+        await self._api.call("agents.sessions.setStatus", status)
+
+    def _whisper(self, body: Json, content: Json) -> None:
+        """Tell the person privately, beside the message that they acted on."""
+
+        async def whisper() -> None:
+            thread = body.get("container", {}).get("thread_ts") or body.get("message", {}).get("thread_ts")
+            where = {"channel": body["channel"]["id"], "user": body["user"]["id"], "thread_ts": thread}
+            try:
+                await self._api.call("chat.postEphemeral", where | content)
+            except SlackError:  # the bot is not in this channel
+                await self._respond(body, {**menus.notice(wording.NOT_HERE()), "replace_original": False})
+
+        self._background.start(whisper())
+
+    async def _respond(self, body: Json, content: Json) -> None:
+        payload = {"response_type": "ephemeral", **content}
+        async with self._api.session.post(body["response_url"], json=payload) as response:
+            response.raise_for_status()

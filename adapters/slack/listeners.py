@@ -1,0 +1,85 @@
+"""The Bolt app. Whatever Slack sends is acknowledged only once the core has stored it."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Callable
+from weakref import WeakValueDictionary
+
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.error import BoltUnhandledRequestError
+
+from adapters.slack.api import SILENT, Identity, Json
+from adapters.slack.incoming import Incoming, place_of
+from adapters.slack.interactions import Interactions
+from adapters.slack.settings import SlackSettings
+from bot.errors import StorageError
+from bot.events import Place
+from bot.platform import Reception
+
+logger = logging.getLogger(__name__)
+
+_ANY = re.compile("")
+
+
+def bolt_app(
+    settings: SlackSettings,
+    me: Identity,
+    incoming: Incoming,
+    interactions: Interactions,
+    reception: Reception,
+    missed_something: Callable[[], None],
+) -> AsyncApp:
+    authorized = AuthorizeResult(enterprise_id=me.enterprise or None, team_id=me.team, bot_user_id=me.user)
+    arrivals: WeakValueDictionary[Place, asyncio.Lock] = WeakValueDictionary()
+
+    async def authorize() -> AuthorizeResult:
+        return authorized
+
+    app = AsyncApp(
+        name="longthread",
+        logger=SILENT,
+        authorize=authorize,
+        signing_secret=settings.signing_secret.get_secret_value() if settings.signing_secret else None,
+        process_before_response=True,
+        raise_error_for_unhandled_request=True,
+        attaching_conversation_kwargs_enabled=False,
+    )
+
+    @app.event(re.compile(r"^(message|app_mention)$"))
+    async def message(body: Json, event: Json) -> None:
+        place = place_of(event["channel"], event.get("previous_message") or event)
+        async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
+            if neutral := await incoming.event(event, shared=bool(body.get("is_ext_shared_channel"))):
+                await reception.receive(neutral)
+
+    @app.event("agent_session_stopped")
+    async def stop_button(event: Json) -> None:
+        await interactions.stop_button(event)
+
+    @app.command(_ANY)
+    async def slash_command(ack: AsyncAck, body: Json) -> None:
+        await ack(**await interactions.slash_command(body) or {})
+
+    @app.action(_ANY)
+    async def click(ack: AsyncAck, body: Json) -> None:
+        await interactions.click(body)
+        await ack()
+
+    @app.message_shortcut(_ANY)
+    async def shortcut(ack: AsyncAck, body: Json) -> None:
+        await interactions.shortcut(body)
+        await ack()
+
+    @app.error
+    async def failed(error: Exception) -> BoltResponse:
+        if isinstance(error, BoltUnhandledRequestError):
+            return BoltResponse(status=200)  # or Slack would send it again
+        logger.warning("an event was not acknowledged: %s", type(error).__name__)
+        if isinstance(error, StorageError):
+            missed_something()  # Slack gives up after five minutes
+        return BoltResponse(status=500)
+
+    return app

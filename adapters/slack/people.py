@@ -1,0 +1,77 @@
+"""Who someone is, and whether they may use the bot."""
+
+import asyncio
+from contextlib import suppress
+from functools import lru_cache
+from time import monotonic
+
+from adapters.live_reply import NotNow
+from adapters.slack.api import Identity, Json, SlackApi, SlackError
+from adapters.slack.background import Background
+from adapters.slack.settings import SlackSettings
+from bot.events import Person
+from bot.text import one_line
+
+LOOKUP_SECONDS = 1.0  # Slack wants its acknowledgement within three
+_REMEMBERED_PEOPLE = 5_000
+_REMEMBERED_SECONDS = 3_600
+_FAILURE_REMEMBERED_SECONDS = 5
+
+
+class _Profile:
+    """The little that is kept of a user. `name` is empty until Slack has answered."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.teams: tuple[str, ...] = ()  # their workspace first
+        self.is_bot = False
+        self.stale_at = 0.0
+        self.lookup: asyncio.Task[None] | None = None
+
+    def learn(self, user: Json) -> None:
+        names = user.get("profile", {})
+        name = names.get("display_name") or names.get("real_name") or user.get("name") or user["id"]
+        self.name = one_line(name, 80)
+        teams = (user.get("team_id"), user.get("enterprise_user", {}).get("enterprise_id"))
+        self.teams = tuple(filter(None, teams))
+        self.is_bot = bool(user.get("is_bot"))
+
+
+class People:
+    def __init__(self, api: SlackApi, me: Identity, settings: SlackSettings, background: Background) -> None:
+        self._api = api
+        self._background = background
+        self._admins = set(settings.admins)
+        self._allowed = set(settings.allow or filter(None, (me.team, me.enterprise))) | self._admins
+        self._remembered = lru_cache(maxsize=_REMEMBERED_PEOPLE)(lambda user: _Profile())
+
+    async def allowed(self, user: str, team: str | None) -> Person | None:
+        """`team` is theirs, where the event says so. Raises NotNow if there is no telling yet."""
+        profile = await self._profile(user)
+        if profile.is_bot or user == "USLACKBOT":
+            return None
+        teams = profile.teams or ((team,) if team else ())
+        if self._allowed.isdisjoint(("*", user, *teams)):
+            if not teams and not profile.name:
+                raise NotNow
+            return None
+        return Person(user, profile.name or user, user in self._admins, teams[0] if teams else "")
+
+    async def names(self, users: list[str]) -> dict[str, str]:
+        profiles = await asyncio.gather(*map(self._profile, users))
+        return {user: profile.name for user, profile in zip(users, profiles, strict=True)}
+
+    async def _profile(self, user: str) -> _Profile:
+        profile = self._remembered(user)
+        if profile.lookup is None and monotonic() >= profile.stale_at:
+            profile.lookup = self._background.start(self._look_up(user, profile))
+        if profile.lookup and not profile.name:
+            await asyncio.wait([profile.lookup], timeout=LOOKUP_SECONDS)
+        return profile
+
+    async def _look_up(self, user: str, profile: _Profile) -> None:
+        keep_for = _FAILURE_REMEMBERED_SECONDS
+        with suppress(SlackError, NotNow):
+            profile.learn((await self._api.call("users.info", {"user": user}))["user"])
+            keep_for = _REMEMBERED_SECONDS
+        profile.stale_at, profile.lookup = monotonic() + keep_for, None

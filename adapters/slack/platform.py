@@ -1,0 +1,143 @@
+"""Slack, as the core sees it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from pathlib import Path
+
+from aiohttp import web
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+
+from adapters.live_reply import LiveReply, NotNow
+from adapters.slack.api import Identity, SlackApi, SlackError
+from adapters.slack.background import Background
+from adapters.slack.canvas import SlackCanvas, Streaming
+from adapters.slack.catch_up import CatchUp
+from adapters.slack.files import Files
+from adapters.slack.history import is_timestamp, latest_messages
+from adapters.slack.incoming import NAME, Incoming
+from adapters.slack.interactions import Interactions
+from adapters.slack.links import permalink
+from adapters.slack.listeners import bolt_app
+from adapters.slack.people import People
+from adapters.slack.settings import SlackSettings
+from adapters.slack.socket_mode import FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS, SocketMode
+from adapters.slack.working import WorkingSigns
+from bot.events import File, Message, Person, Place
+from bot.platform import Notebook, Reception, Reply, Trail
+
+logger = logging.getLogger(__name__)
+
+PREVIEW_SECONDS = 1.0
+_EARLIER_SECONDS = 15.0
+
+
+class SlackPlatform:
+    name = NAME
+    upload_limit = 1_000_000_000
+
+    def __init__(
+        self, settings: SlackSettings, reception: Reception, notebook: Notebook, share: Callable[[], float]
+    ) -> None:
+        self._settings = settings
+        self._reception = reception
+        self._notebook = notebook
+        self._share = share
+        self._streaming = Streaming(settings.streaming)
+        self._absence: str | None = "not connected to Slack yet"
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        async with aclosing(SlackApi(self._settings, self._share)) as self._api:
+            self._me = await self._log_in()
+            async with aclosing(Background()) as background:
+                self._assemble(background)
+                self._absence = None
+                try:
+                    yield
+                finally:
+                    self._absence = "disconnected from Slack"
+
+    def trouble(self) -> str | None:
+        return self._absence or self._token_trouble() or (self._socket.trouble if self._socket else None)
+
+    async def listen(self) -> None:
+        await (self._socket.run(self._catch_up.run) if self._socket else self._catch_up.run())
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        """POST /slack/events. Bolt checks the signature."""
+        if self._settings.signing_secret is None:
+            return web.Response(status=404)
+        if self._absence:
+            return web.Response(status=503)
+        try:
+            bolt_request = await to_bolt_request(request)
+        except (ValueError, LookupError, TypeError, AttributeError):  # Bolt parses before it verifies
+            return web.Response(status=400)
+        return await to_aiohttp_response(await self._app.async_dispatch(bolt_request))
+
+    def reply(self, place: Place, asker: Person, trail: Trail) -> Reply:
+        return LiveReply(
+            SlackCanvas(self._api, self._me, self._streaming, place, asker, trail), PREVIEW_SECONDS
+        )
+
+    def working(self, message: Message) -> AbstractAsyncContextManager[None]:
+        return self._signs.shown(message)
+
+    async def earlier(self, message: Message, limit: int) -> list[Message]:
+        place = message.place
+        if place.thread in ("", message.id):
+            return []
+        before = message.id if is_timestamp(message.id) else None
+        found: list[Message] = []
+        try:
+            async with asyncio.timeout(_EARLIER_SECONDS):
+                # Some will be bots' and outsiders'.
+                for raw in reversed(await latest_messages(self._api, place, limit * 4, before=before)):
+                    if len(found) < limit and (heard := await self._incoming.message(place.channel, raw)):
+                        found.append(heard)
+        except (SlackError, NotNow, TimeoutError) as error:
+            logger.warning("could not read a thread under way: %r", error)
+            return []
+        return found[::-1]
+
+    async def download(self, file: File, limit: int) -> bytes:
+        return await self._files.download(file, limit)
+
+    async def upload(self, place: Place, path: Path) -> None:
+        await self._files.upload(place, path)
+
+    def link(self, place: Place, message_id: str) -> str:
+        return permalink(self._me.url, place, message_id)
+
+    async def _log_in(self) -> Identity:
+        backoff = FIRST_BACKOFF_SECONDS
+        while True:
+            try:
+                me = await self._api.call("auth.test", {})
+                return Identity(me["user_id"], me["team_id"], me.get("enterprise_id") or "", me["url"])
+            except SlackError as error:
+                self._absence = f"Slack refuses bot_token ({error.code})"
+            except NotNow:
+                self._absence = self._token_trouble() or "Slack cannot be reached"
+            logger.warning("%s; trying again", self._absence)
+            await asyncio.sleep(backoff)
+            backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
+
+    def _token_trouble(self) -> str | None:
+        return self._api.token_fault and f"Slack refuses bot_token ({self._api.token_fault})"
+
+    def _assemble(self, background: Background) -> None:
+        api, me, settings, reception = self._api, self._me, self._settings, self._reception
+        people = People(api, me, settings, background)
+        self._files = Files(api, settings)
+        self._signs = WorkingSigns(api, background, agent=settings.agent)
+        self._incoming = Incoming(me, settings, people, self._files)
+        self._catch_up = CatchUp(api, me, self._incoming, reception, self._notebook)
+        interactions = Interactions(api, me, people, self._incoming, reception, background)
+        self._app = bolt_app(
+            settings, me, self._incoming, interactions, reception, self._catch_up.missed_something
+        )
+        token = settings.app_token
+        self._socket = SocketMode(self._app, api, token.get_secret_value()) if token else None

@@ -1,0 +1,67 @@
+"""Keeping a Socket Mode connection open, and knowing when it is not."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any, NoReturn
+
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+
+from adapters.live_reply import NotNow
+from adapters.slack.api import SILENT, SlackApi, SlackError, outcome
+
+logger = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.5
+FIRST_BACKOFF_SECONDS = 0.5
+LONGEST_BACKOFF_SECONDS = 30.0
+_CONNECT_SECONDS = 10.0
+_REFRESH_SECONDS = 3.0
+
+
+class SocketMode:
+    """The SDK renews a connection when Slack asks. If that fails it can retry a dead address for ever."""
+
+    def __init__(self, app: AsyncApp, api: SlackApi, app_token: str) -> None:
+        self._app = app
+        self._api = api
+        self._token = app_token
+        self.trouble: str | None = "the socket to Slack is not open yet"
+
+    async def run(self, while_open: Callable[[], Coroutine[Any, Any, None]]) -> NoReturn:
+        backoff = FIRST_BACKOFF_SECONDS
+        while True:
+            try:
+                await self._hold_one_connection(while_open)
+                self.trouble, backoff = "the socket to Slack was lost", FIRST_BACKOFF_SECONDS
+            except SlackError as error:
+                self.trouble = f"Slack refuses app_token ({error.code})"
+            except (NotNow, TimeoutError):
+                self.trouble = "the socket to Slack cannot be opened"
+            logger.warning("%s; trying again", self.trouble)
+            await asyncio.sleep(backoff)
+            backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
+
+    async def _hold_one_connection(self, while_open: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        method = "apps.connections.open"
+        address = outcome(method, await self._api.send(method, {}, self._token))["url"]
+        handler = AsyncSocketModeHandler(self._app, self._token, SILENT, self._api.client)
+        client = handler.client
+        client.wss_uri, client.proxy = address, self._api.proxy
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                await client.connect()  # type: ignore[no-untyped-call]
+            self.trouble = None
+            async with asyncio.TaskGroup() as group:
+                work = group.create_task(while_open())
+                closed_for = 0.0
+                while closed_for < (
+                    _REFRESH_SECONDS if client.connect_operation_lock.locked() else WATCH_SECONDS
+                ):
+                    await asyncio.sleep(WATCH_SECONDS)
+                    closed_for = 0 if await client.is_connected() else closed_for + WATCH_SECONDS
+                work.cancel()
+        finally:
+            self.trouble = "the socket to Slack is closed"
+            await client.close()  # type: ignore[no-untyped-call]

@@ -1,0 +1,87 @@
+"""The sign that an answer is being made: the agent status where there is one, else a reaction."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from adapters.live_reply import NotNow
+from adapters.slack.api import Json, SlackApi, SlackError, Unsure
+from adapters.slack.background import Background
+from adapters.slack.history import is_timestamp
+from bot.events import Message
+
+DELAY_SECONDS = 0.5  # a quick answer needs no sign
+_OLD_SECONDS = 10.0  # a message this old may bear the sign of a process that died
+_CLEARING_WAITS = (1, 5, 30)
+
+_Call = tuple[str, Json]
+
+
+class WorkingSigns:
+    def __init__(self, api: SlackApi, background: Background, *, agent: bool) -> None:
+        self._api = api
+        self._background = background
+        self._agent = agent
+        self._latest: dict[tuple[str, str], asyncio.Task[None]] = {}
+
+    @asynccontextmanager
+    async def shown(self, message: Message) -> AsyncIterator[None]:
+        done = asyncio.Event()
+        if calls := self._calls(message):
+            thread = (message.place.channel, message.place.thread)
+            maybe_up = time.time() - message.sent_at > _OLD_SECONDS
+            task = self._background.start(self._show(*calls, done, self._latest.get(thread), maybe_up))
+            self._latest[thread] = task
+            task.add_done_callback(lambda _: self._latest.get(thread) is task and self._latest.pop(thread))
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _calls(self, message: Message) -> tuple[_Call, _Call] | None:
+        """How to put the sign up, and how to take it down."""
+        place = message.place
+        if self._agent and place.thread:
+            method, where = (
+                "agents.sessions.setStatus",
+                {"channel_id": place.channel, "thread_ts": place.thread},
+            )
+            return (method, {**where, "status": "processing"}), (method, {**where, "status": "active"})
+        if is_timestamp(message.id):
+            eyes = {"channel": place.channel, "timestamp": message.id, "name": "eyes"}
+            return ("reactions.add", eyes), ("reactions.remove", eyes)
+        return None
+
+    async def _show(
+        self, up: _Call, down: _Call, done: asyncio.Event, previous: asyncio.Task[None] | None, maybe_up: bool
+    ) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), DELAY_SECONDS)
+        if previous:
+            await asyncio.wait([previous])  # or it could clear the status that this one sets
+        if not done.is_set() and await self._put_up(up):
+            await done.wait()
+            await self._take_down(down)
+        elif maybe_up:
+            await done.wait()
+            with suppress(SlackError, NotNow):
+                await self._api.call(*down, final=False)
+
+    async def _put_up(self, call: _Call) -> bool:
+        try:
+            await self._api.call(*call, final=False)
+        except SlackError as error:
+            return error.code == "already_reacted"
+        except NotNow as error:
+            return isinstance(error, Unsure)
+        return True
+
+    async def _take_down(self, call: _Call) -> None:
+        for wait in _CLEARING_WAITS:
+            try:
+                with suppress(SlackError):
+                    await self._api.call(*call)
+                return
+            except NotNow:
+                await asyncio.sleep(wait)

@@ -1,0 +1,127 @@
+"""The real adapter against the stand-in, with a core that only takes notes."""
+
+import asyncio
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import pytest
+
+from bot.errors import LeaseLost, StorageError
+from tests.support.slack.records import ANN, APP_TOKEN, BOT_TOKEN
+from tests.support.waiting import until
+
+
+@dataclass
+class RecordingCore:
+    """A Reception and a Notebook."""
+
+    received: list = field(default_factory=list)
+    threads: list = field(default_factory=list)
+    places: list = field(default_factory=list)
+    notes: dict = field(default_factory=dict)
+    wanted: bool = True
+    failures: int = 0
+
+    @property
+    def stored(self):
+        """What is left when repeats are dropped."""
+        return list({event.id: event for event in self.received}.values())
+
+    @property
+    def texts(self):
+        return [event.text for event in self.stored]
+
+    async def receive(self, event):
+        if self.failures:
+            self.failures -= 1
+            raise StorageError
+        self.received.append(event)
+        return self.wanted
+
+    async def threads_of(self, platform, channel, person_id, limit):
+        return self.threads[:limit]
+
+    async def followed(self, platform, since, limit):
+        return self.places[:limit]
+
+    async def get(self, key):
+        return self.notes.get(key)
+
+    async def put(self, key, value):
+        self.notes[key] = value
+
+
+@dataclass
+class MemoryTrail:
+    key: str = "reply-1"
+    resumed: bool = False
+    message_ids: list = field(default_factory=list)
+    lost: bool = False
+    failures: int = 0
+
+    async def save(self, message_ids):
+        if self.failures:
+            self.failures -= 1
+            raise StorageError
+        self.message_ids = list(message_ids)
+
+    def check(self):
+        if self.lost:
+            raise LeaseLost
+
+
+def settings_for(slack, **changes):
+    from adapters.slack.settings import SlackSettings
+
+    usual = {"bot_token": BOT_TOKEN, "app_token": APP_TOKEN, "api_url": f"{slack.url}/api", "admins": [ANN]}
+    return SlackSettings(**usual | changes)
+
+
+def platform_for(slack, core, **changes):
+    from adapters.slack.platform import SlackPlatform
+
+    return SlackPlatform(settings_for(slack, **changes), core, core, lambda: 1.0)
+
+
+@asynccontextmanager
+async def running(platform):
+    async def run():
+        async with platform.connected():
+            await platform.listen()
+
+    task = asyncio.create_task(run())
+    try:
+        yield platform
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+@pytest.fixture
+def slack_core():
+    return RecordingCore()
+
+
+@pytest.fixture
+async def start_slack(slack, slack_core, monkeypatch):
+    """Starts an adapter with these settings. Its timers are shortened, and its budgets are the real ones."""
+    for timer in (
+        "live_reply.FIRST_PREVIEW_SECONDS",
+        "slack.platform.PREVIEW_SECONDS",
+        "slack.platform.FIRST_BACKOFF_SECONDS",
+        "slack.canvas.EDIT_SECONDS",
+        "slack.catch_up.RETRY_SECONDS",
+        "slack.socket_mode.WATCH_SECONDS",
+        "slack.socket_mode.FIRST_BACKOFF_SECONDS",
+    ):
+        monkeypatch.setattr(f"adapters.{timer}", 0.01)
+    async with AsyncExitStack() as stack:
+
+        async def start(*, ready=True, **changes):
+            platform = await stack.enter_async_context(running(platform_for(slack, slack_core, **changes)))
+            if ready:
+                await until(lambda: platform.trouble() is None, platform.trouble)
+            return platform
+
+        yield start
