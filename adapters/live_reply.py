@@ -28,9 +28,12 @@ class Canvas(Protocol):
 
 
 class LiveReply:
-    def __init__(self, canvas: Canvas, interval: float) -> None:
+    """Previews start `interval` apart. With `slowest`, the gap widens to that as the answer goes on."""
+
+    def __init__(self, canvas: Canvas, interval: float, slowest: float = 0.0) -> None:
         self._canvas = canvas
         self._interval = interval
+        self._slowest = max(interval, slowest)
         self._newest: Card | None = None
         self._previews: asyncio.Task[None] | None = None
         self._over = asyncio.Event()
@@ -69,6 +72,7 @@ class LiveReply:
                     logger.warning("previews stopped: %s", type(error).__name__)
                     return
             await self._pause(self._interval)
+            self._interval = min(self._interval * 1.5, self._slowest)
 
     async def _pause(self, seconds: float) -> None:
         with suppress(TimeoutError):

@@ -31,6 +31,7 @@ class MatrixSettings(Section):
     access_token: SecretStr | None = None
     allow: Annotated[tuple[People, ...], OneOrMany, Field(min_length=1)]
     admins: Annotated[tuple[People, ...], OneOrMany] = ()
+    ignore: Annotated[tuple[People, ...], OneOrMany] = ()  # such as other bots that `allow` covers
     rooms: Annotated[tuple[Room, ...], OneOrMany] = ()  # the group rooms to work in; empty is all
 
     @model_validator(mode="after")
@@ -40,6 +41,8 @@ class MatrixSettings(Section):
         return self
 
     def allows(self, user_id: str) -> bool:
+        if user_id in ("", self.user_id) or _matches(user_id, self.ignore):
+            return False
         return _matches(user_id, self.allow) or self.is_admin(user_id)
 
     def is_admin(self, user_id: str) -> bool:

@@ -1,0 +1,102 @@
+"""One stay on the homeserver: its parts, and the patience that keeps it logged in."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+
+from adapters.matrix.client import Client, MatrixError
+from adapters.matrix.encryption import Encryption
+from adapters.matrix.login import LoginRefused, Vault, log_in
+from adapters.matrix.media import Media
+from adapters.matrix.outbox import Outbox
+from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.sync import Sync
+from adapters.matrix.typing_notices import TypingNotices
+from bot.errors import StorageError
+from bot.platform import Notebook, Reception
+
+logger = logging.getLogger(__name__)
+
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 15.0
+REFUSED_PAUSE_SECONDS = 300.0  # failed logins are limited too, and can lock an account
+
+
+class Connection:
+    def __init__(
+        self, settings: MatrixSettings, reception: Reception, notebook: Notebook, data_dir: Path
+    ) -> None:
+        self._settings = settings
+        self._vault = Vault(data_dir, settings.user_id)
+        self._client = Client(settings.homeserver)
+        self._encryption = Encryption(self._client)
+        self._logged_in = False
+        self._listening = False
+        self._fault: str | None = None
+        self._chores: list[asyncio.Task[None]] = []
+        self.sync = Sync(settings, reception, notebook, self._client, self._encryption)
+        self.outbox = Outbox(self._client, self._encryption, self.sync.rooms)
+        self.media = Media(self._client, self.outbox)
+        self.notices = TypingNotices(self._client, settings.user_id)
+
+    def trouble(self) -> str | None:
+        return self._fault or (None if self._listening else "not listening yet")
+
+    async def open(self) -> None:
+        await self._persist(self.sync.begin)
+        await self.media.learn_limit()
+        chores = (self.outbox.keep_reacting(), self.sync.joining.keep_joining())
+        self._chores = [asyncio.create_task(chore) for chore in chores]
+
+    async def listen(self) -> None:
+        self._listening = True
+        try:
+            while True:  # after a fault it does not wait for news, so that recovery shows at once
+                await self._persist(lambda: self.sync.step(wait=self._fault is None))
+        finally:
+            self._listening = False
+
+    async def close(self) -> None:
+        try:
+            for chore in self._chores:
+                chore.cancel()
+            await asyncio.gather(*self._chores, return_exceptions=True)
+            await self.notices.close()
+            with suppress(StorageError):  # an older checkpoint only means repeats
+                await self.sync.save()
+        finally:
+            self._encryption.close()
+            await self._client.close()
+
+    async def _persist(self, action: Callable[[], Awaitable[None]]) -> None:
+        pause = _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                await self._ensure_login()
+                await action()
+            except LoginRefused as error:
+                await self._wait_out(f"{error}. {error.remedy}", REFUSED_PAUSE_SECONDS)
+            except MatrixError as error:
+                self._logged_in &= error.status != 401
+                await self._wait_out(f"the homeserver gave {error}", max(error.wait or 0, pause))
+            except StorageError:
+                await self._wait_out("the database takes no events", pause)
+            else:
+                if self._fault:
+                    logger.info("Matrix works again")
+                self._fault = None
+                return
+            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+
+    async def _ensure_login(self) -> None:
+        if not self._logged_in:
+            device_id = await log_in(self._client, self._settings, self._vault)
+            await self._encryption.set_up(self._settings.user_id, device_id, self._vault)
+            self._logged_in = True
+
+    async def _wait_out(self, fault: str, seconds: float) -> None:
+        if fault != self._fault:
+            logger.warning("Matrix: %s", fault)
+        self._fault = fault
+        await asyncio.sleep(seconds)

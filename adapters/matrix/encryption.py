@@ -1,0 +1,143 @@
+"""End-to-end encryption: nio's Olm machine, fed from the sync and asked before each send."""
+
+import asyncio
+import logging
+import math
+from collections import defaultdict
+from dataclasses import replace
+from time import monotonic
+from uuid import uuid4
+
+from nio import KeysQueryResponse, MegolmEvent, RoomKeyEvent, ToDeviceEvent
+
+from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.fields import Json, list_at, object_at
+from adapters.matrix.identity import Identity
+from adapters.matrix.login import Vault
+from adapters.matrix.rooms import Room
+
+logger = logging.getLogger(__name__)
+
+ENCRYPTED = "m.room.encrypted"
+_ASK_AGAIN_SECONDS = 60  # for the devices of someone whose homeserver was away
+
+
+class Encryption:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._owns_device = False
+        self._devices_good_until: dict[str, float] = {}
+        self._readers: dict[str, set[tuple[str, str]]] = {}  # the devices that have each room's current key
+        self._sharing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def set_up(self, user_id: str, device_id: str, vault: Vault) -> None:
+        """After each login: open the device's keys, and see that they are published and signed."""
+        client, store = self._client, vault.key_store(device_id)
+        client.store_path = str(store.parent)
+        client.config = replace(client.config, store_name=store.name, pickle_key=vault.secrets.store_key)
+        client.restore_login(user_id, device_id, client.access_token)
+        vault.keep(device_key=client.olm.account.identity_keys["ed25519"])
+        identity = await Identity.look_up(client, user_id, device_id, vault.secrets)
+        if identity.device_key is None:  # new, or deleted by a logout
+            client.olm.account.shared = False
+            await client.keys_upload()
+            identity = await Identity.look_up(client, user_id, device_id, vault.secrets)
+        self._owns_device = vault.holds(identity.device_key or "")
+        if not self._owns_device:
+            logger.warning("encrypted rooms will not work: the keys of device %s are not here", device_id)
+        elif identity.foreign:
+            logger.warning("strict clients will not trust the bot: another app made its account's identity")
+        else:
+            try:
+                await identity.sign_device(client)
+            except MatrixError as error:
+                if error.passing and error.status != 401:  # here, 401 asks for a person's approval
+                    raise
+                logger.warning("strict clients will not trust the bot: cross-signing failed: %s", error)
+
+    def close(self) -> None:
+        if self._client.store:
+            self._client.store.database.close()
+
+    def absorb(self, sync: Json) -> set[str]:
+        """Take in a sync's keys and device changes. Returns the ids of the sessions whose keys came."""
+        olm = self._client.olm
+        for change in ("changed", "left"):
+            for user_id in list_at(sync, "device_lists", change):
+                self._devices_good_until.pop(user_id, None)
+        if "device_one_time_keys_count" in sync:
+            olm.uploaded_key_count = sync["device_one_time_keys_count"].get("signed_curve25519", 0)
+        sessions = set()
+        for event in list_at(sync, "to_device", "events"):
+            if event.get("type") != ENCRYPTED:
+                continue
+            try:
+                opened = olm.handle_to_device_event(ToDeviceEvent.parse_event(event))
+            except Exception as error:  # nio lets all kinds out for malformed events
+                logger.warning("a message to this device was dropped: %s", type(error).__name__)
+                continue
+            if isinstance(opened, RoomKeyEvent):
+                sessions.add(opened.session_id)
+        return sessions
+
+    async def tend(self) -> None:
+        """Top up one-time keys, mend broken channels, ask for missing keys. Mostly there is nothing to do."""
+        client = self._client
+        try:
+            if self._owns_device and client.should_upload_keys:
+                await client.keys_upload()
+            if client.should_claim_keys:
+                await client.keys_claim(client.get_users_for_key_claiming())
+            for message in list(client.outgoing_to_device_messages):
+                await client.to_device(message)
+        except MatrixError as error:
+            logger.warning("key upkeep failed, and will be tried again: %s", error)
+
+    def opened(self, room_id: str, event: Json) -> Json | None:
+        """The event in the clear, or None if it cannot be decrypted."""
+        if event.get("type") != ENCRYPTED or not event.get("content"):  # a deleted event has no content
+            return event
+        try:
+            clear = self._client.decrypt_event(MegolmEvent.from_dict(event | {"room_id": room_id})).source
+            return event | {"type": clear["type"], "content": clear["content"]}
+        except Exception as error:  # as above
+            logger.info("could not decrypt %s: %s", event.get("event_id"), type(error).__name__)
+            return None
+
+    async def sealed(self, room: Room, kind: str, content: Json) -> Json:
+        olm = self._client.olm
+        async with self._sharing[room.id]:
+            members = list(room.members)
+            await self._learn_devices(members)
+            devices = olm.device_store.active_user_devices
+            readers = {(member, device.id) for member in members for device in devices(member)}
+            if readers != self._readers.get(room.id) or olm.should_share_group_session(room.id):
+                await self._share_new_key(room.id, members)
+                self._readers[room.id] = readers
+            sealed: Json = olm.group_encrypt(room.id, {"type": kind, "content": content})
+        if "m.relates_to" in content:  # the homeserver builds threads from it
+            sealed["m.relates_to"] = content["m.relates_to"]
+        return sealed
+
+    async def _learn_devices(self, members: list[str]) -> None:
+        good_until, now = self._devices_good_until, monotonic()
+        stale = [member for member in members if good_until.get(member, -math.inf) < now]
+        if not stale:
+            return
+        good_until.update(dict.fromkeys(stale, -math.inf))
+        query: Json = {"device_keys": {member: [] for member in stale}}
+        answer = await self._client.call("POST", route("keys", "query"), query)
+        self._client.olm.handle_response(KeysQueryResponse.from_dict(answer))
+        for member in good_until.keys() & stale:  # one whose devices changed meanwhile is gone from it
+            away = member.partition(":")[2] in object_at(answer, "failures")
+            good_until[member] = now + _ASK_AGAIN_SECONDS if away else math.inf
+
+    async def _share_new_key(self, room_id: str, members: list[str]) -> None:
+        # Not nio's share_group_session, which calls a key shared even when sending it failed.
+        olm = self._client.olm
+        if missing := olm.get_missing_sessions(members):
+            await self._client.keys_claim(missing)
+        olm.create_outbound_group_session(room_id)
+        for _, messages in olm.share_group_session_parallel(room_id, members, ignore_unverified_devices=True):
+            await self._client.call("PUT", route("sendToDevice", ENCRYPTED, uuid4().hex), messages)
+        olm.outbound_group_sessions[room_id].shared = True

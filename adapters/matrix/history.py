@@ -1,0 +1,89 @@
+"""Reading what a sync does not bring: gaps, single events, and threads under way."""
+
+import json
+from collections.abc import AsyncIterator
+from dataclasses import replace
+
+from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.encryption import ENCRYPTED, Encryption
+from adapters.matrix.fields import Json, list_at, object_at, text_at
+from adapters.matrix.parsing import Parser
+from bot.events import Change, Message
+
+MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", "m.room.redaction"]
+_PAGE = 100
+_FURTHEST_BACK = 2000  # events
+
+
+class History:
+    def __init__(self, client: Client, encryption: Encryption, user_id: str) -> None:
+        self._client = client
+        self._encryption = encryption
+        self._user_id = user_id
+
+    async def event(self, room_id: str, event_id: str) -> Json:
+        """Not yet decrypted; empty if it is gone or hidden."""
+        try:
+            return await self._client.call("GET", route("rooms", room_id, "event", event_id))
+        except MatrixError as error:
+            if error.passing:
+                raise
+            return {}
+
+    def between(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
+        wanted = json.dumps({"types": MESSAGE_TYPES, "not_senders": [self._user_id]})
+        return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
+
+    async def since_invitation(self, room_id: str, end: str) -> AsyncIterator[Json]:
+        """In a room that the bot has just joined, what is older was not meant for it."""
+        events: list[Json] = []
+        async for event in self._pages(("rooms", room_id, "messages"), end, dir="b"):
+            if event.get("type") == "m.room.member" and event.get("state_key") == self._user_id:
+                before = text_at(event, "unsigned", "prev_content", "membership")
+                if text_at(event, "content", "membership") != "join" or before not in ("invite", "join"):
+                    break
+            if len(events) == _FURTHEST_BACK:
+                break
+            events.append(event)
+        for event in reversed(events):
+            yield event
+
+    async def earlier(self, parser: Parser, message: Message, limit: int) -> list[Message]:
+        """The thread's root is kept however long the thread is: it says what the thread is about."""
+        room_id, thread = message.place.channel, message.place.thread
+        if thread in ("", message.id) or limit < 1:
+            return []
+        root = self._as_edited(parser, room_id, await self.event(room_id, thread))
+        opening = [replace(root, place=message.place)] if root else []
+        replies: list[Message] = []
+        passed, seen = False, 0
+        relations = ("rooms", room_id, "relations", thread, "m.thread")
+        async for event in self._pages(relations, "", version="v1", dir="b"):
+            if len(opening) + len(replies) == limit or (seen := seen + 1) > _FURTHEST_BACK:
+                break
+            if passed and (reply := self._as_edited(parser, room_id, event)):
+                replies.append(reply)
+            passed |= event.get("event_id") == message.id
+        return opening + replies[::-1]
+
+    def _as_edited(self, parser: Parser, room_id: str, event: Json) -> Message | None:
+        latest = object_at(event, "unsigned", "m.relations", "m.replace")
+        message, edit = (parser.parse(self._encryption.opened(room_id, e) or {}) for e in (event, latest))
+        if not isinstance(message, Message):
+            return None
+        if isinstance(edit, Change) and edit.text is not None and edit.sender_id == message.sender.id:
+            return replace(message, text=edit.text)
+        return message
+
+    async def _pages(
+        self, path: tuple[str, ...], start: str, *, version: str = "v3", **query: str
+    ) -> AsyncIterator[Json]:
+        while True:
+            page_route = route(*path, version=version, limit=_PAGE, **query, **{"from": start})
+            page = await self._client.call("GET", page_route)
+            for event in list_at(page, "chunk"):
+                yield event
+            following = text_at(page, "end") or text_at(page, "next_batch")
+            if following in ("", start):
+                return
+            start = following

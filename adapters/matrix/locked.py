@@ -1,0 +1,52 @@
+"""The messages that wait for their keys. Only ids are kept: each is fetched again when its time comes."""
+
+import json
+from dataclasses import astuple, dataclass
+from time import monotonic
+
+from bot.platform import Notebook
+
+PATIENCE_SECONDS = 30.0
+_MOST = 500
+
+
+@dataclass(frozen=True)
+class Locked:
+    room_id: str
+    event_id: str
+    session_id: str
+
+
+class LockedMessages:
+    def __init__(self, notebook: Notebook, user_id: str) -> None:
+        self._notebook = notebook
+        self._key = f"matrix locked {user_id}"
+        self._deadlines: dict[Locked, float] = {}
+        self._saved = "[]"
+
+    async def load(self) -> None:
+        self._saved = await self._notebook.get(self._key) or "[]"
+        for entry in json.loads(self._saved):
+            self.hold(Locked(*entry))
+
+    async def save(self) -> None:
+        if (text := json.dumps([astuple(locked) for locked in self._deadlines])) != self._saved:
+            await self._notebook.put(self._key, text)
+            self._saved = text
+
+    def hold(self, locked: Locked) -> bool:
+        """False if too many are waiting already."""
+        if len(self._deadlines) < _MOST:
+            self._deadlines.setdefault(locked, monotonic() + PATIENCE_SECONDS)
+        return locked in self._deadlines
+
+    def release(self, locked: Locked) -> None:
+        del self._deadlines[locked]
+
+    def due(self, sessions: set[str]) -> list[Locked]:
+        """Those whose key is among these, and those that have waited long enough."""
+        now = monotonic()
+        return [one for one, end in self._deadlines.items() if one.session_id in sessions or end <= now]
+
+    def next_deadline(self) -> float | None:
+        return min(self._deadlines.values(), default=None)

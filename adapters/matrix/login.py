@@ -1,0 +1,132 @@
+"""One login and one device, kept across restarts: homeservers allow few logins, and keys are per device."""
+
+import hashlib
+import json
+import os
+import secrets
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.fields import text_at
+from adapters.matrix.settings import MatrixSettings
+from bot.errors import LongthreadError
+
+
+class LoginRefused(LongthreadError):
+    def __init__(self, why: str, remedy: str) -> None:
+        super().__init__(why)
+        self.remedy = remedy
+
+
+@dataclass(frozen=True, repr=False)
+class Secrets:
+    homeserver: str = ""  # the one that may be shown the token
+    device_id: str = ""
+    access_token: str = ""
+    device_key: str = ""  # public; noted so that doctor need not open a store that the bot has open
+    store_key: str = field(default_factory=secrets.token_hex)
+    master_seed: str = field(default_factory=secrets.token_hex)
+    signing_seed: str = field(default_factory=secrets.token_hex)
+
+
+class Vault:
+    """An account's files, which only their owner may read."""
+
+    def __init__(self, data_dir: Path, user_id: str) -> None:
+        self.folder = data_dir / "matrix" / _file_name(user_id)
+        self._file = self.folder / "login.json"
+        self.secrets = Secrets(**json.loads(self._file.read_bytes())) if self._file.exists() else Secrets()
+
+    def key_store(self, device_id: str) -> Path:
+        # Named for its key too, so that a store whose key was lost is not opened with another.
+        return self.folder / f"keys-{_file_name(device_id + self.secrets.store_key)}.db"
+
+    def holds(self, device_key: str) -> bool:
+        return device_key == self.secrets.device_key
+
+    def keep(self, **changes: str) -> None:
+        self.secrets = replace(self.secrets, **changes)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.key_store(self.secrets.device_id).touch(0o600)
+        draft = self._file.with_suffix(".new")
+        draft.touch(0o600)
+        with draft.open("w") as file:
+            json.dump(asdict(self.secrets), file)
+            file.flush()
+            os.fsync(file.fileno())  # the cross-signing seeds cannot be made again
+        draft.replace(self._file)
+
+
+async def log_in(client: Client, settings: MatrixSettings, vault: Vault) -> str:
+    """Give the client a working token, and return its device's id. The password is the last resort."""
+    saved = vault.secrets
+    device_id = saved.device_id if vault.key_store(saved.device_id).exists() else ""
+    if settings.access_token and (
+        found := await _try(client, settings, settings.access_token.get_secret_value())
+    ):
+        vault.keep(device_id=found, access_token="")
+        return found
+    if not settings.password:
+        raise LoginRefused(
+            "the homeserver does not accept access_token: it is wrong, revoked or expired",
+            "Set a new access_token, or set password so that the bot can log in by itself.",
+        )
+    usable = device_id and saved.access_token and saved.homeserver == settings.homeserver
+    if usable and await _try(client, settings, saved.access_token):
+        return device_id
+    device_id = await _log_in_by_password(client, settings, device_id)
+    vault.keep(homeserver=settings.homeserver, device_id=device_id, access_token=client.access_token)
+    return device_id
+
+
+async def _log_in_by_password(client: Client, settings: MatrixSettings, device_id: str) -> str:
+    assert settings.password
+    request = {
+        "type": "m.login.password",
+        "identifier": {"type": "m.id.user", "user": settings.user_id},
+        "password": settings.password.get_secret_value(),
+        "initial_device_display_name": "Longthread",
+        **({"device_id": device_id} if device_id else {}),
+    }
+    try:
+        answer = await client.call("POST", route("login"), request)
+    except MatrixError as error:
+        if error.passing and error.status != 401:
+            raise
+        raise LoginRefused(
+            f"the homeserver does not accept the password of {settings.user_id} ({error})",
+            "Check user_id and password. Where the homeserver has no password login, set access_token.",
+        ) from error
+    client.access_token = text_at(answer, "access_token")
+    if (user_id := text_at(answer, "user_id")) != settings.user_id:
+        await client.call("POST", route("logout"), {})
+        raise _wrong_user(user_id, settings)
+    return text_at(answer, "device_id")
+
+
+async def _try(client: Client, settings: MatrixSettings, token: str) -> str | None:
+    """The token's device, or None if the token is no good."""
+    client.access_token = token
+    try:
+        answer = await client.call("GET", route("account", "whoami"))
+    except MatrixError as error:
+        if error.status != 401:
+            raise
+        return None
+    if (user_id := text_at(answer, "user_id")) != settings.user_id:
+        raise _wrong_user(user_id, settings)
+    if device_id := text_at(answer, "device_id"):
+        return device_id
+    raise LoginRefused("access_token belongs to no device", "Use a token from a login, or set password.")
+
+
+def _wrong_user(user_id: str, settings: MatrixSettings) -> LoginRefused:
+    return LoginRefused(
+        f"the login belongs to {user_id}, not to {settings.user_id}",
+        f'Set user_id = "{user_id}", or give the password or token of {settings.user_id}.',
+    )
+
+
+def _file_name(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]

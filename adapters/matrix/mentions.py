@@ -1,0 +1,53 @@
+"""Whether a message addresses the bot, and what is left of it without the address."""
+
+import re
+from html import unescape
+from urllib.parse import unquote
+
+from adapters.matrix.fields import Json, list_at, object_at, text_at
+
+_REPLY_FALLBACK = re.compile(r"\A> (?:\* )?<@.*\n(?:>.*\n)*\n?")
+_NOT_SPOKEN = re.compile(r"^>.*|```(?s:.*?)(?:```|\Z)|`[^`\n]*`|(?:://|\bwww\.)\S+", re.MULTILINE)
+_QUOTED_HTML = re.compile(r"<(mx-reply|blockquote)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_PILL = re.compile(r"""<a\s[^<>]*?href=["']https://matrix\.to/#/([^"'?<>]+)[^<>]*>([^<]*)""", re.IGNORECASE)
+_END_OF_NAME = r"(?![\w-]|[.:]\w)"  # so that @bot is neither @bottle nor @bot:elsewhere.org
+
+
+class Addressee:
+    """The bot, under the names that it has in one room."""
+
+    def __init__(self, user_id: str, display_name: str) -> None:
+        self._user_id = user_id
+        self._names = [user_id[1:], display_name, user_id[1:].partition(":")[0]]
+
+    def read(self, content: Json) -> tuple[str, bool]:
+        """The text without a quoted reply or leading address, and whether that text names the bot."""
+        text = text_at(content, "body")
+        if object_at(content, "m.relates_to", "m.in_reply_to"):
+            text = _REPLY_FALLBACK.sub("", text)
+        pills = self._pills(content)
+        names = "|".join(map(re.escape, sorted({*self._names, *pills} - {""}, key=len, reverse=True)))
+        # "Longthread is slow" speaks of the bot, unless the app says that it speaks to it.
+        bare = "" if pills or self.is_listed(content) else r"(?=[:,：，])"
+        user = f"{re.escape(self._user_id)}|%40{re.escape(self._user_id[1:].replace(':', '%3A'))}"
+        link = rf"\[[^\]\n]*\]\(https://matrix\.to/#/(?:{user})\)"
+        address = rf"\s*(?:{link}|(?:@(?:{names})|(?:{names}){bare}){_END_OF_NAME})[:,：，]?\s*"
+        if leading := re.match(address, text, re.IGNORECASE | re.ASCII):
+            return text[leading.end() :], True
+        if "m.mentions" in content:  # the app has decided; it is only asked whether the text shows it
+            return text, self.is_listed(content) and bool(pills or self._spoken(names, text))
+        return text, bool(pills or self._spoken(names, text))
+
+    def is_listed(self, content: Json) -> bool:
+        return self._user_id in list_at(content, "m.mentions", "user_ids")
+
+    def _pills(self, content: Json) -> list[str]:
+        """The labels of links to the bot. A pasted address is its own label, and no pill."""
+        links = _PILL.findall(_QUOTED_HTML.sub("", text_at(content, "formatted_body")))
+        labels = (unescape(label) for target, label in links if unquote(target) == self._user_id)
+        return [label[:256] for label in labels if "://" not in label][:5]
+
+    @staticmethod
+    def _spoken(names: str, text: str) -> bool:
+        pattern = rf"(?<![\w/])@(?:{names}){_END_OF_NAME}"
+        return bool(re.search(pattern, _NOT_SPOKEN.sub(" ", text), re.IGNORECASE | re.ASCII))

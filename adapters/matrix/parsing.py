@@ -1,0 +1,88 @@
+"""Turning a decrypted Matrix event into the core's. No I/O."""
+
+import json
+import mimetypes
+
+from adapters.matrix.fields import Json, object_at, related, text_at
+from adapters.matrix.mentions import Addressee
+from adapters.matrix.rooms import Room
+from adapters.matrix.settings import MatrixSettings
+from bot.events import Change, File, Message, Person, Place, Press
+from bot.text import one_line
+
+PLATFORM = "matrix"
+_TEXTS = ("m.text", "m.emote", "m.location")  # m.notice is what bots send
+_FILES = ("m.image", "m.file", "m.audio", "m.video")
+
+
+class Parser:
+    def __init__(self, settings: MatrixSettings, room: Room) -> None:
+        self._settings = settings
+        self._room = room
+        self._bot = Addressee(settings.user_id, room.members.get(settings.user_id, ""))
+
+    def parse(self, event: Json) -> Message | Change | Press | None:
+        event_id, content = text_at(event, "event_id"), object_at(event, "content")
+        if event.get("type") == "m.room.redaction":  # counts whoever made it: moderators delete too
+            target = text_at(event, "redacts") or text_at(content, "redacts")
+            deletion = Change(event_id, PLATFORM, self._room.id, target, text_at(event, "sender"), None)
+            return deletion if target else None
+        if not (sender := self.sender(event)):
+            return None
+        if event.get("type") == "m.reaction" and (target := related(event, "m.annotation")):
+            key = text_at(content, "m.relates_to", "key")
+            return Press(event_id, PLATFORM, self._room.id, target, key, sender)
+        if event.get("type") != "m.room.message":
+            return None
+        if target := related(event, "m.replace"):
+            said = self._said(object_at(content, "m.new_content"))
+            return Change(event_id, PLATFORM, self._room.id, target, sender.id, said[0]) if said else None
+        if not (said := self._said(content)):
+            return None
+        text, named, files = said
+        mentioned = named or self._bot.is_listed(content)
+        sent_at = event.get("origin_server_ts", 0) / 1000
+        return Message(event_id, self.place(event), sender, text, sent_at, mentioned, files)
+
+    def sender(self, event: Json) -> Person | None:
+        user_id = text_at(event, "sender")
+        if not self._settings.allows(user_id):
+            return None
+        name = one_line(self._room.members.get(user_id, ""), 100) or user_id[1:].partition(":")[0]
+        return Person(user_id, name, self._settings.is_admin(user_id))
+
+    def place(self, event: Json) -> Place:
+        top = "" if self._room.direct else text_at(event, "event_id")
+        return Place(PLATFORM, self._room.id, related(event, "m.thread") or top, self._room.direct)
+
+    def only_inherits_mention(self, reply: Json, original: Json) -> bool:
+        """Some apps copy into a reply the mentions of the message that it quotes."""
+        if original.get("sender") == self._settings.user_id:
+            return False
+        return self._bot.is_listed(object_at(original, "content")) and not self._bot.read(reply["content"])[1]
+
+    def _said(self, content: Json) -> tuple[str, bool, tuple[File, ...]] | None:
+        if content.get("msgtype") in _TEXTS and text_at(content, "body"):
+            return *self._bot.read(content), ()
+        if content.get("msgtype") not in _FILES:
+            return None
+        name = text_at(content, "filename") or text_at(content, "body")
+        caption, named = self._bot.read(content) if name != text_at(content, "body") else ("", False)
+        return caption, named, (_file(one_line(name, 255) or "file", content),)
+
+
+def replied_to(event: Json) -> str:
+    relation = object_at(event, "content", "m.relates_to")
+    return "" if relation.get("is_falling_back") else text_at(relation, "m.in_reply_to", "event_id")
+
+
+def _file(name: str, content: Json) -> File:
+    media_type = text_at(content, "info", "mimetype") or mimetypes.guess_type(name)[0]
+    size = object_at(content, "info").get("size")
+    source = object_at(content, "file") or {"url": text_at(content, "url")}
+    return File(
+        name,
+        media_type or "application/octet-stream",
+        size if isinstance(size, int) else None,
+        json.dumps(source),
+    )

@@ -1,0 +1,83 @@
+"""Matrix, as the core sees it."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from adapters.matrix.client import MatrixError
+from adapters.matrix.connection import Connection
+from adapters.matrix.media import USUAL_UPLOAD_LIMIT
+from adapters.matrix.parsing import PLATFORM, Parser
+from adapters.matrix.reply import MatrixReply
+from adapters.matrix.settings import MatrixSettings
+from bot.events import File, Message, Person, Place
+from bot.platform import Notebook, Reception, Reply, Trail
+
+logger = logging.getLogger(__name__)
+
+
+class MatrixPlatform:
+    name = PLATFORM
+
+    def __init__(
+        self, settings: MatrixSettings, reception: Reception, notebook: Notebook, data_dir: Path
+    ) -> None:
+        self.upload_limit = USUAL_UPLOAD_LIMIT
+        self._settings = settings
+        self._reception = reception
+        self._notebook = notebook
+        self._data_dir = data_dir
+        self._current: Connection | None = None
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        # Nothing is carried over from an earlier stay: another process may have had the device since.
+        self._current = connection = Connection(
+            self._settings, self._reception, self._notebook, self._data_dir
+        )
+        try:
+            await connection.open()
+            self.upload_limit = connection.media.upload_limit
+            yield
+        finally:
+            self._current = None
+            await connection.close()
+
+    def trouble(self) -> str | None:
+        return self._current.trouble() if self._current else "not connected"
+
+    async def listen(self) -> None:
+        await self._connection.listen()
+
+    def reply(self, place: Place, asker: Person, trail: Trail) -> Reply:
+        return MatrixReply(self._connection.outbox, place, trail)
+
+    def working(self, message: Message) -> AbstractAsyncContextManager[None]:
+        return self._connection.notices.typing(message.place.channel)
+
+    async def earlier(self, message: Message, limit: int) -> list[Message]:
+        sync = self._connection.sync
+        if not (room := sync.rooms.joined.get(message.place.channel)):
+            return []
+        try:
+            return await sync.history.earlier(Parser(self._settings, room), message, limit)
+        except MatrixError as error:
+            logger.warning("could not read a thread in %s: %s", room.id, error)
+            return []
+
+    async def download(self, file: File, limit: int) -> bytes:
+        return await self._connection.media.download(file, limit)
+
+    async def upload(self, place: Place, path: Path) -> None:
+        await self._connection.media.upload(place, path)
+
+    def link(self, place: Place, message_id: str) -> str:
+        room, event = quote(place.channel, safe="!:"), quote(message_id, safe="$:")
+        return f"https://matrix.to/#/{room}/{event}?via={quote(self._settings.user_id.partition(':')[2])}"
+
+    @property
+    def _connection(self) -> Connection:
+        assert self._current, "only inside connected()"
+        return self._current

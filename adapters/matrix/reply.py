@@ -1,0 +1,62 @@
+"""One reply in a Matrix room: posted once, then edited."""
+
+import hashlib
+
+from adapters.edited_messages import EditedMessages
+from adapters.live_reply import LiveReply
+from adapters.matrix.outbox import Outbox, Unanswered, placed
+from adapters.matrix.rendering import Part, Renderer
+from bot.cards import Card
+from bot.events import Place
+from bot.platform import Trail
+
+# Every edit is an event for good, and Synapse by default allows ten before it slows to one in five
+# seconds. At this pace an answer of most of a minute leaves enough for its final text.
+_FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS = 1.0, 4.0
+
+
+class MatrixReply(LiveReply):
+    def __init__(self, outbox: Outbox, place: Place, trail: Trail) -> None:
+        canvas = EditedMessages(_Messenger(outbox, place, trail), trail)
+        super().__init__(canvas, _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS)
+        self._outbox = outbox
+        self._place = place
+        self._trail = trail
+
+    async def finish(self, card: Card) -> None:
+        await super().finish(card)
+        icons = [button.icon for button in card.buttons]
+        self._outbox.offer(self._place.channel, self._trail.message_ids[-1], icons)
+
+
+class _Messenger:
+    def __init__(self, outbox: Outbox, place: Place, trail: Trail) -> None:
+        self._outbox = outbox
+        self._place = place
+        self._trail = trail
+        self._renderer = Renderer()
+        self._tried: set[int] = set()  # the parts that the homeserver may have, in some older form
+
+    def render(self, card: Card) -> list[Part]:
+        return self._renderer.render(card)
+
+    async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
+        # The homeserver answers a repeated transaction with the first one's event, whatever its content.
+        transaction = hashlib.sha256(f"{self._place.channel} {self._trail.key} {index}".encode()).hexdigest()
+        current = not (self._trail.resumed or index in self._tried)
+        content = placed(part.content(), self._place)
+        try:
+            event_id = await self._outbox.send(
+                self._place.channel, content, final=final, transaction=transaction
+            )
+        except Unanswered:
+            self._tried.add(index)
+            raise
+        self._tried.add(index)  # saving its id may yet fail
+        return event_id, current
+
+    async def edit(self, message_id: str, part: Part, *, final: bool) -> None:
+        await self._outbox.send(self._place.channel, part.replacing(message_id), final=final)
+
+    async def remove(self, message_id: str) -> None:
+        await self._outbox.redact(self._place.channel, message_id)

@@ -1,0 +1,113 @@
+"""The rooms that the bot is in, and what it remembers about them across restarts."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from adapters.matrix.fields import Json, list_at, text_at
+from adapters.matrix.settings import MatrixSettings
+from bot.platform import Notebook
+
+STATE_TYPES = [
+    "m.room.create",
+    "m.room.member",
+    "m.room.name",
+    "m.room.canonical_alias",
+    "m.room.encryption",
+    "m.room.tombstone",
+]
+
+
+@dataclass
+class Room:
+    id: str
+    members: dict[str, str] = field(default_factory=dict)  # display names, of the invited too
+    name: str = ""
+    alias: str = ""
+    encrypted: bool = False
+    marked_direct: bool = False
+    predecessor: str = ""
+    successor: str = ""
+    upgraded_by: str = ""
+
+    @property
+    def direct(self) -> bool:
+        """Apps show an unnamed room of two under the other's name, just like a DM, so it is one."""
+        return len(self.members) <= 2 and (self.marked_direct or not (self.name or self.alias))
+
+    def apply(self, event: Json) -> None:
+        key, content = event.get("state_key"), event.get("content")
+        if event.get("type") == "m.room.member" and isinstance(key, str):
+            if text_at(content, "membership") in ("join", "invite"):
+                self.members[key] = text_at(content, "displayname")
+            else:
+                self.members.pop(key, None)
+        elif key == "":
+            match event.get("type"):
+                case "m.room.create":
+                    self.predecessor = text_at(content, "predecessor", "room_id")
+                case "m.room.name":
+                    self.name = text_at(content, "name")
+                case "m.room.canonical_alias":
+                    self.alias = text_at(content, "alias")
+                case "m.room.encryption":
+                    self.encrypted = True
+                case "m.room.tombstone":
+                    self.successor = text_at(content, "replacement_room")
+                    self.upgraded_by = text_at(event, "sender")
+
+
+@dataclass
+class Ledger:
+    """What the homeserver does not tell a second time."""
+
+    read: list[str] = field(default_factory=list)  # the rooms that the checkpoint covers
+    direct: list[str] = field(default_factory=list)  # by their invitations
+    to_join: dict[str, str] = field(default_factory=dict)  # each with a user whose server is in it
+    upgraded: dict[str, str] = field(default_factory=dict)  # old to new
+    moved: list[str] = field(default_factory=list)  # the old rooms whose conversation has followed
+
+
+class Rooms:
+    def __init__(self, settings: MatrixSettings, notebook: Notebook) -> None:
+        self.joined: dict[str, Room] = {}
+        self.ledger = Ledger()
+        self.listed = {
+            room for room in settings.rooms if room.startswith("!")
+        }  # and addresses, once resolved
+        self._everywhere = not settings.rooms
+        self._notebook = notebook
+        self._key = f"matrix rooms {settings.user_id}"
+        self._saved: str | None = None
+
+    async def load(self) -> bool:
+        """False on the very first start."""
+        self._saved = await self._notebook.get(self._key)
+        self.ledger = Ledger(**json.loads(self._saved or "{}"))
+        return self._saved is not None
+
+    async def save(self) -> None:
+        if (text := json.dumps(asdict(self.ledger))) != self._saved:
+            await self._notebook.put(self._key, text)
+            self._saved = text
+
+    def absorb(self, sync: Json) -> None:
+        rooms = sync.get("rooms", {})
+        for room_id in [*rooms.get("leave", ()), *rooms.get("invite", ())]:
+            self.joined.pop(room_id, None)
+            if room_id in self.ledger.read:
+                self.ledger.read.remove(room_id)
+        for room_id, news in rooms.get("join", {}).items():
+            if room_id not in self.joined:
+                self.joined[room_id] = Room(room_id, marked_direct=room_id in self.ledger.direct)
+            for event in [*list_at(news, "state", "events"), *list_at(news, "timeline", "events")]:
+                self.joined[room_id].apply(event)
+
+    def serves(self, room: Room) -> bool:
+        return self._everywhere or room.direct or room.id in self._listed_and_upgraded()
+
+    def _listed_and_upgraded(self) -> set[str]:
+        rooms = set(self.listed)
+        for old, new in self.ledger.upgraded.items():  # oldest first, so a chain is followed
+            if old in rooms:
+                rooms.add(new)
+        return rooms

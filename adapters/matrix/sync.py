@@ -1,0 +1,151 @@
+"""Following the homeserver's stream from a checkpoint that never runs ahead of what the core has stored."""
+
+import logging
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from time import monotonic
+
+from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.encryption import Encryption
+from adapters.matrix.fields import Json, list_at, object_at, text_at
+from adapters.matrix.history import MESSAGE_TYPES, History
+from adapters.matrix.intake import Intake
+from adapters.matrix.joining import Joining
+from adapters.matrix.locked import LockedMessages
+from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
+from adapters.matrix.settings import MatrixSettings
+from bot.platform import Notebook, Reception
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 30.0
+_CHECKPOINT_DELAY_SECONDS = 1.0  # keeps the write out of the way of the turn that has just begun
+_FIRST_SYNC_SECONDS = 600.0
+_NOTHING = {"not_types": ["*"]}
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """A sync whose state and keys are taken in, and whose messages are not yet handed over."""
+
+    sync: Json
+    sessions: set[str]
+
+
+class Sync:
+    def __init__(
+        self,
+        settings: MatrixSettings,
+        reception: Reception,
+        notebook: Notebook,
+        client: Client,
+        encryption: Encryption,
+    ) -> None:
+        self._user_id = settings.user_id
+        self._notebook = notebook
+        self._client = client
+        self._encryption = encryption
+        self.rooms = Rooms(settings, notebook)
+        self.history = History(client, encryption, settings.user_id)
+        self.joining = Joining(client, settings, self.rooms, reception)
+        self._locked = LockedMessages(notebook, settings.user_id)
+        self._intake = Intake(settings, reception, self.rooms, encryption, self.history, self._locked)
+        self._key = f"matrix since {settings.user_id}"
+        self._filter = ""
+        self._since = ""
+        self._batch: _Batch | None = None
+        self._save_at: float | None = None
+
+    async def begin(self) -> None:
+        """Learn every room's state. The messages that came meanwhile wait for the first `step`."""
+        timeline = {"types": MESSAGE_TYPES + STATE_TYPES, "not_senders": [self._user_id], "limit": 50}
+        room = {"state": {"types": STATE_TYPES}, "timeline": timeline}
+        unwanted = {"account_data": _NOTHING}
+        wanted = {"room": room | unwanted | {"ephemeral": _NOTHING}, "presence": _NOTHING} | unwanted
+        made = await self._client.call("POST", route("user", self._user_id, "filter"), wanted)
+        self._filter = text_at(made, "filter_id")
+        await self.joining.resolve_addresses()
+        await self._locked.load()
+        started_before = await self.rooms.load()
+        self._since = (await self._notebook.get(self._key) or "") if started_before else ""
+        try:
+            self._batch = await self._fetch(_FIRST_SYNC_SECONDS, full_state="true")
+        except MatrixError as error:
+            if error.status != 400 or not self._since:
+                raise
+            logger.warning("the homeserver does not know the checkpoint; reading on from now")
+            self._since = ""
+            self._batch = await self._fetch(_FIRST_SYNC_SECONDS)
+        if not self._since:  # the very first start: what has been said so far is history
+            self.rooms.ledger.read = list(self.rooms.joined)
+            await self._deliver(self._batch)
+            await self._notebook.put(self._key, self._since)
+            await self.rooms.save()
+
+    async def step(self, *, wait: bool) -> None:
+        """Hand over one sync. After a failure, the next step takes up the same one."""
+        if self._batch is None:
+            patience = self._patience() if wait else 0
+            self._batch = await self._fetch(patience + 30, timeout=round(patience * 1000))
+        await self._deliver(self._batch)
+        if self._save_at is not None and self._save_at <= monotonic():
+            await self.save()
+        await self._encryption.tend()
+
+    async def save(self) -> None:
+        if self._save_at is not None:
+            await self._locked.save()
+            await self._notebook.put(self._key, self._since)
+            await self.rooms.save()  # last: a room marked as read is trusted to the checkpoint
+            self._save_at = None
+
+    def _patience(self) -> float:
+        deadlines = [end for end in (self._save_at, self._locked.next_deadline()) if end is not None]
+        return max(0.0, min([_POLL_SECONDS, *(end - monotonic() for end in deadlines)]))
+
+    async def _fetch(self, seconds: float, **query: str | int) -> _Batch:
+        path = route("sync", version="v3", filter=self._filter, since=self._since, **query)
+        sync = await self._client.call("GET", path, seconds=seconds)
+        self.rooms.absorb(sync)
+        return _Batch(sync, self._encryption.absorb(sync))
+
+    async def _deliver(self, batch: _Batch) -> None:
+        end, joined = batch.sync["next_batch"], object_at(batch.sync, "rooms", "join")
+        if await self.joining.consider(batch.sync):
+            self._save_soon()
+            if self._since:  # an invitation is told once, so it is saved before the checkpoint passes it
+                await self.save()
+        if await self._intake.unlock(batch.sessions):
+            self._save_soon()
+        new = [room_id for room_id in joined if room_id not in self.rooms.ledger.read]
+        for room_id, news in joined.items():
+            if self._since and self.rooms.serves(room := self.rooms.joined[room_id]):
+                async for event in self._events(room, news, end, new=room_id in new):
+                    if await self._intake.take(room, event):
+                        self._save_soon()
+        self._since, self._batch = end, None
+        self.rooms.ledger.read += new
+        if new or object_at(batch.sync, "rooms", "invite"):
+            self._save_soon()
+
+    async def _events(self, room: Room, news: Json, end: str, *, new: bool) -> AsyncIterator[Json]:
+        if new or object_at(news, "timeline").get("limited"):
+            history = self.history
+            gap = (
+                history.since_invitation(room.id, end) if new else history.between(room.id, self._since, end)
+            )
+            try:
+                async for event in gap:
+                    yield event
+                return
+            except MatrixError as error:
+                if error.passing:
+                    raise
+                logger.warning("could not read what was missed in %s: %s", room.id, error)
+        if not new:
+            for event in list_at(news, "timeline", "events"):
+                yield event
+
+    def _save_soon(self) -> None:
+        if self._save_at is None:
+            self._save_at = monotonic() + _CHECKPOINT_DELAY_SECONDS
