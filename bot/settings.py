@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import urlsplit
 
 from pydantic import (
     BaseModel,
@@ -31,6 +32,10 @@ def _amount(value: object) -> object:
 def _web_address(value: object) -> object:
     if not isinstance(value, str) or not re.fullmatch(r"https?://[^\s/]+\S*", value.strip(), re.IGNORECASE):
         raise ValueError("must be an address that starts with http:// or https://")
+    try:
+        _ = urlsplit(value.strip()).port
+    except ValueError:
+        raise ValueError("has a host or a port that no address can have") from None
     return value.strip().rstrip("/")
 
 
@@ -45,7 +50,9 @@ EFFORTS: tuple[Effort, ...] = get_args(Effort)
 class Section(BaseModel):
     """A table of the config file."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False, defer_build=True
+    )
 
 
 class Prices(Section):

@@ -1,10 +1,11 @@
 """Everything that the config file can say: the core's settings, each adapter's, and the program's own."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from adapters.matrix.settings import MatrixSettings
 from adapters.mcp.settings import McpServer
@@ -26,6 +27,15 @@ def _database_address(url: SecretStr) -> SecretStr:
     return url
 
 
+def _folder(value: object) -> object:
+    if isinstance(value, str) and not value.strip():  # it would mean the config file's own folder
+        raise ValueError("must not be empty")
+    return os.path.expanduser(value.strip()) if isinstance(value, str) else value  # noqa: PTH111
+
+
+Folder = Annotated[Path, BeforeValidator(_folder)]
+
+
 def _log_format_for_reader() -> LogFormat:
     return "text" if sys.stderr.isatty() else "json"
 
@@ -36,10 +46,10 @@ class Server(Section):
 
 
 class Config(Settings):
-    data_dir: Path = Path("data")
+    data_dir: Folder = Path("data")
     database_url: Annotated[SecretStr, AfterValidator(_database_address)] | None = None
-    workspace_dir: Path | None = None
-    skills_dir: Path | None = None
+    workspace_dir: Folder | None = None
+    skills_dir: Folder | None = None
     tokenizer: Annotated[Literal["o200k_base", "cl100k_base", "estimate"], AnyCase] = "o200k_base"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
     log_format: Annotated[LogFormat, AnyCase] = Field(default_factory=_log_format_for_reader)

@@ -53,8 +53,11 @@ def load_config(path: Path) -> Config:
     if faults:
         raise ConfigError(list(dict.fromkeys(map(str, faults))))
     home = path.absolute().parent
-    folders = {key: home / folder.expanduser() for key in _FOLDERS if (folder := getattr(config, key))}
-    return config.model_copy(update=folders)
+    folders = {key: home / folder for key in _FOLDERS if (folder := getattr(config, key))}
+    servers = tuple(
+        server.model_copy(update={"cwd": server.cwd and home / server.cwd}) for server in config.mcp
+    )
+    return config.model_copy(update={**folders, "mcp": servers})
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -119,7 +122,7 @@ class _Reader:
 
     def _unknown(self, key: str, kind: type[BaseModel], place: Place) -> None:
         if near := difflib.get_close_matches(key, kind.model_fields, n=1, cutoff=0.75):
-            self.explained.add((*place, near[0]))
+            self.explained |= {place, (*place, near[0])}
             advice = f"Did you mean {near[0]}?"
         elif place and key in Config.model_fields:
             advice = "It belongs at the top of the file, above the first [table]"

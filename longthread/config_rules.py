@@ -1,6 +1,7 @@
 """Rules that span several keys. They read the raw table, so that they hold whatever else is wrong in it."""
 
 import difflib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ def broken_rules(config: Table) -> Iterator[Fault]:
                 )
     for place, endpoint in {**models, **servers, ("recall",): _table(config, "recall")}.items():
         yield from _unsendable(place, endpoint)
+        yield from _not_json(place, endpoint)
 
 
 def _repeated(names: dict[Place, str]) -> Iterator[Fault]:
@@ -95,6 +97,14 @@ def _unsendable(place: Place, endpoint: Table) -> Iterator[Fault]:
             yield Fault((*place, "headers"), "has a name that is not only letters, digits and hyphens")
         elif not _HEADER_VALUE.fullmatch(_text(headers, name)):
             yield Fault((*place, "headers", name), complaint)
+
+
+def _not_json(place: Place, model: Table) -> Iterator[Fault]:
+    for key in ("extra_body", "efforts"):
+        try:
+            json.dumps(model.get(key), allow_nan=False)
+        except (TypeError, ValueError):
+            yield Fault((*place, key), "holds a date, a time, inf or nan, which JSON cannot carry. Quote it")
 
 
 def _text(table: Table, key: str) -> str:

@@ -192,8 +192,9 @@ class Endpoint:
         )
         if request.tokens + cap > self.windows[model]:
             raise Refused(
-                f"This model's maximum context length is {self.windows[model]} tokens. However, you requested "
-                f"{request.tokens + cap} tokens ({request.tokens} in the messages, {cap} in the completion).",
+                f"This model's maximum context length is {self.windows[model]} tokens. However, you "
+                f"requested {request.tokens + cap} tokens ({request.tokens} in the messages, {cap} in the "
+                "completion).",
                 code="context_length_exceeded",
             )
         self._prefixes.update(prefixes)

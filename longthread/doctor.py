@@ -1,0 +1,92 @@
+"""`longthread doctor`: try every part of an installation, and say how to mend what is wrong."""
+
+import asyncio
+from collections.abc import Coroutine, Iterator
+from typing import Any
+
+import typer
+
+from adapters.library import FileLibrary
+from adapters.llm import checks as llm
+from adapters.llm.embeddings import embedding_endpoint
+from bot.checks import Finding
+from bot.text import one_line
+from longthread.config import Config
+from storage import checks as storage
+from storage.database import sqlite_url
+
+_LINE_CHARACTERS = 1_000
+
+
+async def doctor(config: Config) -> bool:
+    """Print the findings. True if nothing needs mending."""
+    _show(Finding("config", "is valid"))
+    findings = _prepare_data_dir(config)
+    for finding in findings:
+        _show(finding)
+    # The checks run side by side, and are shown in a fixed order.
+    for task in [asyncio.create_task(check) for check in _checks(config)]:
+        for finding in await task:
+            _show(finding)
+            findings.append(finding)
+    faults = sum(bool(finding.remedy) for finding in findings)
+    typer.echo(f"\n{faults} {'fault' if faults == 1 else 'faults'} to mend." if faults else "\nAll is well.")
+    return not faults
+
+
+def _prepare_data_dir(config: Config) -> list[Finding]:
+    if config.database_url and not config.matrix:
+        return []
+    try:
+        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        text = f"{config.data_dir} cannot be made: {error.strerror}"
+        return [Finding("data_dir", text, "Name a folder that this user can write to.")]
+    return []
+
+
+def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
+    url = config.database_url
+    yield storage.check(url.get_secret_value() if url else sqlite_url(config.data_dir))
+    yield from map(llm.check_model, config.models)
+    if endpoint := embedding_endpoint(config):
+        yield llm.check_embeddings(endpoint)
+    yield llm.check_tokenizer(config.tokenizer)
+    if config.slack:
+        from adapters.slack import checks as slack
+
+        yield slack.check(config.slack)
+    if config.matrix:
+        from adapters.matrix import checks as matrix
+
+        yield matrix.check(config.matrix, config.data_dir)
+    if not (config.slack or config.matrix):
+        yield _no_platform()
+    if config.mcp:
+        from adapters.mcp import checks as mcp
+
+        yield mcp.check(config.mcp)
+    if config.workspace_dir or config.skills_dir:
+        yield _check_library(config)
+
+
+async def _no_platform() -> list[Finding]:
+    return [Finding("platform", "there is none, so nobody can reach the bot", "Add [slack] or [matrix].")]
+
+
+async def _check_library(config: Config) -> list[Finding]:
+    library = FileLibrary(config.workspace_dir, config.skills_dir)
+    loaded = f"workspace files: {len(library.workspace)}, skills: {len(library.skills)}"
+    return [Finding("library", loaded), *library.findings]
+
+
+def _show(finding: Finding) -> None:
+    mark = typer.style("FAULT", "red", bold=True) if finding.remedy else typer.style("ok   ", "green")
+    typer.echo(f"{mark} {_printable(f'{finding.subject}: {finding.text}')}")
+    if finding.remedy:
+        typer.echo(f"      {_printable(finding.remedy)}")
+
+
+def _printable(text: str) -> str:
+    """Findings quote servers, whose words must not steer the terminal."""
+    return "".join(filter(str.isprintable, one_line(text, _LINE_CHARACTERS)))

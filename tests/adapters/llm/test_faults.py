@@ -1,0 +1,119 @@
+import asyncio
+import time
+import traceback
+from email.utils import formatdate
+
+import pytest
+
+from adapters.llm.failures import failure
+from bot.errors import Cause, ModelError, Overflow
+from bot.llm import ChatMessage
+from bot.settings import Endpoint
+from tests.support.endpoint import Reply
+from tests.support.endpoint_wire import delta
+from tests.support.waiting import until
+
+PAGE = "<html><title>Sign in</title></html>"
+NO_CREDIT = {"error": {"message": "You exceeded your current quota.", "code": "insufficient_quota"}}
+FAULTS = {
+    "401": (Reply(status=401), Cause.KEY, 1),
+    "403": (Reply(status=403), Cause.KEY, 1),
+    "Gemini's bad key": (
+        Reply(status=400, error=[{"error": {"message": "API key not valid."}}]),
+        Cause.KEY,
+        1,
+    ),
+    "429": (Reply(status=429), Cause.BUSY, 3),
+    "429 for an hour": (Reply(status=429, headers={"Retry-After": "3600"}), Cause.BUSY, 1),
+    "429 without credit": (Reply(status=429, error=NO_CREDIT), Cause.REJECTED, 1),
+    "500": (Reply(status=500), Cause.SERVER, 3),
+    "a gateway's page": (Reply(status=502, html=PAGE), Cause.SERVER, 3),
+    "a page with 200": (Reply(html=PAGE), Cause.NOT_AN_API, 1),
+    "a redirect": (Reply(status=302, html=""), Cause.NOT_AN_API, 1),
+    "other JSON": (Reply(error={"status": "up"}), Cause.NOT_AN_API, 1),
+    "an error with 200": (Reply(error="Overloaded"), Cause.SERVER, 3),
+    "no JSON in the stream": (Reply(events=["data: hello"]), Cause.NOT_AN_API, 1),
+    "odd JSON in the stream": (Reply(events=["data: [1]"]), Cause.NOT_AN_API, 1),
+    "an error in the stream": (Reply("Half", stream_error="Overloaded"), Cause.SERVER, 3),
+    "an error event": (Reply(events=["event: error\ndata: Overloaded"]), Cause.SERVER, 3),
+    "a 429 in the stream": (Reply(events=[{"error": {"code": 429, "message": "Slow"}}]), Cause.BUSY, 3),
+    "a cut connection": (Reply("Half", cut=True), Cause.INTERRUPTED, 3),
+    "no finish_reason": (Reply(events=[delta(content="Half"), "data: [DONE]"]), Cause.INTERRUPTED, 3),
+    "max_tokens": (Reply(status=400, error="Invalid max_tokens: the range is [1, 8192]"), Cause.REJECTED, 1),
+}
+
+
+@pytest.mark.parametrize(("reply", "cause", "tries"), FAULTS.values(), ids=FAULTS)
+async def test_faults_are_named_and_retried_if_worth_it(ask, api, endpoint, reply, cause, tries):
+    endpoint.script(*[reply] * 4)
+    with pytest.raises(ModelError) as caught:
+        await ask(api=api)
+    assert (caught.value.cause, len(endpoint.requests)) == (cause, tries)
+    assert not isinstance(caught.value, Overflow)
+    assert "<html>" not in caught.value.detail
+
+
+@pytest.mark.parametrize("reason", ["error", "insufficient_system_resource", "aborted"])
+async def test_a_retry_starts_the_text_afresh(ask, endpoint, shown, reason):
+    endpoint.script(Reply("Half", finish=reason), "Whole")
+    assert (await ask()).text == "Whole"
+    assert shown == ["Half", "Whole"]
+
+
+async def test_retry_after_is_waited_for(ask, endpoint):
+    endpoint.script(Reply(status=429, headers={"Retry-After": "0.2"}))
+    start = time.monotonic()
+    assert (await ask()).text == "Noted."
+    assert time.monotonic() - start >= 0.2
+
+
+def test_retry_after_may_be_a_date():
+    headers = {"retry-after": formatdate(time.time() + 3600, usegmt=True)}
+    error = failure(503, "", Endpoint(id="a", base_url="http://127.0.0.1"), headers=headers)
+    assert error.seconds == pytest.approx(3600, abs=60)
+
+
+async def test_a_server_that_is_down(ask, endpoint):
+    await endpoint.stop()
+    with pytest.raises(ModelError) as caught:
+        await ask()
+    assert caught.value.cause is Cause.UNREACHABLE
+
+
+async def test_the_deadline_ends_a_stream_that_keeps_dripping(ask, endpoint):
+    endpoint.script(Reply(["."] * 10_000, pause=0.01))
+    with pytest.raises(ModelError) as caught:
+        await ask(timeout_seconds=1)
+    assert caught.value.cause is Cause.TIMEOUT
+    await until(lambda: endpoint.requests[0].closed)
+
+
+async def test_a_stream_left_open_after_its_end_holds_nothing_up(ask, endpoint):
+    endpoint.script(Reply(events=[delta("stop", content="Done"), "data: [DONE]"], hold=asyncio.Event()))
+    assert (await ask()).text == "Done"
+
+
+async def test_a_rejected_effort_is_told_apart(ask, api, endpoint):
+    with pytest.raises(ModelError) as rejected:
+        await ask(api=api, level="ultra")
+    endpoint.script(Reply(status=400, error="Unknown parameter: top_k"))
+    with pytest.raises(ModelError) as other:
+        await ask(api=api, level="high")
+    assert (rejected.value.cause, other.value.cause) == (Cause.EFFORT, Cause.REJECTED)
+
+
+async def test_an_overflow_names_the_real_sizes(ask, api, endpoint):
+    with pytest.raises(Overflow) as caught:
+        await ask(ChatMessage("user", "x" * 40_000), id="small", api=api, max_output_tokens=500)
+    assert (caught.value.tokens, caught.value.window, len(endpoint.requests)) == (10_003, 8_192, 1)
+
+
+async def test_echoed_secrets_are_scrubbed(ask, endpoint, caplog):
+    caplog.set_level("INFO")
+    key, token = "sk-" + "k" * 400, "header-secret"
+    endpoint.script(Reply(status=401, error=f"Neither {key} nor {token}\nis right. {'.' * 900}"))
+    with pytest.raises(ModelError) as caught:
+        await ask(api_key=key, headers={"X-Auth": f"Token {token}"})
+    assert caught.value.detail.startswith("HTTP 401: Neither … nor … is right.")
+    assert len(caught.value.detail) <= 300
+    assert "Neither" not in caplog.text + "".join(traceback.format_exception(caught.value))
