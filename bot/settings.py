@@ -1,10 +1,15 @@
 """The settings that the core acts on. Each platform keeps its own beside its adapter."""
 
+import difflib
+import os
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
+from zoneinfo import available_timezones
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -39,9 +44,25 @@ def _web_address(value: object) -> object:
     return value.strip().rstrip("/")
 
 
+def _folder(value: object) -> object:
+    if isinstance(value, str) and not value.strip():  # it would mean the config file's own folder
+        raise ValueError("must not be empty")
+    return os.path.expanduser(value.strip()) if isinstance(value, str) else value  # noqa: PTH111
+
+
+def _time_zone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones() | {"UTC"}}
+    if name.lower() not in zones:
+        near = difflib.get_close_matches(name.lower(), zones, n=1)
+        advice = f". Did you mean {zones[near[0]]}?" if near else ""
+        raise ValueError(f'must be a zone such as "Europe/Berlin"{advice}')
+    return zones[name.lower()]
+
+
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Amount = Annotated[int, BeforeValidator(_amount), Field(ge=0)]
 Url = Annotated[str, BeforeValidator(_web_address)]
+Folder = Annotated[Path, BeforeValidator(_folder)]
 Name = Annotated[str, StringConstraints(min_length=1)]
 Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
@@ -112,7 +133,7 @@ class Recall(Section):
 
 class Cleanup(Section):
     schedule: str = "0 3 * * *"
-    timezone: str = "UTC"
+    timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     idle_days: float = Field(90, ge=0)
 
 

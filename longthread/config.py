@@ -1,16 +1,15 @@
 """Everything that the config file can say: the core's settings, each adapter's, and the program's own."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
 from adapters.matrix.settings import MatrixSettings
 from adapters.mcp.settings import McpServer
 from adapters.slack.settings import SlackSettings
-from bot.settings import AnyCase, Name, Section, Settings
+from bot.settings import AnyCase, Folder, Name, Section, Settings
 
 LogFormat = Literal["text", "json"]
 
@@ -25,15 +24,6 @@ def _database_address(url: SecretStr) -> SecretStr:
     if backend not in ("postgresql", "postgres", "sqlite"):
         raise ValueError("must look like postgresql://user:password@host/database or sqlite:///file")
     return url
-
-
-def _folder(value: object) -> object:
-    if isinstance(value, str) and not value.strip():  # it would mean the config file's own folder
-        raise ValueError("must not be empty")
-    return os.path.expanduser(value.strip()) if isinstance(value, str) else value  # noqa: PTH111
-
-
-Folder = Annotated[Path, BeforeValidator(_folder)]
 
 
 def _log_format_for_reader() -> LogFormat:

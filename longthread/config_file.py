@@ -55,7 +55,8 @@ def load_config(path: Path) -> Config:
     home = path.absolute().parent
     folders = {key: home / folder for key in _FOLDERS if (folder := getattr(config, key))}
     servers = tuple(
-        server.model_copy(update={"cwd": server.cwd and home / server.cwd}) for server in config.mcp
+        server.model_copy(update={"cwd": home / (server.cwd or "")}) if server.command else server
+        for server in config.mcp
     )
     return config.model_copy(update={**folders, "mcp": servers})
 

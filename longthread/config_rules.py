@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from longthread.cron import cron_trigger
 
@@ -68,14 +67,6 @@ def _unknown_models(config: Table, names: list[str]) -> Iterator[Fault]:
 
 
 def _schedule(cleanup: Table) -> Iterator[Fault]:
-    if isinstance(cleanup.get("timezone"), str):
-        try:
-            ZoneInfo(_text(cleanup, "timezone"))
-        except (KeyError, ValueError, OSError):
-            from zoneinfo import available_timezones
-
-            advice = did_you_mean(_text(cleanup, "timezone"), available_timezones())
-            yield Fault(("cleanup", "timezone"), f'must be a zone such as "Europe/Berlin". {advice}'.strip())
     if isinstance(cleanup.get("schedule"), str):
         try:
             cron_trigger(cleanup["schedule"], "UTC")

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 _WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
+_NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
 def cron_trigger(line: str, timezone: str) -> Any:
@@ -15,7 +16,8 @@ def cron_trigger(line: str, timezone: str) -> Any:
     from apscheduler.triggers.combining import OrTrigger
     from apscheduler.triggers.cron import CronTrigger
 
-    minute, hour, day, month, weekday = line.lower().split()
+    line = line.strip().lower()
+    minute, hour, day, month, weekday = _NICKNAMES.get(line, line).split()
     shared = {"minute": minute, "hour": hour, "month": month, "timezone": timezone}
     names = ",".join(name for part in weekday.split(",") for name in _weekday_names(part))
     if day.startswith("*") or weekday.startswith("*"):

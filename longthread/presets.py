@@ -102,7 +102,7 @@ PRESETS = {
         "qwen3:8b",
         4_096,
         lines=(_OFF_BY_EFFORT,),
-        advice="Ollama silently drops what is past its window. Raise OLLAMA_CONTEXT_LENGTH, then context_window.",
+        advice="Ollama silently drops what overflows. Raise OLLAMA_CONTEXT_LENGTH, then context_window.",
     ),
     "llama.cpp": Preset(
         "http://localhost:8081/v1",

@@ -1,1 +1,6 @@
 """Models behind OpenAI-compatible endpoints, and the local count of their tokens."""
+
+import sys
+
+# Importing httpx loads its command line too if Rich is installed, which costs 6 MB. This skips that part.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

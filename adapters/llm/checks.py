@@ -119,7 +119,7 @@ async def _diagnosis(
         remedy = "Lower context_window and max_output_tokens to what the server allows."
     elif error.cause is Cause.KEY and not endpoint.api_key:
         text, remedy = "the server wants a key", "Set api_key."
-    elif error.cause in (Cause.REJECTED, Cause.NOT_AN_API):
+    elif error.cause in (Cause.REJECTED, Cause.NOT_AN_API, Cause.SERVER):  # LM Studio has no 404
         ids = await catalogue.ids()
         if not ids and (better := await _better_address(endpoint, catalogue)):
             text, remedy = "base_url is not where the API is", f"{better}."

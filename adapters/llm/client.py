@@ -22,6 +22,7 @@ from bot.llm import Completion, Json, Request
 
 log = logging.getLogger(__name__)
 
+_DEMANDS = chat.DEMANDS | responses.DEMANDS
 _TRIES = 3
 _LONGEST_PAUSE = 20  # if the endpoint asks for more, the person had better be told
 _LINGER = 0.2  # for a stream to end after its last event, so that its connection can be used again
@@ -56,13 +57,14 @@ class ModelClient:
         await self._connections.close()
 
     async def _meeting_demands(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+        """A refusal may show how this model wants requests with tools. That is then remembered."""
         known = self._demands[request.model.title]
         met = frozenset(known if request.tools else ())
         try:
             return await self._attempt(request, met, on_text)
         except ModelError as error:
             log.info("A call to %s failed: %s", request.model.title, error.cause)
-            asked = {field for field, wording in chat.DEMANDS.items() if wording.search(error.detail)}
+            asked = {field for field, wording in _DEMANDS.items() if wording.search(error.detail)}
             if not request.tools or asked <= met:
                 raise
             known |= asked
@@ -74,7 +76,7 @@ class ModelClient:
         model = request.model
         draft: Draft
         if model.api == "responses":
-            path, draft, body = responses.PATH, responses.Stream(), responses.body(request)
+            path, draft, body = responses.PATH, responses.Stream(), responses.body(request, demands)
             effort = effort_fields(request, responses.effort_field)
         else:
             path, draft, body = chat.PATH, chat.Stream(), chat.body(request, demands)

@@ -5,9 +5,10 @@ import ssl
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cache
 from typing import Any
 
+import httpcore  # noqa: F401  # httpx would import it in the middle of the first answer
 import httpx
 
 from adapters.llm.failures import failure, scrubbed
@@ -20,6 +21,10 @@ _ERROR_BYTES = 65_536
 _ANSWER_BYTES = 64_000_000
 # No limit on reading: a local server sends its headers only after prefill. Callers set a total deadline.
 _TIMEOUT = httpx.Timeout(None, connect=10)
+# People take longer to reply than the 5 s after which httpx would make a new TLS connection.
+_LIMITS = httpx.Limits(keepalive_expiry=55)
+
+_certificates = cache(httpx.create_ssl_context)  # loading them takes as long as ten requests
 
 
 class Connections:
@@ -32,6 +37,7 @@ class Connections:
     def __init__(self) -> None:
         self._spare: defaultdict[str, list[httpx.AsyncClient]] = defaultdict(list)
         self._closed = False
+        self._verify = _certificates()
 
     @asynccontextmanager
     async def open(
@@ -39,7 +45,7 @@ class Connections:
     ) -> AsyncIterator[httpx.Response]:
         """POST the body, or GET without one. The response is unread, and may have any status."""
         spare = self._spare[endpoint.base_url]
-        client = spare.pop() if spare else httpx.AsyncClient(verify=self._certificates, timeout=_TIMEOUT)
+        client = spare.pop() if spare else self._new_client()
         method = "GET" if body is None else "POST"
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         cause = Cause.UNREACHABLE
@@ -67,9 +73,8 @@ class Connections:
             while spare:
                 await spare.pop().aclose()
 
-    @cached_property
-    def _certificates(self) -> ssl.SSLContext:
-        return httpx.create_ssl_context()
+    def _new_client(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(verify=self._verify, timeout=_TIMEOUT, limits=_LIMITS)
 
 
 async def read_json(response: httpx.Response, endpoint: Endpoint, effort: Json | None = None) -> Any:

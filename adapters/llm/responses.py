@@ -1,6 +1,7 @@
 """The Responses API, used without state: the provider stores nothing, and each request is whole."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Set
 
 from adapters.llm.draft import Complaint, Draft, sendable_arguments, tool_calls
 from adapters.llm.fields import data_url
@@ -8,12 +9,15 @@ from bot.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/responses"
 
+# Models that do not reason refuse a request that asks for their reasoning.
+DEMANDS = {"no_encrypted_content": re.compile("(?i)encrypted content is not supported")}
+
 
 def effort_field(level: str) -> Json:
     return {"reasoning": {"effort": level}}
 
 
-def body(request: Request) -> Json:
+def body(request: Request, demands: Set[str]) -> Json:
     fields: Json = {
         "input": [item for message in request.messages for item in _items(message)],
         "store": False,
@@ -23,7 +27,8 @@ def body(request: Request) -> Json:
     if request.tools:
         # Strict mode would make every optional argument of an MCP tool a required one.
         fields["tools"] = [{"type": "function", **vars(tool), "strict": False} for tool in request.tools]
-        fields["include"] = ["reasoning.encrypted_content"]
+        if "no_encrypted_content" not in demands:
+            fields["include"] = ["reasoning.encrypted_content"]
     return fields
 
 
@@ -31,9 +36,10 @@ def _items(message: ChatMessage) -> Iterator[Json]:
     if message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.call_id, "output": message.text}
     elif message.role == "assistant":
-        yield from (message.carried or {}).get("reasoning", ())
+        carried = message.carried or {}
+        yield from carried.get("reasoning", ())
         if message.text or not message.calls:
-            yield {"role": "assistant", "content": message.text}
+            yield {"role": "assistant", "content": message.text, **carried.get("message", {})}
         for call in message.calls:
             arguments = sendable_arguments(call.arguments)
             yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
@@ -79,7 +85,10 @@ class Stream(Draft):
             for item in self._of_type("reasoning")
             if (secret := item.get("encrypted_content"))
         ]
-        return {"reasoning": items} if items else None
+        # The phase tells the model that its words before a call were not yet its answer.
+        phase = next((item.get("phase") for item in self._of_type("message")), None)
+        message = {"phase": phase} if phase else {}
+        return {"reasoning": items, "message": message} if items or message else None
 
     def _finish(self, response: Json) -> None:
         if response.get("error") or response.get("status") == "failed":

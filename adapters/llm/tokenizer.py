@@ -38,7 +38,11 @@ class Tokenizer:
     def _load(self) -> None:
         try:
             import tiktoken
+            from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
 
-            self._encode = tiktoken.get_encoding(self._encoding).encode_ordinary
+            parts = ENCODING_CONSTRUCTORS[self._encoding]()
+            self._encode = tiktoken.Encoding(**parts).encode_ordinary
+            # The encoder has its own copy. `get_encoding` would keep this one too, at 29 MB.
+            parts["mergeable_ranks"].clear()
         except (OSError, ValueError) as error:
             log.warning("tiktoken did not load (%s), so tokens are counted by bytes", type(error).__name__)

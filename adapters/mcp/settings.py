@@ -1,11 +1,10 @@
 """One [[mcp]] entry of the config file."""
 
-from pathlib import Path
 from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from bot.settings import Name, Section
+from bot.settings import Folder, Name, Section
 
 
 class McpServer(Section):
@@ -15,7 +14,7 @@ class McpServer(Section):
     command: Name | None = None
     args: tuple[str, ...] = ()
     env: dict[str, SecretStr] = Field(default_factory=dict)
-    cwd: Path | None = None
+    cwd: Folder | None = None
 
     # A server that speaks streamable HTTP. Its trailing slash is kept, since servers tell the two apart.
     url: str | None = None

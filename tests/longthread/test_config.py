@@ -3,6 +3,7 @@ import pytest
 from longthread.config_file import ConfigError, load_config
 
 MODEL = '[[models]]\nid = "big"\nbase_url = "http://127.0.0.1:1/v1"\ncontext_window = 128000\n'
+SERVER = '[[mcp]]\nname = "a"\ncommand = "a"\n'
 SECRET = "hunter2"
 
 
@@ -42,6 +43,7 @@ def faults(load):
         MODEL.replace("128000", '"128,000"'),
         MODEL.replace('"big"', '" big "').replace("/v1", "/v1/"),
         'Language = "EN"\n' + MODEL,
+        MODEL + '[cleanup]\ntimezone = " utc"',
     ],
 )
 def test_a_file_as_people_save_it_means_the_same(load, saved):
@@ -65,10 +67,10 @@ def test_relative_paths_start_at_the_file(load, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", "/home/someone")
     config = load(f'skills_dir = "~/skills"\n{MODEL}[[mcp]]\nname = "a"\ncommand = "a"\ncwd = "tools"')
     assert (config.data_dir, config.mcp[0].cwd) == (tmp_path / "data", tmp_path / "tools")
+    assert load(MODEL + SERVER).mcp[0].cwd == tmp_path
     assert (str(config.skills_dir), config.workspace_dir) == ("/home/someone/skills", None)
 
 
-SERVER = '[[mcp]]\nname = "a"\ncommand = "a"\n'
 FAULTS = [
     ("", "models: is missing."),
     ("models = []", "models: must not be empty."),

@@ -30,3 +30,7 @@ def test_days_are_crons_own(line, days):
 def test_a_wrong_line_is_refused(line):
     with pytest.raises(ValueError, match=r"."):
         cron_trigger(line, "UTC")
+
+
+def test_a_nickname():
+    assert cron_trigger("@Weekly ", "UTC").get_next_fire_time(None, WEDNESDAY) == WEDNESDAY.replace(day=5)

@@ -97,6 +97,7 @@ class Endpoint:
         self.efforts = {"none", "minimal", "low", "medium", "high", "xhigh", "max"}
         self.embedding_models = {"embedder"}
         self.pages = {}  # path -> JSON for a GET, such as another provider's list of models
+        self.not_found = None  # JSON to send with status 200 in place of a 404, as LM Studio does
         self.requests = []  # for completions
         self.embedding_requests = []
         self._script = deque()
@@ -260,6 +261,8 @@ class Endpoint:
         listed = [{"id": model, "max_model_len": window} for model, window in self.windows.items()]
         pages = {"/v1/models": {"object": "list", "data": listed}} | self.pages
         if http.method != "GET" or pages.get(http.path) is None:
+            if self.not_found:
+                return web.json_response(self.not_found)
             return web.Response(status=404, text="404 page not found")
         try:
             self._check_access(http)

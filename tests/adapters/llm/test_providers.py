@@ -36,7 +36,7 @@ OVERFLOWS = {
     ),
     "OpenRouter": (
         error(
-            f"This endpoint's {LIMIT} You requested about 9500 tokens (9000 of text input, 500 in the output)."
+            f"This endpoint's {LIMIT} You requested about 9500 tokens (9000 of text input, 500 of output)."
         ),
         9000,
         8192,

@@ -2,7 +2,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import tiktoken
+from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
 
 from adapters.llm.checks import check_tokenizer
 from adapters.llm.tokenizer import Tokenizer
@@ -42,7 +42,7 @@ def test_bytes_serve_until_it_has_loaded(text, tokens):
 
 def test_the_estimate_loads_nothing(monkeypatch):
     asked = []
-    monkeypatch.setattr(tiktoken, "get_encoding", asked.append)
+    monkeypatch.setitem(ENCODING_CONSTRUCTORS, "estimate", lambda: asked.append("it"))
     tokenizer = Tokenizer("estimate")
     tokenizer.start()
     tokenizer.wait(60)
@@ -50,11 +50,11 @@ def test_the_estimate_loads_nothing(monkeypatch):
 
 
 async def test_doctor_tells_whether_it_loads(loaded, monkeypatch):
-    def offline(name):
+    def offline():
         raise ConnectionError
 
-    [good] = await check_tokenizer("o200k_base")
-    monkeypatch.setattr(tiktoken, "get_encoding", offline)
+    [good] = await check_tokenizer("cl100k_base")
+    monkeypatch.setitem(ENCODING_CONSTRUCTORS, "o200k_base", offline)
     [bad] = await check_tokenizer("o200k_base")
-    assert (good.text, good.remedy) == ("o200k_base loads", "")
+    assert (good.text, good.remedy) == ("cl100k_base loads", "")
     assert "TIKTOKEN_CACHE_DIR" in bad.remedy

@@ -98,3 +98,22 @@ async def test_a_demand_for_signatures_is_met_and_cannot_loop(ask, endpoint):
     [_, second] = endpoint.requests
     assert second.messages[3]["tool_calls"][0]["extra_content"]["google"]["thought_signature"]
     assert caught.value.cause is Cause.REJECTED
+
+
+async def test_a_model_that_does_not_reason_is_asked_for_its_reasoning_only_once(ask, endpoint):
+    endpoint.script(Reply(status=400, error="Encrypted content is not supported with this model."))
+    for _ in range(2):
+        assert (await ask(api="responses", offer=TOOLS)).text == "Noted."
+    assert ["include" in request.body for request in endpoint.requests] == [True, False, False]
+
+
+async def test_words_before_a_call_go_back_with_their_phase(ask, endpoint):
+    output = [
+        {"type": "message", "phase": "commentary", "content": [{"type": "output_text", "text": "Looking"}]},
+        {"type": "function_call", "call_id": "c1", "name": "look", "arguments": "{}"},
+    ]
+    endpoint.script(Reply(events=[{"type": "response.completed", "response": {"output": output}}]))
+    first = await ask(api="responses", offer=TOOLS)
+    written = ChatMessage("assistant", first.text, calls=first.calls, carried=first.carried)
+    await ask(QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offer=TOOLS)
+    assert endpoint.requests[1].messages[1].items() >= {"content": "Looking", "phase": "commentary"}.items()
