@@ -1,0 +1,67 @@
+"""The demo's model, local or the user's own, offered under two small windows."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from longthread.demo.processes import DemoError, Server, free_port
+
+_LOCAL_WINDOW = 2048
+
+
+@dataclass(frozen=True)
+class DemoModel:
+    id: str
+    base_url: str
+    roomy_window: int
+    snug_window: int
+    about: str
+    api_key: str = field(default="", repr=False)
+    settings: str = ""  # more lines for each of its [[models]] tables
+
+
+def own_model(environment: Mapping[str, str]) -> DemoModel | None:
+    """The model that the OPENAI_* variables name. A key alone, which many shells hold, is never spent."""
+    base_url, name, key = (
+        environment.get(f"OPENAI_{variable}", "").strip() for variable in ("BASE_URL", "MODEL", "API_KEY")
+    )
+    if not (base_url or name):
+        return None
+    if not (base_url and name):
+        raise DemoError(
+            "Set both OPENAI_BASE_URL (such as https://api.openai.com/v1) and OPENAI_MODEL to use your own "
+            "model, or neither to use the local one."
+        )
+    return DemoModel(
+        name, base_url, roomy_window=8192, snug_window=4096, about=f"The model is {name}.", api_key=key
+    )
+
+
+def local_model(server: Server) -> DemoModel:
+    return DemoModel(
+        "SmolLM2-360M",
+        f"{server.url}/v1",
+        roomy_window=_LOCAL_WINDOW,
+        snug_window=1280,
+        about="The model is SmolLM2-360M, on your CPU. It is tiny: expect wrong answers and poor summaries. "
+        "For a better one, set OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY.",
+        settings="max_output_tokens = 300\nextra_body = { temperature = 0.3, repeat_penalty = 1.1 }",
+    )
+
+
+def serve(weights: Path, folder: Path) -> Server:
+    port = free_port()
+    threads = min(os.cpu_count() or 1, 4)
+    options = {
+        "model": weights,
+        "host": "127.0.0.1",
+        "port": port,
+        "n_ctx": _LOCAL_WINDOW,
+        "n_threads": threads,
+        "n_threads_batch": threads,
+        "logits_all": False,
+        "interrupt_requests": False,  # else a question would cut off the summary being drafted
+    }
+    arguments = ["llama_cpp.server", *(f"--{name}={value}" for name, value in options.items())]
+    return Server("The model's server", arguments, port=port, folder=folder, env=os.environ)

@@ -1,0 +1,86 @@
+"""The chat as the terminal shows it: one line in, then the bot's messages as they stream."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib import import_module
+
+import httpx
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.panel import Panel
+from rich.spinner import Spinner
+from rich.text import Text
+
+from longthread.demo.bot import Bot
+from longthread.demo.models import DemoModel
+from longthread.demo.room import Room
+
+_PROMPT = "you> "
+_WIDEST = 100
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a model's text must not steer the terminal
+_WELCOME = """\
+You are in a Matrix room with Longthread, on a private homeserver that is deleted when you leave.
+{model.about}
+
+It is offered under two small windows, so that they fill quickly: \
+Roomy ({model.roomy_window:,} tokens) and Snug ({model.snug_window:,}).
+  1. Ask for a few long answers, and see `ctx` rise under each. !context shows what fills the window.
+  2. Near 50%, the thread is compacted by itself. !summary shows what was kept.
+  3. Above {snug_share:.0%}, it is too long for Snug: try !model snug, then !yes to compress and switch.
+
+To press a button, type the command beside it. !help lists all commands. Ctrl-D or Ctrl-C leaves.
+"""
+
+
+def open_console() -> Console:
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = min(console.width, _WIDEST)
+    return console
+
+
+def chat(console: Console, room: Room, bot: Bot, model: DemoModel) -> None:
+    console.print(_WELCOME.format(model=model, snug_share=model.snug_window / 2 / model.roomy_window))
+    for line in filter(str.strip, _lines(console)):
+        try:
+            event_id = room.send(line)
+        except httpx.HTTPStatusError as refusal:
+            console.print(f"The homeserver did not take that: {refusal.response.json()['error']}")
+        else:
+            _show_reply(console, room, bot, event_id)
+
+
+def _lines(console: Console) -> Iterator[str]:
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import_module("readline")  # gives `input` its editing and history
+        with suppress(EOFError):
+            while True:
+                yield input(_PROMPT)
+        console.print()
+    else:
+        for raw in sys.stdin.buffer:
+            if line := raw.decode("utf-8-sig", errors="replace").strip():
+                console.print(_PROMPT + line)
+                yield line
+
+
+def _show_reply(console: Console, room: Room, bot: Bot, event_id: str) -> None:
+    messages: dict[str, str] = {}
+    spinner = Spinner("dots")
+    with Live(spinner, console=console, transient=True, refresh_per_second=5) as live:
+        finished = False
+        while not finished:
+            finished = bot.has_finished(room.id, event_id)  # asked first, so the last edit is in the news
+            messages |= room.news(wait_seconds=0 if finished else 0.2)
+            live.update(Group(*_panels(messages.values()), spinner))
+    console.print(*_panels(messages.values()))
+
+
+def _panels(texts: Iterable[str]) -> list[RenderableType]:
+    return [
+        Panel(Text(_CONTROLS.sub("", text)), title="Longthread", title_align="left", border_style="dim")
+        for text in texts
+        if text
+    ]
