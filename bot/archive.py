@@ -103,6 +103,6 @@ class Archive(Protocol):
     async def vectors(
         self, index: Index, space: str, after: int, limit: int
     ) -> list[tuple[int, Position, bytes]]:
-        """Passage id, position and vector of the passages after an id, in order."""
+        """Passage id, position and vector of the newest `limit` passages after an id, oldest first."""
 
     async def drop_other_vectors(self, index: Index, space: str) -> None: ...

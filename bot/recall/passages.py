@@ -18,9 +18,7 @@ _BREAKS = [
 class Passage:
     text: str
     offset: int  # characters into the entry
-    start: int  # bytes into the entry, as UTF-8
-    length: int  # bytes
-    rest: int  # bytes after it
+    last: bool
 
 
 def passages(text: str) -> Iterator[Passage]:
@@ -30,7 +28,7 @@ def passages(text: str) -> Iterator[Passage]:
     while start < len(data):
         end = _cut(data, start)
         piece = data[start:end].decode()
-        yield Passage(piece, offset, start, end - start, len(data) - end)
+        yield Passage(piece, offset, last=end == len(data))
         start, offset = end, offset + len(piece)
 
 

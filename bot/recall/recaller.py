@@ -36,7 +36,7 @@ class Recall:
 
     async def _ranked(self, index: Index, scope: Scope, question: str) -> list[Excerpt]:
         scores: dict[int, float] = defaultdict(float)
-        queries = [Query((term,)) for term in terms(question[:2000])[:32]]
+        queries = [Query((term,)) for term in list(terms(question[:2000]))[:32]]
         for hits in await self._archive.find(index, scope, queries, 400):
             for position in hits:
                 scores[position] += 1 / len(hits)

@@ -7,7 +7,10 @@ from itertools import pairwise
 
 import Stemmer
 
+from bot.log import Kind
 from bot.recall.vocabulary import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
+
+BY_PEOPLE = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE)
 
 # Thai, Lao, Burmese, Khmer, kana, Chinese and Korean: spaces do not mark where their words end.
 _UNSPACED = (
@@ -22,34 +25,41 @@ _VERSION_MARK = re.compile(r"v(?=\d)")
 _stemmer = Stemmer.Stemmer("english")
 
 
-def terms(text: str) -> list[str]:
-    """Stems of words, identifiers whole and in parts, and pairs of Chinese characters; each once."""
-    found: list[str] = []
+def terms(text: str) -> dict[str, bool]:
+    """Stems of words, identifiers whole and in parts, and pairs of Chinese characters.
+
+    The value is False for a fragment, such as the INC of INC-4821, which says little by itself.
+    """
+    found: dict[str, bool] = {}
     for unspaced, word in _TOKEN.findall(_CONTRACTION.sub("", _folded(text))):
-        if unspaced:
-            found += (character for character in unspaced if character not in STOP_CHARACTERS)
-            found += (a + b for a, b in pairwise(unspaced) if not {a, b} <= STOP_CHARACTERS)
-        elif word.isalpha():
+        if word.isalpha():
             if word not in STOP_WORDS:
-                found.append(_stem(word))
+                found[_stem(word)] = True
         else:
-            found += _identifier(word)
-    return list(dict.fromkeys(found))
+            wholes, fragments = _characters(unspaced) if unspaced else _identifier(word)
+            found.update(dict.fromkeys(wholes, True))
+            for fragment in fragments:
+                found.setdefault(fragment, False)
+    return found
 
 
 def speaker_term(term: str) -> str:
     return f"by {term}"
 
 
-def date_term(year: int | None, month: int | None, day: int | None) -> str:
-    return f"on {year} {month} {day}"
+def date_term(month: int, day: int | None = None) -> str:
+    return f"on {month} {day or ''}"
 
 
-def labels(speaker: str, name: str, at: float) -> list[str]:
-    """The terms that say who wrote a passage, when, and in which file."""
+def labels(kind: Kind, speaker: str, name: str, at: float) -> list[str]:
+    """The terms that say who wrote a passage, when, and in which file or tool."""
     date = datetime.fromtimestamp(at, UTC)
-    dates = [date_term(year, date.month, day) for year in (date.year, None) for day in (date.day, None)]
-    return [*map(speaker_term, terms(speaker)), *terms(name), *dates]
+    found = [date_term(date.month), date_term(date.month, date.day), *terms(name)]
+    if kind in BY_PEOPLE:
+        found += map(speaker_term, terms(speaker))
+    elif kind != Kind.ASSISTANT:
+        found += terms(speaker)
+    return found
 
 
 def _folded(text: str) -> str:
@@ -63,10 +73,17 @@ def _stem(word: str) -> str:
     return str(_stemmer.stemWord(BASE_FORMS.get(word, word)))
 
 
-def _identifier(word: str) -> list[str]:
+def _characters(run: str) -> tuple[list[str], list[str]]:
+    singles = [character for character in run if character not in STOP_CHARACTERS]
+    pairs = [a + b for a, b in pairwise(run) if not {a, b} <= STOP_CHARACTERS]
+    return (pairs, singles) if len(singles) > 1 else (pairs + singles, [])
+
+
+def _identifier(word: str) -> tuple[list[str], list[str]]:
     """The pairs find INC-4821 inside a URL, and tell 2.3.1 from 2.1.3."""
     parts = [part[1:] if _VERSION_MARK.match(part) else part for part in _JOINER.split(word)]
     singles = [_stem(part) for part in parts if part not in STOP_WORDS]
     if len(parts) == 1:
-        return singles
-    return ["-".join(parts), *map("-".join, pairwise(parts)), *singles]
+        return singles, []
+    long = [single for single in singles if len(single) > 3]
+    return ["-".join(parts), *map("-".join, pairwise(parts)), *long], singles

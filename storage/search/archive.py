@@ -1,6 +1,5 @@
 """The archive that recall searches, on either database."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
@@ -9,8 +8,8 @@ from sqlalchemy import BigInteger, cast, delete, func, select, text, update
 from bot.archive import STRIDE, Excerpt, Index, Position, Query, Scope
 from bot.log import Conversation, Kind
 from storage.database import Database, upsert
-from storage.search.engines import ABRIDGED, Span, engine_of
-from storage.search.indexing import catch_up
+from storage.search.engines import ABRIDGED, engine_of
+from storage.search.indexing import Indexer
 from storage.search.tables import indexes, passages, vectors
 from storage.tables import entries
 
@@ -24,6 +23,7 @@ _LAST_MISSING = text(f"""
 class SqlArchive:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._indexer = Indexer(database)
 
     async def last_missing(self, conversation: Conversation, upto: int) -> int:
         after = max(upto, conversation.floor)
@@ -32,7 +32,7 @@ class SqlArchive:
             return await connection.scalar(_LAST_MISSING, values) or upto
 
     async def index(self, conversation: Conversation, upto: int | None = None) -> Index | None:
-        return await catch_up(self._database, conversation.id, upto)
+        return await self._indexer.catch_up(conversation.id, upto)
 
     async def find(
         self, index: Index, scope: Scope, queries: Sequence[Query], limit: int
@@ -47,25 +47,11 @@ class SqlArchive:
     ) -> dict[Position, Excerpt]:
         if not positions:
             return {}
+        values = {**asdict(scope), "conversation": index.conversation_id}
         async with self._database.reading() as connection:
-            engine = engine_of(connection)
-            values = {**asdict(scope), "conversation": index.conversation_id}
-            rows = (await engine.passages(connection, positions, values)).all()
-            wanted: dict[int, list[Span]] = defaultdict(list)
-            for _, seq, start, length, data, *_ in rows:
-                if data is None:
-                    wanted[seq].append((start, length))
-            sliced = {
-                seq: iter(await engine.slices(connection, index.conversation_id, seq, spans))
-                for seq, spans in wanted.items()
-            }
-        # An entry that was edited between the two statements may be cut inside a character.
+            rows = (await engine_of(connection).passages(connection, positions, values)).all()
         return {
-            position: Excerpt(
-                seq, offset, Kind(kind), speaker, name, source, at, piece.decode(errors="ignore")
-            )
-            for position, seq, _, _, data, offset, kind, speaker, name, source, at in rows
-            if (piece := next(sliced[seq], None) if data is None else data)
+            position: Excerpt(seq, offset, Kind(kind), *rest) for position, seq, offset, kind, *rest in rows
         }
 
     async def unembedded(self, index: Index, space: str, limit: int) -> dict[int, Excerpt]:
@@ -120,12 +106,14 @@ class SqlArchive:
                 vectors.c.conversation_id == index.conversation_id,
                 vectors.c.space == space,
                 vectors.c.passage_id > after,
+                passages.c.seq > index.floor,
             )
-            .order_by(vectors.c.passage_id)
+            .order_by(vectors.c.passage_id.desc())
             .limit(limit)
         )
         async with self._database.reading() as connection:
-            return [(id_, position, vector) for id_, position, vector in await connection.execute(following)]
+            rows = (await connection.execute(following)).all()
+        return [(id_, position, vector) for id_, position, vector in reversed(rows)]
 
     async def drop_other_vectors(self, index: Index, space: str) -> None:
         # Newest first, so that what is left at any moment is still a space's first vectors, without gaps.

@@ -10,23 +10,20 @@ from sqlalchemy import ColumnElement, Result, column, insert, literal, select, t
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.archive import STRIDE, Index, Position, Query, Scope
+from bot.log import RESULTS, WORTH_SETTING_ASIDE, Kind
 from storage.search.tables import passages
 
-Span = tuple[int, int]  # start and length, in bytes
-
 # Of an entry `e`: a request does not carry its whole text.
-ABRIDGED = "(e.excerpt IS NOT NULL OR (e.kind IN ('tool', 'subagent') AND e.seq <= :set_aside))"
+ABRIDGED = f"""(e.excerpt IS NOT NULL OR e.kind = '{Kind.ASIDE}' OR (
+    e.kind IN {tuple(map(str, RESULTS))} AND e.seq <= :set_aside AND e.tokens > {WORTH_SETTING_ASIDE}))"""
 _IN_SCOPE = f"""p.seq BETWEEN :first AND :last AND (p.seq <= :upto OR (
     SELECT {ABRIDGED} FROM entries e WHERE e.conversation_id = p.conversation_id AND e.seq = p.seq))"""
-# A database reads a whole text to give a part of it. So the passages of a large entry are left to `slices`.
-_PASSAGES = f"""
-    SELECT wanted.value, p.seq, p.start, p.length,
-        CASE WHEN p.start + p.rest < 50000 THEN substr({{bytes}}, p.start + 1, p.length) END,
-        p.characters, e.kind, e.speaker, e.name, e.source, e.at
-    FROM {{wanted}} CROSS JOIN search_passages p CROSS JOIN entries e
-    WHERE p.conversation_id = :conversation AND e.conversation_id = :conversation AND e.seq = p.seq
-        AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE}
-        AND p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
+_COLUMNS = "e.seq, p.characters, e.kind, e.speaker, e.name, e.source, e.at, coalesce(p.text, e.text)"
+_WANTED = f"""
+    p.conversation_id = :conversation AND e.conversation_id = :conversation
+    AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE} AND e.seq = wanted.value / {STRIDE}
+    AND wanted.value / {STRIDE} BETWEEN :first AND :last
+    AND (wanted.value / {STRIDE} <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
 
 
 def digester(index: Index) -> Callable[[str], str]:
@@ -55,12 +52,8 @@ class Engine(Protocol):
 
     async def passages(
         self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Result[*tuple[Any, ...]]: ...
-
-    async def slices(
-        self, connection: AsyncConnection, conversation_id: int, seq: int, spans: Sequence[Span]
-    ) -> list[bytes]:
-        """Parts of an entry's text, which the database reads once for them all. Empty if it is gone."""
+    ) -> Result[*tuple[Any, ...]]:
+        """Rows of a position and the fields of its excerpt."""
 
 
 def engine_of(connection: AsyncConnection) -> Engine:
@@ -79,12 +72,10 @@ class _Fts5:
             WHERE search_terms MATCH query.value AND {_IN_SCOPE}
             ORDER BY search_terms.rowid DESC LIMIT :limit))
         FROM json_each(:queries) query ORDER BY query.key""")
-    _passages = text(_PASSAGES.format(bytes="CAST(e.text AS BLOB)", wanted="json_each(:positions) wanted"))
-    _slices = text("""
-        SELECT substr(whole.bytes, json_extract(span.value, '$[0]') + 1, json_extract(span.value, '$[1]'))
-        FROM (SELECT CAST(text AS BLOB) AS bytes FROM entries
-              WHERE conversation_id = :conversation AND seq = :seq LIMIT 1 OFFSET 0) whole
-        CROSS JOIN json_each(:spans) span ORDER BY span.key""")
+    _passages = text(f"""
+        SELECT wanted.value, {_COLUMNS}
+        FROM json_each(:positions) wanted CROSS JOIN search_passages p CROSS JOIN entries e
+        WHERE {_WANTED}""")
 
     def document(self, digests: Iterable[str], seq: int) -> str:
         return " ".join(digests)
@@ -110,12 +101,6 @@ class _Fts5:
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
 
-    async def slices(
-        self, connection: AsyncConnection, conversation_id: int, seq: int, spans: Sequence[Span]
-    ) -> list[bytes]:
-        values = {"conversation": conversation_id, "seq": seq, "spans": json.dumps(spans)}
-        return list(await connection.scalars(self._slices, values))
-
 
 class _Postgresql:
     # GIN cannot give its newest rows first. So each era of a thread has its own lexemes, and a lookup
@@ -130,17 +115,10 @@ class _Postgresql:
                 ORDER BY position DESC) hit
             LIMIT :limit)
         FROM unnest(CAST(:queries AS text[])) WITH ORDINALITY query (written, number) ORDER BY number""")
-    _passages = text(
-        _PASSAGES.format(
-            bytes="convert_to(e.text, 'UTF8')", wanted="unnest(CAST(:positions AS bigint[])) wanted (value)"
-        )
-    )
-    _slices = text("""
-        SELECT ARRAY(
-            SELECT substr(whole.bytes, span.start + 1, span.length)
-            FROM unnest(CAST(:starts AS integer[]), CAST(:lengths AS integer[])) span (start, length))
-        FROM (SELECT convert_to(text, 'UTF8') AS bytes FROM entries
-              WHERE conversation_id = :conversation AND seq = :seq OFFSET 0) whole""")
+    # OFFSET 0 makes it one lookup for each position, whatever the planner believes of the thread's size.
+    _passages = text(f"""
+        SELECT wanted.value, found.* FROM unnest(CAST(:positions AS bigint[])) wanted (value)
+        CROSS JOIN LATERAL (SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found""")
 
     def document(self, digests: Iterable[str], seq: int) -> str:
         era = f"x{seq // self._ERA}"
@@ -165,13 +143,6 @@ class _Postgresql:
         self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._passages, {**values, "positions": positions})
-
-    async def slices(
-        self, connection: AsyncConnection, conversation_id: int, seq: int, spans: Sequence[Span]
-    ) -> list[bytes]:
-        starts, lengths = zip(*spans, strict=True)
-        values = {"conversation": conversation_id, "seq": seq, "starts": starts, "lengths": lengths}
-        return await connection.scalar(self._slices, values) or []
 
 
 def _expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:

@@ -4,10 +4,12 @@ Text is read and analysed outside any transaction. A step is stored only if the 
 before that reading; otherwise another replica, an edit or a deletion came between, and it is done afresh.
 """
 
+import asyncio
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
+from weakref import WeakValueDictionary
 
 from sqlalchemy import bindparam, case, exists, func, insert, select, update
 
@@ -35,7 +37,7 @@ _STATE = (
 _of_entry = (passages.c.conversation_id == entries.c.conversation_id) & (passages.c.seq == entries.c.seq)
 _UNINDEXED = (
     select(
-        *entries.c["seq", "speaker", "name", "at"],
+        *entries.c["seq", "kind", "speaker", "name", "at"],
         case((entries.c.excerpt.is_(None) & (entries.c.tokens <= _SHORT_TOKENS), entries.c.text)).label(
             "text"
         ),
@@ -46,7 +48,7 @@ _UNINDEXED = (
         entries.c.seq > bindparam("after"),
         entries.c.seq <= bindparam("upto"),
         entries.c.kind != Kind.PIN.value,
-        ~select(passages.c.id).where(_of_entry, passages.c.rest == 0).offset(0).exists(),
+        ~select(passages.c.id).where(_of_entry, passages.c.last).offset(0).exists(),
     )
     .order_by(entries.c.seq)
     .limit(_ENTRIES_PER_READ)
@@ -61,21 +63,32 @@ class _Piece:
     terms: set[str]
 
 
-async def catch_up(database: Database, conversation_id: int, upto: int | None) -> Index | None:
-    while True:
-        async with database.reading() as connection:
-            state = (await connection.execute(_STATE, {"conversation": conversation_id})).one_or_none()
-        if state is None:
-            return None
-        if state.floor != state.current_floor:
-            if not await _begin(database, conversation_id):
+class Indexer:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        # Within a process, callers take turns, where they would otherwise spoil each other's steps.
+        self._turns = WeakValueDictionary[int, asyncio.Lock]()
+
+    async def catch_up(self, conversation_id: int, upto: int | None) -> Index | None:
+        database = self._database
+        while True:
+            async with database.reading() as connection:
+                state = (await connection.execute(_STATE, {"conversation": conversation_id})).one_or_none()
+            if state is None:
                 return None
-            continue
-        index = Index(*state[2:])
-        target = state.last_seq if upto is None else min(upto, state.last_seq)
-        if index.upto >= target:
-            return index
-        await _advance(database, index, target)
+            if state.floor != state.current_floor:
+                if not await _begin(database, conversation_id):
+                    return None
+                continue
+            index = Index(*state[2:])
+            target = state.last_seq if upto is None else min(upto, state.last_seq)
+            if index.upto >= target:
+                return index
+            turn = self._turns.setdefault(conversation_id, asyncio.Lock())
+            must_wait = turn.locked()
+            async with turn:
+                if not must_wait:  # or else the state is out of date
+                    await _advance(database, index, target)
 
 
 async def _begin(database: Database, conversation_id: int) -> bool:
@@ -110,10 +123,10 @@ async def _advance(database: Database, index: Index, target: int) -> None:
     work = 0
     for row in rows:
         text = await _text(database, index, row.seq) if row.text is None else row.text
-        about = labels(row.speaker, row.name, row.at)
+        about = labels(Kind(row.kind), row.speaker, row.name, row.at)
         for part, passage in islice(enumerate(cut(text)), row.done, None):
             pieces.append(_Piece(row.seq, part, passage, {*terms(passage.text), *about}))
-            work += passage.length + _PASSAGE_OVERHEAD
+            work += len(passage.text.encode()) + _PASSAGE_OVERHEAD
             if work >= _STEP:
                 if not (stored := await _store(database, index, pieces, upto=row.seq - 1)):
                     return
@@ -143,10 +156,9 @@ async def _store(database: Database, index: Index, pieces: Sequence[_Piece], upt
                     "conversation_id": index.conversation_id,
                     "seq": piece.seq,
                     "part": piece.part,
-                    "rest": piece.passage.rest,
                     "characters": piece.passage.offset,
-                    "start": piece.passage.start,
-                    "length": piece.passage.length,
+                    "last": piece.passage.last,
+                    "text": None if piece.passage.last and not piece.part else piece.passage.text,
                     "terms": engine.document(its_digests, piece.seq),
                 }
                 for piece, its_digests in zip(pieces, digests, strict=True)

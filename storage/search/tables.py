@@ -1,9 +1,10 @@
-"""The index's tables. They hold no text, and all of them can be made again from the entries.
+"""The index's tables. All of them can be made again from the entries.
 
 On SQLite, the migration adds the FTS5 table `search_terms` over `search_passages.terms`.
 """
 
 from sqlalchemy import (
+    Boolean,
     Column,
     ForeignKey,
     ForeignKeyConstraint,
@@ -38,10 +39,10 @@ passages = Table(
     Column("seq", Integer, nullable=False),
     Column("part", Integer, nullable=False),
     Column("characters", Integer, nullable=False),  # before it in the entry
-    Column("start", Integer, nullable=False),  # in bytes, which a database finds without decoding
-    Column("length", Integer, nullable=False),
-    Column("rest", Integer, nullable=False),  # bytes after it in the entry
+    Column("last", Boolean, nullable=False),  # of its entry
     Column("terms", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),  # as digests
+    # NULL for a whole entry. A part is copied, since a database reads all of a text to give a part of it.
+    Column("text", Text),
     ForeignKeyConstraint(["conversation_id", "seq"], ["entries.conversation_id", "entries.seq"]),
     UniqueConstraint("conversation_id", "seq", "part"),
     Index("ix_search_passages_order", "conversation_id", "id"),

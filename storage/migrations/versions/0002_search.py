@@ -31,10 +31,9 @@ def upgrade() -> None:
         sa.Column("seq", sa.Integer, nullable=False),
         sa.Column("part", sa.Integer, nullable=False),
         sa.Column("characters", sa.Integer, nullable=False),
-        sa.Column("start", sa.Integer, nullable=False),
-        sa.Column("length", sa.Integer, nullable=False),
-        sa.Column("rest", sa.Integer, nullable=False),
+        sa.Column("last", sa.Boolean, nullable=False),
         sa.Column("terms", sa.Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
+        sa.Column("text", sa.Text),
         sa.PrimaryKeyConstraint("id", name="pk_search_passages"),
         sa.ForeignKeyConstraint(
             ["conversation_id", "seq"],
