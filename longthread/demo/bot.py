@@ -1,7 +1,8 @@
 """The real bot, as the demo runs it: `longthread run` in a child process, with a config of its own."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,36 +10,9 @@ from pathlib import Path
 from sqlalchemy import Engine, create_engine, select
 
 from bot.events import key_of
-from longthread.demo.models import DemoModel
 from longthread.demo.processes import Server, free_port
 from storage.database import sqlite_url
 from storage.tables import inbox
-
-_CONFIG = """
-tokenizer = "estimate"
-
-[matrix]
-homeserver = "{homeserver}"
-user_id = "{bot[user_id]}"
-access_token = "{bot[access_token]}"
-allow = ["{person_id}"]
-admins = ["{person_id}"]
-
-[limits]
-requests_per_minute = 0
-
-[server]
-port = {port}
-"""
-_MODEL = """
-[[models]]
-name = "{name}"
-id = "${{OPENAI_MODEL}}"
-base_url = "${{OPENAI_BASE_URL}}"
-context_window = {window}
-{key}
-{settings}
-"""
 
 
 @dataclass(frozen=True)
@@ -55,22 +29,13 @@ class Bot:
 
 
 @contextmanager
-def running_bot(
-    folder: Path, model: DemoModel, homeserver: str, account: dict[str, str], person_id: str
-) -> Iterator[Bot]:
+def running_bot(folder: Path, config: str, variables: Mapping[str, str]) -> Iterator[Bot]:
     port = free_port()
-    config = _CONFIG.format(homeserver=homeserver, bot=account, person_id=person_id, port=port)
-    key = 'api_key = "${OPENAI_API_KEY}"' if model.api_key else ""
-    for name, window in {"Roomy": model.roomy_window, "Snug": model.snug_window}.items():
-        config += _MODEL.format(name=name, window=window, key=key, settings=model.settings)
-    (folder / "longthread.toml").write_text(config)
-    env = os.environ | {
-        "OPENAI_MODEL": model.id,
-        "OPENAI_BASE_URL": model.base_url,
-        "OPENAI_API_KEY": model.api_key,
-        "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy', os.environ.get('NO_PROXY', ''))}",
-    }
-    with Server("The bot", ["longthread", "run"], port=port, folder=folder, env=env) as server:
+    (folder / "longthread.toml").write_text(f"{config}\n[server]\nport = {port}\n", encoding="utf-8")
+    unproxied = os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
+    env = {**os.environ, **variables, "no_proxy": f"127.0.0.1,{unproxied}"}
+    command = [sys.executable, "-m", "longthread", "run"]
+    with Server("The bot", command, port=port, folder=folder, env=env) as server:
         server.wait_for("/readyz")
         database = create_engine(sqlite_url(folder / "data"))
         try:

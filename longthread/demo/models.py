@@ -1,13 +1,28 @@
 """The demo's model, local or the user's own, offered under two small windows."""
 
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from longthread.demo.processes import DemoError, Server, free_port
 
-_LOCAL_WINDOW = 2048
+_SETTINGS = """
+tokenizer = "estimate"
+
+[limits]
+requests_per_minute = 0
+"""
+_MODEL = """
+[[models]]
+name = "{name}"
+id = "${{OPENAI_MODEL}}"
+base_url = "${{OPENAI_BASE_URL}}"
+context_window = {window}
+{key}
+{tuning}
+"""
 
 
 @dataclass(frozen=True)
@@ -18,7 +33,20 @@ class DemoModel:
     snug_window: int
     about: str
     api_key: str = field(default="", repr=False)
-    settings: str = ""  # more lines for each of its [[models]] tables
+    tuning: str = ""  # more lines for each of its [[models]] tables
+
+    @property
+    def settings(self) -> str:
+        key = 'api_key = "${OPENAI_API_KEY}"' if self.api_key else ""
+        windows = {"Roomy": self.roomy_window, "Snug": self.snug_window}
+        return _SETTINGS + "".join(
+            _MODEL.format(name=name, window=window, key=key, tuning=self.tuning)
+            for name, window in windows.items()
+        )
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"OPENAI_MODEL": self.id, "OPENAI_BASE_URL": self.base_url, "OPENAI_API_KEY": self.api_key}
 
 
 def own_model(environment: Mapping[str, str]) -> DemoModel | None:
@@ -42,11 +70,11 @@ def local_model(server: Server) -> DemoModel:
     return DemoModel(
         "SmolLM2-360M",
         f"{server.url}/v1",
-        roomy_window=_LOCAL_WINDOW,
+        roomy_window=2048,
         snug_window=1280,
         about="The model is SmolLM2-360M, on your CPU. It is tiny: expect wrong answers and poor summaries. "
         "For a better one, set OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY.",
-        settings="max_output_tokens = 300\nextra_body = { temperature = 0.3, repeat_penalty = 1.1 }",
+        tuning="max_output_tokens = 300\nextra_body = { temperature = 0.3, repeat_penalty = 1.1 }",
     )
 
 
@@ -57,11 +85,18 @@ def serve(weights: Path, folder: Path) -> Server:
         "model": weights,
         "host": "127.0.0.1",
         "port": port,
-        "n_ctx": _LOCAL_WINDOW,
+        "n_ctx": 4096,  # with room to spare: this server reports no counts to correct the bot's estimate by
         "n_threads": threads,
         "n_threads_batch": threads,
         "logits_all": False,
         "interrupt_requests": False,  # else a question would cut off the summary being drafted
     }
-    arguments = ["llama_cpp.server", *(f"--{name}={value}" for name, value in options.items())]
-    return Server("The model's server", arguments, port=port, folder=folder, env=os.environ)
+    command = [
+        sys.executable,
+        "-m",
+        "llama_cpp.server",
+        *(f"--{name}={value}" for name, value in options.items()),
+    ]
+    # It would obey any HOST, PORT or API_KEY that the shell happens to hold.
+    env = {name: value for name, value in os.environ.items() if name.endswith("PATH")}
+    return Server("The model's server", command, port=port, folder=folder, env=env)

@@ -2,7 +2,6 @@
 
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -28,17 +27,17 @@ def loopback_client(url: str) -> httpx.Client:
 
 
 class Server:
-    """A Python module that serves HTTP on loopback, for the length of a `with`."""
+    """A program that serves HTTP on loopback, for the length of a `with`."""
 
     def __init__(
-        self, name: str, arguments: Sequence[str], *, port: int, folder: Path, env: Mapping[str, str]
+        self, name: str, command: Sequence[str], *, port: int, folder: Path, env: Mapping[str, str]
     ) -> None:
         self.url = f"http://127.0.0.1:{port}"
         self._name = name
         self._log = folder / f"{port}.log"
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", *arguments],
+                command,
                 cwd=folder,
                 env=env,
                 stdin=subprocess.DEVNULL,

@@ -1,10 +1,8 @@
 """`longthread demo`: starts the parts, lets the person chat, and leaves nothing behind."""
 
 import os
-import secrets
 import signal
 import sys
-import time
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,11 +11,10 @@ from tempfile import TemporaryDirectory
 import httpx
 from rich.console import Console
 
-from longthread.demo.bot import running_bot
-from longthread.demo.homeserver import Homeserver, HomeserverError
+from longthread.demo.homeserver import HomeserverError
 from longthread.demo.models import DemoModel, local_model, own_model, serve
-from longthread.demo.processes import DemoError, loopback_client
-from longthread.demo.room import Room
+from longthread.demo.processes import DemoError
+from longthread.demo.session import open_session
 from longthread.demo.terminal import chat, open_console
 
 _LOCAL_MODEL_NEEDS = ("gguf", "huggingface_hub", "llama_cpp", "uvicorn")
@@ -51,19 +48,8 @@ def _run(stack: ExitStack, console: Console) -> None:
     folder = Path(stack.enter_context(TemporaryDirectory(prefix="longthread-demo-")))
     model = model or _start_local_model(stack, folder)
 
-    _announce("Starting a private Matrix homeserver")
-    homeserver = stack.enter_context(Homeserver(folder / "homeserver"))
-    account = homeserver.register("longthread", secrets.token_hex(), display_name="Longthread")
-    person = homeserver.register("guest", secrets.token_hex(), display_name="Guest")
-
-    _announce("Starting Longthread")
-    bot = stack.enter_context(running_bot(folder, model, homeserver.url, account, person["user_id"]))
-    client = stack.enter_context(loopback_client(homeserver.url))
-    room = Room(client, person["access_token"], account["user_id"])
-    while not room.has_bot():
-        bot.server.check_alive()
-        time.sleep(0.1)
-    chat(console, room, bot, model)
+    _announce("Starting a private Matrix homeserver, and Longthread")
+    chat(console, stack.enter_context(open_session(folder, model.settings, model.variables)), model)
 
 
 def _start_local_model(stack: ExitStack, folder: Path) -> DemoModel:

@@ -13,9 +13,8 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
-from longthread.demo.bot import Bot
 from longthread.demo.models import DemoModel
-from longthread.demo.room import Room
+from longthread.demo.session import Session
 
 _PROMPT = "you> "
 _WIDEST = 100
@@ -40,15 +39,13 @@ def open_console() -> Console:
     return console
 
 
-def chat(console: Console, room: Room, bot: Bot, model: DemoModel) -> None:
+def chat(console: Console, session: Session, model: DemoModel) -> None:
     console.print(_WELCOME.format(model=model, snug_share=model.snug_window / 2 / model.roomy_window))
     for line in filter(str.strip, _lines(console)):
         try:
-            event_id = room.send(line)
+            _show_reply(console, session.follow(line))
         except httpx.HTTPStatusError as refusal:
             console.print(f"The homeserver did not take that: {refusal.response.json()['error']}")
-        else:
-            _show_reply(console, room, bot, event_id)
 
 
 def _lines(console: Console) -> Iterator[str]:
@@ -66,21 +63,16 @@ def _lines(console: Console) -> Iterator[str]:
                 yield line
 
 
-def _show_reply(console: Console, room: Room, bot: Bot, event_id: str) -> None:
-    messages: dict[str, str] = {}
+def _show_reply(console: Console, states: Iterator[list[str]]) -> None:
     spinner = Spinner("dots")
     with Live(spinner, console=console, transient=True, refresh_per_second=5) as live:
-        finished = False
-        while not finished:
-            finished = bot.has_finished(room.id, event_id)  # asked first, so the last edit is in the news
-            messages |= room.news(wait_seconds=0 if finished else 0.2)
-            live.update(Group(*_panels(messages.values()), spinner))
-    console.print(*_panels(messages.values()))
+        for messages in states:
+            live.update(Group(*_panels(messages), spinner))
+    console.print(*_panels(messages))
 
 
 def _panels(texts: Iterable[str]) -> list[RenderableType]:
     return [
         Panel(Text(_CONTROLS.sub("", text)), title="Longthread", title_align="left", border_style="dim")
         for text in texts
-        if text
     ]
