@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 _FENCE_LINE = re.compile(r"^( {0,12})(`{3,12}(?=[^`\n]*$)|~{3,12}(?!~))(.*)$", re.MULTILINE)
@@ -50,14 +50,29 @@ def split_markdown(text: str, fits: Callable[[str], bool]) -> list[str]:
 
 def open_fence(text: str) -> Fence | None:
     """The code block in which the text ends."""
+    return next((fence for fence, end in _code_blocks(text) if end is None), None)
+
+
+def without_code(text: str) -> str:
+    prose, start = [], 0
+    for fence, end in _code_blocks(text):
+        prose.append(text[start : fence.start])
+        start = end or len(text)
+    return "".join(prose) + text[start:]
+
+
+def _code_blocks(text: str) -> Iterator[tuple[Fence, int | None]]:
+    """Each with its end, if it has one."""
     fence = None
     for line in _FENCE_LINE.finditer(text):
         indent, marker, words = line[1], line[2], line[3].split(maxsplit=1)
         if fence is None:
             fence = Fence(line.start(), indent, marker, words[0][:20] if words else "")
         elif marker.startswith(fence.marker) and not words:
+            yield fence, line.end()
             fence = None
-    return fence
+    if fence:
+        yield fence, None
 
 
 def _closed(text: str) -> str:

@@ -5,7 +5,6 @@ pytest_plugins = [
     "tests.support.matrix",
     "tests.support.postgres",
     "tests.support.slack.chat",
-    "tests.support.slack.rig",
 ]
 
 settings.register_profile(

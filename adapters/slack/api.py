@@ -2,7 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -29,6 +31,8 @@ BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "ac
 _THROTTLED = {"ratelimited", "rate_limited"}
 _SERVER_FAULTS = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
+_guard: ContextVar[Callable[[], None] | None] = ContextVar("guard", default=None)
+
 
 class SlackError(LongthreadError):
     """Slack refused, and did nothing."""
@@ -54,7 +58,11 @@ class SlackApi:
     def __init__(self, settings: SlackSettings, share: Callable[[], float] = lambda: 1.0) -> None:
         address = urlsplit(settings.api_url)
         self.proxy = None if proxy_bypass(address.netloc) else getproxies().get(address.scheme)
-        self.session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30), proxy=self.proxy)
+        hooks = aiohttp.TraceConfig()
+        hooks.on_request_chunk_sent.append(_run_guard)
+        self.session = aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=30), proxy=self.proxy, trace_configs=[hooks]
+        )
         self.client = AsyncWebClient(
             settings.bot_token.get_secret_value(),
             base_url=f"{settings.api_url}/",
@@ -69,15 +77,30 @@ class SlackApi:
     async def aclose(self) -> None:
         await self.session.close()
 
+    async def take_spare(self, method: str) -> None:
+        """Set a call aside for later. Raises NotNow if previews have none left."""
+        await self._budget(method, "").take_spare()
+
     async def call(
-        self, method: str, arguments: Json, *, final: bool = True, guard: Callable[[], None] = lambda: None
+        self,
+        method: str,
+        arguments: Json,
+        *,
+        final: bool = True,
+        prepare: Callable[[], Awaitable[None]] | None = None,
+        guard: Callable[[], None] | None = None,
     ) -> Json:
-        """Raises SlackError or NotNow. A final call waits out 429s; `guard` runs just before each send."""
+        """Raises SlackError or NotNow. A final call waits out 429s; any other takes only spare budget.
+
+        `prepare` runs once the budget allows the call, and `guard` as its bytes leave. Either may raise.
+        """
         budget = self._budget(method, arguments["channel"] if method == "chat.postMessage" else "")
         while True:
             async with budget.turn(final=final):
-                guard()
-                response = await self.send(method, arguments)
+                if prepare:
+                    await prepare()
+                with _guarded(guard):
+                    response = await self.send(method, arguments)
                 if response.status_code != 429 and _body(response).get("error") not in _THROTTLED:
                     break
                 wait = str(response.headers.get("Retry-After", ""))
@@ -109,6 +132,23 @@ class SlackApi:
             raise NotNow from None
         except (aiohttp.ClientError, TimeoutError):
             raise Unsure from None
+
+
+@contextmanager
+def _guarded(guard: Callable[[], None] | None) -> Iterator[None]:
+    if guard:
+        guard()
+    token = _guard.set(guard)
+    try:
+        yield
+    finally:
+        _guard.reset(token)
+
+
+async def _run_guard(*_: object) -> None:
+    """aiohttp calls this just before it writes, so a process that froze on the way here sends nothing."""
+    if guard := _guard.get():
+        guard()
 
 
 def outcome(method: str, response: AsyncSlackResponse) -> Json:

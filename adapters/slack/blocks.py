@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from adapters.slack.api import Json
 from adapters.slack.markup import defused, escaped
-from adapters.splitting import split_markdown
+from adapters.splitting import split_markdown, without_code
 from bot.cards import Card, Row
 from bot.text import one_line, storable
 
@@ -79,7 +79,7 @@ def button(label: str, action_id: str, value: object, style: str = "plain") -> J
 def _blocks(card: Card, key: str) -> Iterator[Json]:
     yield from _paragraphs([_runs(card.title, bold=True), _runs(card.text)])
     for text in split_markdown(defused(storable(card.markdown)), _fits):
-        yield {"type": "markdown", "text": text}
+        yield {"type": "markdown", "text": defused(text)}  # a cut can make a word into a mention
     yield from _paragraphs([_row(row) for row in card.rows])
     yield from _paragraphs([_runs(card.note)])
     if small_print := [plain_text(line, 250) for line in card.footer.split("\n", 9) if line.strip()]:
@@ -90,7 +90,9 @@ def _blocks(card: Card, key: str) -> Iterator[Json]:
 
 
 def _fits(markdown: str) -> bool:
-    return len(markdown.encode()) <= _MARKDOWN_BYTES and len(_DIVISION.findall(markdown)) <= _MOST_DIVISIONS
+    if len(markdown.encode()) > _MARKDOWN_BYTES:
+        return False
+    return len(_DIVISION.findall(without_code(markdown))) <= _MOST_DIVISIONS
 
 
 def _runs(text: str, *, bold: bool = False, link: str = "") -> list[Json]:

@@ -1,4 +1,4 @@
-"""Slack's rate limits. Its figures are minimums: previews keep to them, and the rest heeds only a 429."""
+"""Slack's rate limits. Its figures are minimums: previews keep below them, and the rest heeds only a 429."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -8,36 +8,40 @@ from time import monotonic
 from adapters.live_reply import NotNow
 from adapters.pacing import Pacer
 
-_PER_MINUTE = {
-    "chat.postMessage": 60,  # in each channel
-    "chat.startStream": 20,
-    "chat.appendStream": 100,
-    "chat.stopStream": 20,
-    "reactions.add": 20,  # Slack allows 50, but only 20 removals
-    "reactions.remove": 20,
+# What previews may spend: calls a minute, and at once. Together they stay within Slack's figure.
+_SPARE = {
+    "chat.postMessage": (30, 3),  # of 60 in each channel
+    "chat.update": (25, 12),  # of 50
+    "chat.startStream": (13, 7),  # of 20
+    "chat.stopStream": (13, 7),
+    "chat.appendStream": (80, 20),  # of 100
+    "reactions.add": (13, 7),  # of 50, but only 20 can be removed
+    "reactions.remove": (13, 7),
 }
-_USUAL_PER_MINUTE = 50
-_BURST_SECONDS = 20
+_USUALLY_SPARE = (30, 15)  # of 50
 
 
 class Budget:
     """One method's allowance."""
 
     def __init__(self, method: str, share: Callable[[], float]) -> None:
-        per_second = _PER_MINUTE.get(method, _USUAL_PER_MINUTE) / 60
-        burst = 3 if method == "chat.postMessage" else per_second * _BURST_SECONDS
-        self._pacer = Pacer(per_second, burst, share)
+        per_minute, burst = _SPARE.get(method, _USUALLY_SPARE)
+        self._pacer = Pacer(per_minute / 60, burst, share)
         self._paused_until = 0.0
         self._queue = asyncio.Lock()
         self._queued = 0
 
+    async def take_spare(self) -> None:
+        """Raises NotNow unless there is a call to spare."""
+        if self._queued:
+            raise NotNow
+        await self._pacer.take(final=False)
+
     @asynccontextmanager
     async def turn(self, *, final: bool) -> AsyncIterator[None]:
-        """Make one call inside this. One that is not final raises NotNow unless there is budget to spare."""
+        """Make one call inside this."""
         if not final:
-            if self._queued:
-                raise NotNow
-            await self._pacer.take(final=False)
+            await self.take_spare()
             yield
         elif self._queued or monotonic() < self._paused_until:
             self._queued += 1
@@ -49,7 +53,7 @@ class Budget:
                 self._queued -= 1
         else:
             with suppress(NotNow):
-                await self._pacer.take(final=False)  # leaves that much less for previews
+                await self.take_spare()  # leaves that much less for previews
             yield
 
     def throttled(self, seconds: float) -> None:

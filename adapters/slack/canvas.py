@@ -1,17 +1,20 @@
 """One reply in Slack: streamed while its text only grows, edited otherwise, and never posted twice."""
 
 import logging
+import math
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
 
 from adapters.edited_messages import EditedMessages
 from adapters.live_reply import NotNow
 from adapters.slack.api import Identity, Json, SlackApi, SlackError, Unsure
 from adapters.slack.blocks import Part, render
-from adapters.slack.history import latest_messages
 from adapters.slack.markup import without_unfinished_ping
 from adapters.slack.stream import Stream
+from adapters.slack.trail import SlackTrail
 from bot.cards import Card
 from bot.errors import StorageError, Undeliverable
 from bot.events import Person, Place
@@ -20,9 +23,9 @@ from bot.platform import Trail
 logger = logging.getLogger(__name__)
 
 EDIT_SECONDS = 3.0  # between previews of one message, as Slack advises
-_SEARCHED_MESSAGES = 200
 _NO_STREAMS = {"unknown_method", "feature_not_enabled", "method_deprecated"}
 _BAD_BLOCKS = {"invalid_blocks", "msg_blocks_too_long", "msg_too_long"}
+_BEYOND_EDITING = {"message_not_found", "edit_window_closed", "cant_update_message"}
 
 
 @dataclass
@@ -43,20 +46,19 @@ class SlackCanvas:
         self._streaming = streaming
         self._place = place
         self._asker = asker
-        self._trail = trail
-        self._messages = EditedMessages(self, trail)
+        self._trail = SlackTrail(trail)
+        self._messages = EditedMessages(self, self._trail)
         self._stream: Stream | None = None
         self._may_have_strays = trail.resumed
         self._edited_at: dict[str, float] = {}
-        self._is_prose = False
 
     async def draw(self, card: Card, *, final: bool) -> None:
         if not final:
             card = replace(card, markdown=without_unfinished_ping(card.markdown))
-        self._is_prose = bool(card.markdown)
         try:
             if self._may_have_strays:
-                await self._adopt_strays(final)
+                await self._trail.adopt_strays(self._api, self._me.user, self._place, final=final)
+                self._may_have_strays = False
             await self._messages.draw(card, final=final)
             if final:
                 await self._stop_stream(final)
@@ -85,15 +87,16 @@ class SlackCanvas:
             if await self._stream.grow_into(part, final=final):
                 return
             await self._stop_stream(final)
-        if not final and monotonic() < self._edited_at.get(message_id, 0) + EDIT_SECONDS:
+        if not final and monotonic() < self._edited_at.get(message_id, -math.inf) + EDIT_SECONDS:
             raise NotNow
         try:
             await self._write("chat.update", {"ts": message_id}, part, final)
         except SlackError as error:
             if error.code == "streaming_state_conflict":  # an earlier try left it streaming
-                await Stream(self._send, message_id, None, self._metadata()).stop(final=final)
+                await Stream(self._send, message_id, None, self._trail.metadata).stop(final=final)
                 await self._write("chat.update", {"ts": message_id}, part, final)
-            elif error.code == "message_not_found":
+            elif error.code in _BEYOND_EDITING:  # what follows moves up, and a new message takes the end
+                await self.remove(message_id)
                 await self._trail.save([ts for ts in self._trail.message_ids if ts != message_id])
                 self._messages = EditedMessages(self, self._trail)
                 raise NotNow(0) from None
@@ -105,14 +108,24 @@ class SlackCanvas:
         with suppress(SlackError):  # it is gone already, or the workspace forbids it
             await self._send("chat.delete", {"ts": message_id}, final=True)
 
-    async def _send(self, method: str, arguments: Json, *, final: bool) -> Json:
+    async def _send(
+        self,
+        method: str,
+        arguments: Json,
+        *,
+        final: bool,
+        prepare: Callable[[], Awaitable[None]] | None = None,
+    ) -> Json:
         arguments = {"channel": self._place.channel, **arguments}
-        return await self._api.call(method, arguments, final=final, guard=self._trail.check)
+        return await self._api.call(method, arguments, final=final, prepare=prepare, guard=self._trail.check)
 
     async def _write(self, method: str, where: Json, part: Part, final: bool) -> str:
-        where = {**where, "metadata": self._metadata()}
+        where = {**where, "metadata": self._trail.metadata}
+        # A preview's post will need a final edit, and edits are the scarcer of the two.
+        owes_edit = method == "chat.postMessage" and not final
+        prepare = partial(self._api.take_spare, "chat.update") if owes_edit else None
         try:
-            sent = await self._send(method, where | part.content(), final=final)
+            sent = await self._send(method, where | part.content(), final=final, prepare=prepare)
         except SlackError as error:
             if error.code not in _BAD_BLOCKS or not part.markdown:
                 raise
@@ -129,7 +142,9 @@ class SlackCanvas:
             arguments["recipient_user_id"] = self._asker.id
             arguments["recipient_team_id"] = self._asker.organisation or self._me.team
         try:
-            started = await self._send("chat.startStream", arguments, final=False)
+            started = await self._send(
+                "chat.startStream", arguments, final=False, prepare=self._trail.expect_stream
+            )
         except Unsure:
             raise
         except NotNow:
@@ -139,37 +154,9 @@ class SlackCanvas:
                 logger.info("this workspace has no streams (%s), so answers grow by edits", error.code)
                 self._streaming.available = False
             return None
-        self._stream = Stream(self._send, started["ts"], part.markdown, self._metadata())
+        self._stream = Stream(self._send, started["ts"], part.markdown, self._trail.metadata)
         return self._stream.ts
 
     async def _stop_stream(self, final: bool) -> None:
         if self._stream and self._stream.live:
             await self._stream.stop(final=final)
-
-    def _metadata(self) -> Json:
-        payload = {"reply": self._trail.key, "prose": self._is_prose}
-        return {"event_type": "longthread_reply", "event_payload": payload}
-
-    async def _adopt_strays(self, final: bool) -> None:
-        """Find what this reply posted without learning, or without saving, the id."""
-        try:
-            recent = await latest_messages(self._api, self._place, _SEARCHED_MESSAGES, final=final)
-        except SlackError as error:
-            logger.warning("could not look for a half-sent answer: %s", error)
-            recent = []
-        strays: list[str] = []
-        nameless: list[str] = []
-        for message in recent:
-            if message.get("user") != self._me.user:
-                continue
-            tag = message.get("metadata", {}).get("event_payload", {})
-            if tag.get("reply") == self._trail.key:
-                strays.append(message["ts"])
-            elif tag.get("prose"):
-                nameless = []
-            elif not tag and "streaming_state" in message and self._is_prose:
-                # A stream takes metadata only when it stops. Turns run in order, so the last one is ours.
-                nameless = [message["ts"]]
-        if unsaved := [ts for ts in strays + nameless if ts not in self._trail.message_ids]:
-            await self._trail.save([*self._trail.message_ids, *unsaved])
-        self._may_have_strays = False

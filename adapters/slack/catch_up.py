@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from contextlib import suppress
 
@@ -36,6 +37,7 @@ class CatchUp:
         self._reception = reception
         self._notebook = notebook
         self._behind = asyncio.Event()
+        self._heard_until = math.inf  # by this replica: others move the stored mark past what it missed
 
     def missed_something(self) -> None:
         self._behind.set()
@@ -46,11 +48,13 @@ class CatchUp:
         while True:
             try:
                 now = time.time()
-                if self._behind.is_set():
+                was_asleep = now - self._heard_until > 2 * HEARTBEAT_SECONDS
+                if self._behind.is_set() or was_asleep:
                     self._behind.clear()
                     await self._read_missed()
                 if not self._behind.is_set():
                     await self._notebook.put(HEARD_UNTIL, str(now))
+                    self._heard_until = now
             except (StorageError, NotNow):
                 self._behind.set()
                 await asyncio.sleep(RETRY_SECONDS)
@@ -61,7 +65,7 @@ class CatchUp:
     async def _read_missed(self) -> None:
         if (mark := await self._notebook.get(HEARD_UNTIL)) is None:
             return
-        since = float(mark) - _OVERLAP_SECONDS
+        since = min(float(mark), self._heard_until) - _OVERLAP_SECONDS
         for place in await self._reception.followed(NAME, since - _FOLLOWED_SECONDS, _MOST_THREADS):
             if (place.thread or place.direct) and self._incoming.serves(place.channel):
                 try:

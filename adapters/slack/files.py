@@ -18,6 +18,7 @@ from bot.wording import slack as wording
 from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED, TOO_LARGE
 
 _FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
+_PAGES = ("text/html", "application/vnd.slack-docs")  # the second is a canvas
 _FILE_ID = re.compile(r"F\w+")
 _TRANSFER_SECONDS = 120
 _TRANSFER = aiohttp.ClientTimeout(total=_TRANSFER_SECONDS)
@@ -85,7 +86,7 @@ class Files:
         headers = {"Authorization": f"Bearer {self._token.get_secret_value()}"}
         async with self._api.session.get(file.source, headers=headers, timeout=_TRANSFER) as response:
             response.raise_for_status()
-            if response.content_type == "text/html" and (response.history or file.media_type != "text/html"):
+            if response.content_type == "text/html" and (response.history or file.media_type not in _PAGES):
                 raise SlackError("download", "missing_scope")  # this is the login page
             content = bytearray()
             async for chunk in response.content.iter_any():

@@ -1,6 +1,7 @@
 """Slack's message events, as the core's."""
 
 import asyncio
+import textwrap
 
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json
@@ -46,9 +47,8 @@ class Incoming:
     async def message(self, channel: str, message: Json, team: str | None = None) -> Message | None:
         if not self.serves(channel) or not (sender := await self._author(message, team)):
             return None
-        raw = message.get("text") or ""
-        text, files = await asyncio.gather(self.text(raw), self._files.attached(message))
-        mentioned = markup.mentions(raw, self._me.user)
+        text, files = await asyncio.gather(self._whole_text(message), self._files.attached(message))
+        mentioned = markup.mentions(message.get("text") or "", self._me.user)
         if not (text or files or mentioned):
             return None
         ts = message["ts"]
@@ -57,6 +57,15 @@ class Incoming:
     async def text(self, raw: str) -> str:
         raw = markup.without_leading_mention(raw, self._me.user)
         return markup.as_typed(raw, await self._people.names(markup.named_users(raw)[:_MOST_NAMES]))
+
+    async def _whole_text(self, message: Json) -> str:
+        """With any message that it forwards, as a quotation. Link previews are left out."""
+        texts = [await self.text(message.get("text") or "")]
+        for attached in message.get("attachments") or ():
+            if attached.get("is_share") and attached.get("text"):
+                said = f"{attached.get('author_name', '?')}: {await self.text(attached['text'])}"
+                texts.append(textwrap.indent(said, "> ", lambda _: True))
+        return "\n".join(filter(None, texts))
 
     async def _author(self, message: Json, team: str | None) -> Person | None:
         if (
@@ -78,6 +87,4 @@ class Incoming:
             return Change(change_id, NAME, channel, deleted, before.get("user", ""), None)
         if after.get("text") == before.get("text") or not (author := await self._author(after, team)):
             return None
-        return Change(
-            change_id, NAME, channel, after["ts"], author.id, await self.text(after.get("text", ""))
-        )
+        return Change(change_id, NAME, channel, after["ts"], author.id, await self._whole_text(after))

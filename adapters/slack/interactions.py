@@ -14,6 +14,7 @@ from adapters.slack.incoming import NAME, Incoming, place_at
 from adapters.slack.links import permalink
 from adapters.slack.people import LOOKUP_SECONDS, People
 from adapters.slack.slash import typed_command
+from adapters.slack.working import session_status
 from bot.events import Message, Person, Place, Press
 from bot.platform import Reception
 from bot.wording import slack as wording
@@ -76,7 +77,10 @@ class Interactions:
                 self._whisper(body, menus.notice(wording.OUT_OF_DATE()))
         elif kind == menus.CONTROL:
             choice = json.loads(action["value"])
-            await self._send(click_id, place_at(channel, choice["thread"]), person, choice["command"])
+            place = place_at(channel, choice["thread"])
+            await self._send(click_id, place, person, choice["command"])
+            if place.thread != _seen_in(body):
+                self._whisper(body, self._receipt(place))
         elif kind == menus.CHOICE:
             choice = json.loads(action["value"])
             place = place_at(channel, choice["thread"])
@@ -91,12 +95,13 @@ class Interactions:
             self._whisper(body, menus.controls(message.get("thread_ts") or on_its_own))
 
     async def stop_button(self, event: Json) -> None:
-        channel, thread = event["channel"], event.get("thread_ts", "")
-        if self._incoming.serves(channel) and (person := await self._people.allowed(event["user"], None)):
-            await self._send(f"stop:{event['event_ts']}", place_at(channel, thread), person, "/stop")
+        place = place_at(event["channel"], event.get("thread_ts", ""))
+        if self._incoming.serves(place.channel) and (
+            person := await self._people.allowed(event["user"], None)
+        ):
+            await self._send(f"stop:{event['event_ts']}", place, person, "/stop")
             # Slack leaves this to the app, and the process that set the status may be gone.
-            status = {"channel_id": channel, "thread_ts": thread or None, "status": "active"}
-            self._background.start(self._set_status(status))
+            self._background.start(self._api.call(*session_status(place, "active")))
 
     async def _admitted(self, body: Json) -> Person | None:
         person = await self._people.allowed(body["user"]["id"], body["user"].get("team_id"))
@@ -123,14 +128,11 @@ class Interactions:
                 )
         return None
 
-    async def _set_status(self, status: Json) -> None:
-        await self._api.call("agents.sessions.setStatus", status)
-
     def _whisper(self, body: Json, content: Json) -> None:
         """Tell the person privately, beside the message that they acted on."""
 
         async def whisper() -> None:
-            thread = body.get("container", {}).get("thread_ts") or body.get("message", {}).get("thread_ts")
+            thread = _seen_in(body) or None
             where = {"channel": body["channel"]["id"], "user": body["user"]["id"], "thread_ts": thread}
             try:
                 await self._api.call("chat.postEphemeral", where | content)
@@ -143,3 +145,10 @@ class Interactions:
         payload = {"response_type": "ephemeral", **content}
         async with self._api.session.post(body["response_url"], json=payload) as response:
             response.raise_for_status()
+
+
+def _seen_in(body: Json) -> str:
+    """The thread in which the person acted. The message that opens a thread is seen in the channel."""
+    message = body.get("message", {})
+    thread = body.get("container", {}).get("thread_ts") or message.get("thread_ts", "")
+    return "" if thread == message.get("ts") else str(thread)

@@ -1,7 +1,7 @@
 """Who someone is, and whether they may use the bot."""
 
 import asyncio
-from contextlib import suppress
+import logging
 from functools import lru_cache
 from time import monotonic
 
@@ -11,6 +11,8 @@ from adapters.slack.background import Background
 from adapters.slack.settings import SlackSettings
 from bot.events import Person
 from bot.text import one_line
+
+logger = logging.getLogger(__name__)
 
 LOOKUP_SECONDS = 1.0  # Slack wants its acknowledgement within three
 _REMEMBERED_PEOPLE = 5_000
@@ -25,6 +27,7 @@ class _Profile:
         self.name = ""
         self.teams: tuple[str, ...] = ()  # their workspace first
         self.is_bot = False
+        self.answered = False  # a refusal is an answer too
         self.stale_at = 0.0
         self.lookup: asyncio.Task[None] | None = None
 
@@ -52,7 +55,7 @@ class People:
             return None
         teams = profile.teams or ((team,) if team else ())
         if self._allowed.isdisjoint(("*", user, *teams)):
-            if not teams and not profile.name:
+            if not teams and not profile.answered:
                 raise NotNow
             return None
         return Person(user, profile.name or user, user in self._admins, teams[0] if teams else "")
@@ -71,7 +74,12 @@ class People:
 
     async def _look_up(self, user: str, profile: _Profile) -> None:
         keep_for = _FAILURE_REMEMBERED_SECONDS
-        with suppress(SlackError, NotNow):
+        try:
             profile.learn((await self._api.call("users.info", {"user": user}))["user"])
-            keep_for = _REMEMBERED_SECONDS
+            profile.answered, keep_for = True, _REMEMBERED_SECONDS
+        except SlackError as error:
+            logger.warning("could not tell who %s is: %s", user, error)
+            profile.answered = True
+        except NotNow:
+            pass
         profile.stale_at, profile.lookup = monotonic() + keep_for, None

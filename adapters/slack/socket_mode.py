@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
 from adapters.live_reply import NotNow
 from adapters.slack.api import SILENT, SlackApi, SlackError, outcome
@@ -17,7 +18,7 @@ WATCH_SECONDS = 0.5
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 30.0
 _CONNECT_SECONDS = 10.0
-_REFRESH_SECONDS = 3.0
+_RENEWAL_SECONDS = 3.0
 
 
 class SocketMode:
@@ -30,6 +31,7 @@ class SocketMode:
         self.trouble: str | None = "the socket to Slack is not open yet"
 
     async def run(self, while_open: Callable[[], Coroutine[Any, Any, None]]) -> NoReturn:
+        """`while_open` starts afresh on every new connection, and is cancelled when that ends."""
         backoff = FIRST_BACKOFF_SECONDS
         while True:
             try:
@@ -53,15 +55,19 @@ class SocketMode:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 await client.connect()  # type: ignore[no-untyped-call]
             self.trouble = None
-            async with asyncio.TaskGroup() as group:
-                work = group.create_task(while_open())
-                closed_for = 0.0
-                while closed_for < (
-                    _REFRESH_SECONDS if client.connect_operation_lock.locked() else WATCH_SECONDS
-                ):
-                    await asyncio.sleep(WATCH_SECONDS)
-                    closed_for = 0 if await client.is_connected() else closed_for + WATCH_SECONDS
-                work.cancel()
+            while await _is_open(client):
+                async with asyncio.TaskGroup() as group:
+                    work = group.create_task(while_open())
+                    session = client.current_session
+                    while client.current_session is session and await client.is_connected():  # noqa: ASYNC110
+                        await asyncio.sleep(WATCH_SECONDS)
+                    work.cancel()
         finally:
             self.trouble = "the socket to Slack is closed"
             await client.close()  # type: ignore[no-untyped-call]
+
+
+async def _is_open(client: SocketModeClient) -> bool:
+    """Gives a renewal that is under way the time to finish."""
+    async with asyncio.timeout(_RENEWAL_SECONDS), client.connect_operation_lock:
+        return await client.is_connected()

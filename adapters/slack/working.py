@@ -4,18 +4,24 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Literal
 
 from adapters.live_reply import NotNow
 from adapters.slack.api import Json, SlackApi, SlackError, Unsure
 from adapters.slack.background import Background
 from adapters.slack.history import is_timestamp
-from bot.events import Message
+from bot.events import Message, Place
 
+SET_STATUS = "agents.sessions.setStatus"
 DELAY_SECONDS = 0.5  # a quick answer needs no sign
 _OLD_SECONDS = 10.0  # a message this old may bear the sign of a process that died
 _CLEARING_WAITS = (1, 5, 30)
 
 _Call = tuple[str, Json]
+
+
+def session_status(place: Place, status: Literal["processing", "active"]) -> _Call:
+    return SET_STATUS, {"channel_id": place.channel, "thread_ts": place.thread or None, "status": status}
 
 
 class WorkingSigns:
@@ -43,11 +49,7 @@ class WorkingSigns:
         """How to put the sign up, and how to take it down."""
         place = message.place
         if self._agent and place.thread:
-            method, where = (
-                "agents.sessions.setStatus",
-                {"channel_id": place.channel, "thread_ts": place.thread},
-            )
-            return (method, {**where, "status": "processing"}), (method, {**where, "status": "active"})
+            return session_status(place, "processing"), session_status(place, "active")
         if is_timestamp(message.id):
             eyes = {"channel": place.channel, "timestamp": message.id, "name": "eyes"}
             return ("reactions.add", eyes), ("reactions.remove", eyes)
@@ -60,7 +62,8 @@ class WorkingSigns:
             await asyncio.wait_for(done.wait(), DELAY_SECONDS)
         if previous:
             await asyncio.wait([previous])  # or it could clear the status that this one sets
-        if not done.is_set() and await self._put_up(up):
+        # A stream sets the status too, and leaves it set if it expires.
+        if not done.is_set() and (await self._put_up(up) or up[0] == SET_STATUS):
             await done.wait()
             await self._take_down(down)
         elif maybe_up:

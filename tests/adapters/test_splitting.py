@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.splitting import open_fence, split_markdown
+from adapters.splitting import open_fence, split_markdown, without_code
 
 
 def at_most(limit):
@@ -40,6 +40,10 @@ CASES = {
 @pytest.mark.parametrize(("text", "parts"), CASES.values(), ids=CASES)
 def test_where_it_cuts(text, parts):
     assert split_markdown(text, at_most(30)) == parts
+
+
+def test_code_blocks_are_told_from_prose():
+    assert without_code("# a\n```\n# b\n```\n# c\n~~~sh\n# d").split() == ["#", "a", "#", "c"]
 
 
 pieces = st.sampled_from(["word ", "字", "\n", "\n\n", ". ", "x" * 70, "\n```\n", "\n~~~\n", "\n````\n"])

@@ -65,6 +65,21 @@ async def test_a_name_in_a_quote_or_a_url_is_no_mention(slack, heard):
     assert [message.mentioned for message in await heard()] == [False, False]
 
 
+async def test_a_forwarded_message_is_quoted_and_calls_nobody(slack, heard):
+    forwarded = {"is_share": True, "author_name": "Bob", "text": f"ship it\nok, <@{BOT}>?"}
+    slack.post(CHANNEL, "", ANN, "true?", extra={"attachments": [forwarded, {"text": "A link preview"}]})
+    [message] = await heard()
+    assert (message.text, message.mentioned) == ("true?\n> Bob: ship it\n> ok, @Longthread?", False)
+
+
+async def test_someone_who_cannot_be_looked_up_yet_is_heard_on_the_retry(slack, heard, monkeypatch):
+    monkeypatch.setattr("adapters.slack.people._FAILURE_REMEMBERED_SECONDS", 0)
+    slack.delivery.ack_seconds = 0.3
+    slack.api.fail("users.info", 503)
+    slack.post(CHANNEL, "", BOB, "hello")
+    assert [message.sender.name for message in await heard()] == ["Bob"]
+
+
 async def test_a_retry_is_handed_over_under_the_same_id(slack, slack_core, heard):
     posted = slack.post(CHANNEL, "", ANN, "hello", unheard=True)
     slack.announce(posted, first_attempt=1)

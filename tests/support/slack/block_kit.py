@@ -3,6 +3,9 @@
 import html
 import re
 
+from markdown_it import MarkdownIt
+
+_MARKDOWN = MarkdownIt().enable("table")
 _TOKEN_PING = re.compile(r"<(?:@\w+|!(?:channel|here|everyone|group|subteam\^\w+))(?:\|[^>]*)?>")
 _BARE_PING = re.compile(r"(?<![\w/])@(?:channel|here|everyone)\b")
 
@@ -18,12 +21,17 @@ def require(condition, error="invalid_blocks"):
 
 def validate(blocks):
     require(isinstance(blocks, list) and blocks)
-    headings = sum(len(re.findall(r"(?m)^#+ ", b.get("text", ""))) for b in blocks if b["type"] == "markdown")
-    require(len(blocks) + 2 * headings <= 50)  # Slack makes several blocks out of one of Markdown
+    divisions = sum(_divisions(block["text"]) for block in blocks if block["type"] == "markdown")
+    require(len(blocks) + 2 * divisions <= 50)  # Slack makes several blocks out of one of Markdown
     for block in blocks:
         require(len(block.get("block_id", "")) <= 255)
         _validate_block(block)
     require(sum(len(text) for block in blocks for text in _texts(block)) <= 11_000, "msg_blocks_too_long")
+
+
+def _divisions(markdown):
+    tokens = _MARKDOWN.parse(markdown) if re.search(r"#|---", markdown) else ()
+    return sum(token.type in ("heading_open", "hr", "table_open") for token in tokens)
 
 
 def _validate_block(block):

@@ -34,6 +34,7 @@ class Posted:
     metadata: dict | None = None
     edits: int = 0
     streaming_since: float | None = None
+    halted: bool = False  # by the stop button
     reactions: set = field(default_factory=set)
     only_for: str = ""  # of an ephemeral message
 

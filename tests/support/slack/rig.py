@@ -1,14 +1,13 @@
 """The real adapter against the stand-in, with a core that only takes notes."""
 
 import asyncio
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
-import pytest
-
+from adapters.slack.platform import SlackPlatform
+from adapters.slack.settings import SlackSettings
 from bot.errors import LeaseLost, StorageError
 from tests.support.slack.records import ANN, APP_TOKEN, BOT_TOKEN
-from tests.support.waiting import until
 
 
 @dataclass
@@ -71,16 +70,12 @@ class MemoryTrail:
 
 
 def settings_for(slack, **changes):
-    from adapters.slack.settings import SlackSettings
-
     usual = {"bot_token": BOT_TOKEN, "app_token": APP_TOKEN, "api_url": f"{slack.url}/api", "admins": [ANN]}
     return SlackSettings(**usual | changes)
 
 
-def platform_for(slack, core, **changes):
-    from adapters.slack.platform import SlackPlatform
-
-    return SlackPlatform(settings_for(slack, **changes), core, core, lambda: 1.0)
+def platform_for(slack, core, share=1.0, **changes):
+    return SlackPlatform(settings_for(slack, **changes), core, core, lambda: share)
 
 
 @asynccontextmanager
@@ -96,32 +91,3 @@ async def running(platform):
         task.cancel()
         with suppress(asyncio.CancelledError):
             await task
-
-
-@pytest.fixture
-def slack_core():
-    return RecordingCore()
-
-
-@pytest.fixture
-async def start_slack(slack, slack_core, monkeypatch):
-    """Starts an adapter with these settings. Its timers are shortened, and its budgets are the real ones."""
-    for timer in (
-        "live_reply.FIRST_PREVIEW_SECONDS",
-        "slack.platform.PREVIEW_SECONDS",
-        "slack.platform.FIRST_BACKOFF_SECONDS",
-        "slack.canvas.EDIT_SECONDS",
-        "slack.catch_up.RETRY_SECONDS",
-        "slack.socket_mode.WATCH_SECONDS",
-        "slack.socket_mode.FIRST_BACKOFF_SECONDS",
-    ):
-        monkeypatch.setattr(f"adapters.{timer}", 0.01)
-    async with AsyncExitStack() as stack:
-
-        async def start(*, ready=True, **changes):
-            platform = await stack.enter_async_context(running(platform_for(slack, slack_core, **changes)))
-            if ready:
-                await until(lambda: platform.trouble() is None, platform.trouble)
-            return platform
-
-        yield start

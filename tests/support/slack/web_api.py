@@ -171,6 +171,7 @@ class WebApi:
         require(not self._is_live(posted), "streaming_state_conflict")
         require(len(text) <= 4_000, "msg_too_long")
         self._check(text, blocks, metadata)
+        posted.streaming_since = None  # it had expired, if it was a stream
         self.slack.change(posted, text=text, blocks=blocks or [], metadata=metadata or posted.metadata)
         return {"channel": channel, "ts": ts}
 
@@ -193,13 +194,13 @@ class WebApi:
 
     def chat_appendStream(self, channel, ts, markdown_text):
         posted = self._message(channel, ts)
-        require(self._is_live(posted), "message_not_in_streaming_state")
+        self._require_live(posted)
         require(markdown_text, "no_text")
         self.slack.change(posted, blocks=self._streamed(posted.blocks[0]["text"] + markdown_text))
 
     def chat_stopStream(self, channel, ts, markdown_text="", blocks=None, metadata=None):
         posted = self._message(channel, ts)
-        require(self._is_live(posted), "message_not_in_streaming_state")
+        self._require_live(posted)
         whole = self._streamed(posted.blocks[0]["text"] + markdown_text) + (blocks or [])
         self._check("", whole, metadata)
         posted.streaming_since, posted.extra["streaming_state"] = None, "completed"
@@ -210,6 +211,10 @@ class WebApi:
         require(len(markdown.encode()) <= self.stream_bytes, "msg_too_long")
         self._check("", blocks := [{"type": "markdown", "text": markdown}])
         return blocks
+
+    def _require_live(self, posted):
+        require(not posted.halted, "stopped_by_user")
+        require(self._is_live(posted), "message_not_in_streaming_state")
 
     def _is_live(self, posted):
         return (

@@ -51,6 +51,7 @@ class Slack:
         self.threads = defaultdict(list)  # by (channel, thread); "" is the top level
         self.whispers = []
         self.files, self.contents = {}, {}
+        self.moved = {}  # the addresses to which files are redirected
         self.statuses = {}
         self.pings = []  # every mention that the bot ever made
         self._responders = {}
@@ -185,7 +186,7 @@ class Slack:
     def stop_button(self, channel, thread, user):
         live = [posted for posted in self.said_by_bot(channel, thread) if posted.streaming_since]
         for posted in live:
-            posted.streaming_since = None
+            posted.streaming_since, posted.halted = None, True
         event = {"type": "agent_session_stopped", "channel": channel, "thread_ts": thread, "user": user}
         self.emit({**event, "streaming_message_ts": [posted.ts for posted in live]})
 
@@ -228,6 +229,8 @@ class Slack:
             raise web.HTTPFound("/login")
         if not (file := self.files.get(request.match_info["id"])):
             raise web.HTTPNotFound
+        if address := self.moved.get(file["id"]):
+            raise web.HTTPFound(address)
         return web.Response(body=self.contents[file["id"]], headers={"Content-Type": file["mimetype"]})
 
     async def _serve_login(self, request):
