@@ -1,45 +1,68 @@
 """Recall: look a question up in the archive, rank what comes back, and quote the best of it."""
 
-from collections import defaultdict
+from datetime import UTC, datetime
 
-from bot.archive import Archive, Excerpt, Index, Query, Scope
+from bot.archive import Archive, Excerpt, Scope
 from bot.llm import Counter, Embedder
 from bot.log import Conversation
+from bot.recall import ranking
+from bot.recall.lookup import look_up
+from bot.recall.question import Question, read_question
 from bot.recall.quoting import quote
-from bot.recall.terms import terms
+
+_TOKENS_PER_CANDIDATE = 12  # this reads about three times as many messages as fit
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 60, 600
+_SPARE_HITS = 20  # some hits turn out to be withdrawn
 
 
 class Recall:
     def __init__(
         self, archive: Archive, counter: Counter, embedder: Embedder | None = None, embedding_model: str = ""
     ) -> None:
+        """`embedding_model` names the embedder's vectors, so that they are made anew when it changes."""
         self._archive = archive
         self._counter = counter
+        self._meaning = None
+        if embedder:
+            from bot.recall.meaning import Meaning  # numpy takes memory that most installations are spared
+
+            self._meaning = Meaning(archive, embedder, embedding_model)
 
     async def prepare(self, conversation: Conversation) -> None:
-        await self._archive.index(conversation)
+        if (index := await self._archive.index(conversation)) and self._meaning:
+            await self._meaning.embed_missing(index)
 
     async def recall(self, conversation: Conversation, question: str, upto: int, tokens: int) -> str:
+        asked = _read(question)
+        if tokens <= 0 or not asked.weights:
+            return ""
         last = await self._archive.last_missing(conversation, upto)
         if last <= conversation.floor or not (index := await self._archive.index(conversation, last)):
             return ""
         scope = Scope(index.floor + 1, last, upto, conversation.set_aside)
-        return quote(await self._ranked(index, scope, question), tokens, self._counter)
+        matches = await look_up(self._archive, index, scope, asked)
+        likeness = None
+        if self._meaning:
+            likeness = await self._meaning.likeness(index, scope, asked.without(matches.speakers))
+        scores = ranking.relevance(matches, likeness)
+        count = min(max(tokens // _TOKENS_PER_CANDIDATE, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
+        found = await self._archive.read(index, scope, ranking.shortlist(scores, matches, count))
+        return quote(ranking.by_worth(found, scores, matches, asked), tokens, self._counter)
 
     async def search(
         self, conversation: Conversation, words: str, limit: int, seq: int | None = None
     ) -> list[Excerpt]:
+        if seq is not None and not conversation.floor < seq < 2**31:
+            return []
         if not (index := await self._archive.index(conversation, seq)):
             return []
         last = seq or index.upto
-        return (await self._ranked(index, Scope(max(seq or 0, index.floor + 1), last, last), words))[:limit]
-
-    async def _ranked(self, index: Index, scope: Scope, question: str) -> list[Excerpt]:
-        scores: dict[int, float] = defaultdict(float)
-        queries = [Query((term,)) for term in list(terms(question[:2000]))[:32]]
-        for hits in await self._archive.find(index, scope, queries, 400):
-            for position in hits:
-                scores[position] += 1 / len(hits)
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:100]
+        scope = Scope(max(seq or 0, index.floor + 1), last, last)
+        matches = await look_up(self._archive, index, scope, _read(words))
+        best = ranking.best_hits(matches, limit + _SPARE_HITS)
         found = await self._archive.read(index, scope, best)
-        return [found[position] for position in best if position in found]
+        return [found[position] for position in best if position in found][:limit]
+
+
+def _read(text: str) -> Question:
+    return read_question(text, datetime.now(UTC).date())

@@ -31,7 +31,7 @@ def terms(text: str) -> dict[str, bool]:
     The value is False for a fragment, such as the INC of INC-4821, which says little by itself.
     """
     found: dict[str, bool] = {}
-    for unspaced, word in _TOKEN.findall(_CONTRACTION.sub("", _folded(text))):
+    for unspaced, word in _TOKEN.findall(_CONTRACTION.sub("", folded(text))):
         if word.isalpha():
             if word not in STOP_WORDS:
                 found[_stem(word)] = True
@@ -62,7 +62,7 @@ def labels(kind: Kind, speaker: str, name: str, at: float) -> list[str]:
     return found
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     """Without case, accents or full-width forms."""
     if text.isascii():
         return text.lower()

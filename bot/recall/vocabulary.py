@@ -1,4 +1,4 @@
-"""Words too common to search for, and the irregular forms that a stemmer cannot know."""
+"""What recall knows of languages: words too common to search for, irregular forms, and months."""
 
 _STOP_WORDS = """
 a about above after again against all also am an and any anything are as at be because been before being
@@ -30,3 +30,9 @@ BASE_FORMS = {
     for base, forms in (word.split(":") for word in _IRREGULAR.split())
     for form in forms.split(",")
 }
+
+# Words with which a question is put, and which its answer seldom has.
+FRAMING = "according describe kind likely mention name recently remember remind say sort talk tell thing type"
+
+_MONTHS = "january february march april may june july august september october november december"
+MONTHS = {form: number for number, name in enumerate(_MONTHS.split(), 1) for form in (name, name[:3])}

@@ -16,7 +16,8 @@ from storage.search.tables import passages
 # Of an entry `e`: a request does not carry its whole text.
 ABRIDGED = f"""(e.excerpt IS NOT NULL OR e.kind = '{Kind.ASIDE}' OR (
     e.kind IN {tuple(map(str, RESULTS))} AND e.seq <= :set_aside AND e.tokens > {WORTH_SETTING_ASIDE}))"""
-_IN_SCOPE = f"""p.seq BETWEEN :first AND :last AND (p.seq <= :upto OR (
+# + 0 keeps the planner from walking an index of all conversations' seqs.
+_IN_SCOPE = f"""p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR (
     SELECT {ABRIDGED} FROM entries e WHERE e.conversation_id = p.conversation_id AND e.seq = p.seq))"""
 _COLUMNS = "e.seq, p.characters, e.kind, e.speaker, e.name, e.source, e.at, coalesce(p.text, e.text)"
 _WANTED = f"""

@@ -1,0 +1,75 @@
+"""Vectors as they are stored, and how alike they are to a question's. Only imported where they are used."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.archive import Position
+
+_NEARBY = range(-3, 3)  # a passage is on the subject if one of the three before it or the two after it is
+_MOST_ALIKE = 200
+_ROWS_AT_ONCE = 256  # so that their copy as floats stays in the processor's cache
+
+
+def layout(dimensions: int) -> np.dtype[Any]:
+    """A byte for each dimension, and the factor that makes them a vector of length 1."""
+    return np.dtype([("scale", "<f4"), ("values", "i1", (dimensions,))])
+
+
+def packed(vector: Sequence[float]) -> bytes:
+    values = np.array(vector)
+    values = np.rint(values / (np.abs(values).max() or 1) * 127)
+    return np.array((1 / (np.linalg.norm(values) or 1), values), layout(len(vector))).tobytes()
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Those of one conversation, in the order of their positions."""
+
+    positions: NDArray[np.int64]
+    rows: NDArray[Any]
+
+    @classmethod
+    def none(cls, dimensions: int) -> "Vectors":
+        return cls(np.empty(0, np.int64), np.empty(0, layout(dimensions)))
+
+    def plus(self, positions: Sequence[Position], stored: Sequence[bytes], limit: int) -> "Vectors":
+        """With more of them; the newest `limit` are kept."""
+        joined = np.concatenate([self.positions, positions])
+        whole = f"V{self.rows.itemsize}"  # numpy copies plain records many times faster than their fields
+        rows = np.concatenate([self.rows.view(whole), np.frombuffer(b"".join(stored), whole)])
+        order = np.argsort(joined, kind="stable")[-limit:]
+        return Vectors(joined[order], rows[order].view(self.rows.dtype))
+
+    def likeness(self, question: Sequence[float], first: Position, last: Position) -> "Likeness | None":
+        start, end = np.searchsorted(self.positions, [first, last + 1])
+        if start == end:
+            return None
+        rows, asked = self.rows[start:end], np.array(question, np.float32)
+        blocks = (rows["values"][at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
+        alike = np.concatenate([block.astype(np.float32) @ asked for block in blocks]) * rows["scale"]
+        # Models differ in how alike unrelated texts seem, so each is judged against the rest.
+        own = (alike - alike.mean()) / (alike.std() or 1)
+        padded = np.pad(own, (-_NEARBY[0], _NEARBY[-1]), mode="edge")
+        nearby = np.max([padded[shift : shift + len(own)] for shift in range(len(_NEARBY))], axis=0)
+        return Likeness(self.positions[start:end], own, nearby)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """To one question, in standard deviations: of each passage, and of the most alike near it."""
+
+    positions: NDArray[np.int64]
+    own: NDArray[np.float32]
+    nearby: NDArray[np.float32]
+
+    def of(self, positions: Collection[Position]) -> Iterator[tuple[Position, float, float]]:
+        """For those of the positions that have a vector, and for the most alike of all."""
+        chosen = np.isin(self.positions, np.fromiter(positions, np.int64))
+        chosen[np.argsort(self.own + self.nearby)[-_MOST_ALIKE:]] = True
+        return zip(
+            *(column[chosen].tolist() for column in (self.positions, self.own, self.nearby)), strict=True
+        )
