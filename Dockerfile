@@ -3,7 +3,7 @@ ARG BASE=docker.io/library/python:3.11-slim
 
 FROM ${BASE} AS build
 RUN python3 -m venv /opt/tools && /opt/tools/bin/pip install --no-cache-dir uv==0.13.15
-ENV PATH=/opt/tools/bin:$PATH UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1 UV_PYTHON=/opt/longthread/bin/python
+ENV PATH=/opt/tools/bin:$PATH UV_NO_CACHE=1 UV_SYSTEM_CERTS=1 UV_COMPILE_BYTECODE=1 UV_PYTHON=/opt/longthread/bin/python
 WORKDIR /source
 
 # tiktoken downloads its vocabularies on first use. This wheel carries them in tiktoken's cache format,
