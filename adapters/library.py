@@ -188,4 +188,4 @@ def _read(path: Path, folder: Path) -> str:
     try:
         return decode_text(path.read_bytes())
     except UnicodeError:
-        raise _Unusable("is not text in UTF-8", "Save it as UTF-8.") from None
+        raise _Unusable("is not text in UTF-8, or has NUL bytes", "Save it as plain text in UTF-8.") from None

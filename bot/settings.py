@@ -136,6 +136,10 @@ class Cleanup(Section):
     timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     idle_days: float = Field(90, ge=0)
 
+    def cutoff(self, now: float) -> float | None:
+        """Conversations last active before this are idle. None keeps everything."""
+        return now - self.idle_days * 86_400 if self.idle_days else None
+
 
 class Budget(Section):
     per: Annotated[Literal["person", "channel", "overall"], AnyCase]

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -63,7 +64,8 @@ def load_config(path: Path) -> Config:
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except FileNotFoundError:
         fault = "does not exist. Write one with `longthread init`, or name another with --config"
     except OSError as error:
@@ -71,8 +73,17 @@ def _parse(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         fault = "is not UTF-8 text. Save it with the encoding UTF-8"
     except tomllib.TOMLDecodeError as error:
-        fault = f"is not valid TOML: {error}"
+        fault = f"is not valid TOML: {error}{_odd_character(text, error)}"
     raise ConfigError([f"{path} {fault}."])
+
+
+def _odd_character(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text copied from a web page has spaces and quotes that only look like the plain ones."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f". The character there is {unicodedata.name(found, ascii(found))}"
+    return ""
 
 
 class _Reader:

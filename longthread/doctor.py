@@ -9,7 +9,9 @@ import typer
 from adapters.library import FileLibrary
 from adapters.llm import checks as llm
 from adapters.llm.embeddings import embedding_endpoint
+from adapters.llm.tokenizer import Tokenizer
 from bot.checks import Finding
+from bot.context.gauge import Gauge
 from bot.text import one_line
 from longthread.config import Config
 from storage import checks as storage
@@ -77,7 +79,15 @@ async def _no_platform() -> list[Finding]:
 async def _check_library(config: Config) -> list[Finding]:
     library = FileLibrary(config.workspace_dir, config.skills_dir)
     loaded = f"workspace files: {len(library.workspace)}, skills: {len(library.skills)}"
-    return [Finding("library", loaded), *library.findings]
+    findings = [Finding("library", loaded), *library.findings]
+    texts = [file.text for file in library.workspace] + [skill.description for skill in library.skills]
+    tokens = Tokenizer("estimate").count("".join(texts))
+    for model in config.models:
+        if tokens > (line := Gauge.of(model, config.compaction).line) // 2:
+            text = f"takes about {tokens:,} tokens of each request, and {model.title} has room for {line:,}"
+            remedy = "Shorten the workspace files, or make skills of them: no compaction can shrink them."
+            findings.append(Finding("library", text, remedy))
+    return findings
 
 
 def _show(finding: Finding) -> None:

@@ -22,11 +22,12 @@ from bot.wording import language
 logger = logging.getLogger(__name__)
 
 AT_ONCE = 3
+SECONDS = 30
 PIECE_BYTES = 65_536
 
 
 class AttachmentReader:
-    def __init__(self, limits: Limits, seconds: float = 30) -> None:
+    def __init__(self, limits: Limits, seconds: float = SECONDS) -> None:
         self._limits = limits
         self._seconds = seconds
         self._slots = asyncio.Semaphore(AT_ONCE)

@@ -59,7 +59,7 @@ def _why_unreadable(job: Job, data: bytes) -> Sentence:
         return wording.DAMAGED
     if job.suffix in (".heic", ".heif") or job.media_type.startswith("image/"):
         return wording.UNKNOWN_IMAGE
-    return wording.UNKNOWN_TYPE if b"\0" in data else wording.NOT_UNICODE
+    return wording.BINARY if b"\0" in data else wording.NOT_UNICODE
 
 
 def main() -> None:

@@ -23,8 +23,8 @@ from bot.llm import Completion, Json, Request
 log = logging.getLogger(__name__)
 
 _DEMANDS = chat.DEMANDS | responses.DEMANDS
-_TRIES = 3
-_LONGEST_PAUSE = 20  # if the endpoint asks for more, the person had better be told
+TRIES = 3
+LONGEST_PAUSE = 20  # if the endpoint asks for more, the person had better be told
 _LINGER = 0.2  # for a stream to end after its last event, so that its connection can be used again
 
 
@@ -37,7 +37,7 @@ class ModelClient:
     async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
         retrying = AsyncRetrying(
             retry=retry_if_exception(_is_worth_retrying),
-            stop=stop_after_attempt(_TRIES),
+            stop=stop_after_attempt(TRIES),
             wait=self._pause,
             reraise=True,
         )
@@ -114,7 +114,7 @@ class ModelClient:
 
 def _is_worth_retrying(error: BaseException) -> bool:
     if isinstance(error, Passing):
-        return (error.seconds or 0) <= _LONGEST_PAUSE
+        return (error.seconds or 0) <= LONGEST_PAUSE
     return isinstance(error, ModelError) and error.cause in (Cause.UNREACHABLE, Cause.INTERRUPTED)
 
 

@@ -1,6 +1,7 @@
 """HTTP to model endpoints: connections, credentials, and the translation of network errors."""
 
 import json
+import logging
 import ssl
 from collections import defaultdict
 from collections.abc import AsyncIterator
@@ -16,13 +17,18 @@ from bot.errors import Cause, ModelError
 from bot.llm import Json
 from bot.settings import Endpoint
 
+CONNECT_SECONDS = 10
 _SPARE_CONNECTIONS = 20
 _ERROR_BYTES = 65_536
 _ANSWER_BYTES = 64_000_000
 # No limit on reading: a local server sends its headers only after prefill. Callers set a total deadline.
-_TIMEOUT = httpx.Timeout(None, connect=10)
+_TIMEOUT = httpx.Timeout(None, connect=CONNECT_SECONDS)
 # People take longer to reply than the 5 s after which httpx would make a new TLS connection.
 _LIMITS = httpx.Limits(keepalive_expiry=55)
+
+# Their logs quote addresses and headers, which may hold a key.
+for _name in ("httpx", "httpcore"):
+    logging.getLogger(_name).setLevel(logging.WARNING)
 
 _certificates = cache(httpx.create_ssl_context)  # loading them takes as long as ten requests
 
@@ -74,7 +80,11 @@ class Connections:
                 await spare.pop().aclose()
 
     def _new_client(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(verify=self._verify, timeout=_TIMEOUT, limits=_LIMITS)
+        try:
+            return httpx.AsyncClient(verify=self._verify, timeout=_TIMEOUT, limits=_LIMITS)
+        except (ImportError, ValueError, httpx.InvalidURL):  # their messages may quote the proxy's password
+            detail = "ALL_PROXY, HTTP_PROXY or HTTPS_PROXY is set, but not to an HTTP proxy"
+            raise ModelError(Cause.UNREACHABLE, detail) from None
 
 
 async def read_json(response: httpx.Response, endpoint: Endpoint, effort: Json | None = None) -> Any:

@@ -8,7 +8,7 @@ from adapters.llm.connections import Connections
 from bot.errors import Cause, ModelError
 from bot.settings import Endpoint, Settings
 
-_DEADLINE_SECONDS = 60
+DEADLINE_SECONDS = 60
 
 
 def embedding_endpoint(settings: Settings) -> Endpoint | None:
@@ -35,10 +35,10 @@ class EmbeddingClient:
         # Providers refuse an empty string, and with it the whole batch.
         body = {"model": self._endpoint.id, "input": [text or " " for text in texts]}
         try:
-            async with asyncio.timeout(_DEADLINE_SECONDS):
+            async with asyncio.timeout(DEADLINE_SECONDS):
                 answer = await self._connections.fetch(self._endpoint, "/embeddings", body)
         except TimeoutError:
-            raise ModelError(Cause.TIMEOUT, f"no answer in {_DEADLINE_SECONDS} s") from None
+            raise ModelError(Cause.TIMEOUT, f"no answer in {DEADLINE_SECONDS} s") from None
         try:
             rows = sorted(answer["data"], key=lambda row: row.get("index") or 0)
             vectors = [list(map(float, row["embedding"])) for row in rows]

@@ -39,7 +39,12 @@ def _items(message: ChatMessage) -> Iterator[Json]:
         carried = message.carried or {}
         yield from carried.get("reasoning", ())
         if message.text or not message.calls:
-            yield {"role": "assistant", "content": message.text, **carried.get("message", {})}
+            yield {
+                "type": "message",
+                "role": "assistant",
+                "content": message.text,
+                **carried.get("message", {}),
+            }
         for call in message.calls:
             arguments = sendable_arguments(call.arguments)
             yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}

@@ -18,6 +18,10 @@ UNKNOWN_TYPE = Sentence(
     "I cannot read files of the type of {name}. I read text, code, PDF, Word (.docx) and images.",
     "我无法读取 {name} 这种类型的文件。我能读取文本、代码、PDF、Word（.docx）和图片。",
 )
+BINARY = Sentence(
+    "{name} holds binary data (NUL bytes), not text. I read text, code, PDF, Word (.docx) and images.",
+    "{name} 含有二进制数据（NUL 字节），不是文本。我能读取文本、代码、PDF、Word（.docx）和图片。",
+)
 NOT_UNICODE = Sentence(
     "{name} is not text in UTF-8. If it is text, save it as UTF-8 and send it again.",
     "{name} 不是 UTF-8 编码的文本。如果它是文本，请另存为 UTF-8 后重新发送。",

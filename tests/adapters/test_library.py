@@ -66,7 +66,7 @@ def test_unusable_workspace_files_are_named_and_the_rest_load(tmp_path):
     assert faults(library) == {
         "workspace file b.md": "takes the workspace past its limit of 200,000 bytes",
         "workspace file c.md": "is larger than the limit of 200,000 bytes",
-        "workspace file d.md": "is not text in UTF-8",
+        "workspace file d.md": "is not text in UTF-8, or has NUL bytes",
         "workspace file e.pdf": "is not Markdown or text",
         "workspace file link.md": "links to a place outside its folder",
         "workspace file loop.md": "cannot be read: Too many levels of symbolic links",

@@ -112,6 +112,8 @@ FAULTS = [
     (MODEL + SERVER + SERVER, 'mcp[2].name: "a" is taken'),
     (MODEL + '[slack]\nbot_token = "${KEY}"', "slack: needs app_token"),
     (MODEL + '[slack]\nbot_token = "${KEY}"\napp_tokn = "a"', "Did you mean app_token?"),
+    (MODEL + "tools =\u00a0true", "(at line 5, column 8). The character there is NO-BREAK SPACE."),
+    (MODEL + f"api_key = “{SECRET}”", "The character there is LEFT DOUBLE QUOTATION MARK."),
     (MODEL.encode("utf-16"), "is not UTF-8 text"),
 ]
 

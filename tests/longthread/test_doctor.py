@@ -102,3 +102,11 @@ async def test_a_servers_words_cannot_steer_the_terminal(examine, endpoint):
     endpoint.script(Reply(status=400, error="No\x07\x1b]0;title\nok    all: fine"))
     [fault] = (await examine()).faults
     assert "No]0;title ok all: fine" in fault
+
+
+async def test_workspace_files_that_leave_a_model_no_room_to_talk(examine, tmp_path):
+    (tmp_path / "workspace").mkdir()
+    (tmp_path / "workspace/rules.md").write_text("rule" * 3_000)
+    [fault] = (await examine('workspace_dir = "workspace"')).faults
+    assert "about 3,000 tokens of each request, and small has room for 4,096" in fault
+    assert not (await examine('workspace_dir = "workspace"', id="large", context_window="128k")).faults

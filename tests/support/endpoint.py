@@ -167,6 +167,8 @@ class Endpoint:
         request.messages = body["messages"] if is_chat else wire.as_messages(body["input"])
         self._check_access(http, model, self.windows)
         check_messages(request.messages)
+        if any(item.get("role") == "assistant" and "type" not in item for item in body.get("input", ())):
+            raise Refused("Cannot determine type of 'item'")  # as llama.cpp does
         check_tools(body, request.messages, model not in self.without_tools)
         if model in self.without_images and has_images(request.messages):
             raise Refused("image_url is only supported by certain models.")

@@ -23,7 +23,7 @@ def as_messages(items):
         elif item.get("type") == "function_call_output":
             messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]})
         elif item.get("type") != "reasoning":
-            messages.append(dict(item))
+            messages.append({key: value for key, value in item.items() if key != "type"})
     return messages
 
 

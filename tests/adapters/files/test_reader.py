@@ -114,7 +114,7 @@ async def test_word_keeps_tables_in_place_and_reads_tracked_changes_as_accepted(
         ("locked.docx", OFFICE + "EncryptedPackage".encode("utf-16-le"), "locked with a password"),
         ("old.doc", OFFICE + "WordDocument".encode("utf-16-le"), "old format"),
         ("sheet.xlsx", spreadsheet(), "cannot read files of the type"),
-        ("program", b"\x7fELF\x02\x01\x01" + bytes(100), "cannot read files of the type"),
+        ("program", b"\x7fELF\x02\x01\x01" + bytes(100), "binary data"),
         ("bomb.png", pixel_bomb(), "50,000,000 pixels"),
         ("cut.png", image(600, 600)[:500], "damaged"),
         ("IMG_1.HEIC", b"\0\0\0\x18ftypheic" + bytes(100), "PNG or JPEG"),

@@ -117,3 +117,18 @@ async def test_echoed_secrets_are_scrubbed(ask, endpoint, caplog):
     assert caught.value.detail.startswith("HTTP 401: Neither … nor … is right.")
     assert len(caught.value.detail) <= 300
     assert "Neither" not in caplog.text + "".join(traceback.format_exception(caught.value))
+
+
+async def test_a_key_in_the_address_stays_out_of_the_log(ask, endpoint, caplog):
+    caplog.set_level("DEBUG")
+    endpoint.script(Reply(status=500))
+    await ask(base_url=f"{endpoint.url}?key=sesame")
+    assert "failed: server" in caplog.text
+    assert "sesame" not in caplog.text
+
+
+async def test_an_unusable_proxy_is_named(ask, monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks://127.0.0.1:1")
+    with pytest.raises(ModelError) as caught:
+        await ask()
+    assert (caught.value.cause, "ALL_PROXY" in caught.value.detail) == (Cause.UNREACHABLE, True)

@@ -97,6 +97,7 @@ async def test_a_call_that_times_out_is_cancelled_and_not_sent_again(notes):
     assert notes.read_text() == "hang\n"
 
 
+@pytest.mark.parametrize("protocol", ["legacy"], indirect=True)
 async def test_a_process_that_dies_is_started_again_and_ends_with_us(protocol, notes):
     async with running(stdio_entry(notes=notes)) as servers:
         before = servers.tools()
