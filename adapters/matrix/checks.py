@@ -20,6 +20,7 @@ async def check(settings: MatrixSettings, data_dir: Path) -> list[Finding]:
         if fault := await _homeserver_fault(client):
             return [fault]
         vault = Vault(data_dir, settings.user_id)
+        vault.load()
         saved_token = vault.secrets.access_token
         device_id = await log_in(client, settings, vault)
         findings = [Finding(_SUBJECT, f"logged in as {settings.user_id}, device {device_id}")]

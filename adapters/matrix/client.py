@@ -17,17 +17,24 @@ from bot.text import one_line
 
 logging.getLogger("nio").setLevel(logging.CRITICAL)  # it quotes the events that it finds fault with
 
+NOTHING = {"not_types": ["*"]}  # as a filter
 _UNSAID_WAIT_SECONDS = 5.0
 
 
 class MatrixError(LongthreadError):
-    """`status` is 0 where no answer came. `wait` is the pause that a 429 asked for."""
+    """`status` is 0 where no answer came. `wait` is the pause that a 429 asked for.
 
-    def __init__(self, status: int, code: str = "", wait: float | None = None, *, text: str = "") -> None:
+    `expired` is a 401 after which the device still exists.
+    """
+
+    def __init__(
+        self, status: int, code: str = "", wait: float | None = None, *, text: str = "", expired: bool = False
+    ) -> None:
         super().__init__(text or f"{status} {code}".strip())
         self.status = status
         self.code = code
         self.wait = wait
+        self.expired = expired
 
     @property
     def passing(self) -> bool:
@@ -78,7 +85,8 @@ class Client(AsyncClient):  # type: ignore[misc]
             return response
         body = await self.json_of(response)
         wait = _wait(response, body) if response.status == 429 else None
-        raise MatrixError(response.status, one_line(text_at(body, "errcode"), 60), wait)
+        code = one_line(text_at(body, "errcode"), 60)
+        raise MatrixError(response.status, code, wait, expired=body.get("soft_logout") is True)
 
     @staticmethod
     async def json_of(response: ClientResponse) -> Json:

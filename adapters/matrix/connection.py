@@ -82,6 +82,11 @@ class Connection:
                 await self._wait_out(f"the homeserver gave {error}", max(error.wait or 0, pause))
             except StorageError:
                 await self._wait_out("the database takes no events", pause)
+            except OSError as error:
+                await self._wait_out(f"the login cannot be kept: {error}", pause)
+            except Exception as error:  # such as nio's key store on a full disk
+                logger.exception("Matrix met an unexpected fault")
+                await self._wait_out(f"an unexpected {type(error).__name__}; see the log", pause)
             else:
                 if self._fault:
                     logger.info("Matrix works again")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from time import monotonic
 from uuid import uuid4
 
-from nio import KeysQueryResponse, MegolmEvent, RoomKeyEvent, ToDeviceEvent
+from nio import KeysQueryResponse, KeysUploadResponse, MegolmEvent, RoomKeyEvent, ToDeviceEvent
 
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.fields import Json, list_at, object_at
@@ -32,15 +32,14 @@ class Encryption:
 
     async def set_up(self, user_id: str, device_id: str, vault: Vault) -> None:
         """After each login: open the device's keys, and see that they are published and signed."""
-        client, store = self._client, vault.key_store(device_id)
-        client.store_path = str(store.parent)
-        client.config = replace(client.config, store_name=store.name, pickle_key=vault.secrets.store_key)
-        client.restore_login(user_id, device_id, client.access_token)
+        client = self._client
+        if device_id != client.device_id or not client.olm:
+            self._open_store(user_id, device_id, vault)
         vault.keep(device_key=client.olm.account.identity_keys["ed25519"])
         identity = await Identity.look_up(client, user_id, device_id, vault.secrets)
-        if identity.device_key is None:  # new, or deleted by a logout
+        if identity.device_key is None:  # not yet published
             client.olm.account.shared = False
-            await client.keys_upload()
+            await self._publish_keys()
             identity = await Identity.look_up(client, user_id, device_id, vault.secrets)
         self._owns_device = vault.holds(identity.device_key or "")
         if not self._owns_device:
@@ -85,7 +84,7 @@ class Encryption:
         client = self._client
         try:
             if self._owns_device and client.should_upload_keys:
-                await client.keys_upload()
+                await self._publish_keys()
             if client.should_claim_keys:
                 await client.keys_claim(client.get_users_for_key_claiming())
             for message in list(client.outgoing_to_device_messages):
@@ -118,6 +117,25 @@ class Encryption:
         if "m.relates_to" in content:  # the homeserver builds threads from it
             sealed["m.relates_to"] = content["m.relates_to"]
         return sealed
+
+    def _open_store(self, user_id: str, device_id: str, vault: Vault) -> None:
+        client, store = self._client, vault.key_store(device_id)
+        self.close()
+        client.store = client.olm = None
+        client.store_path = str(store.parent)
+        client.config = replace(client.config, store_name=store.name, pickle_key=vault.secrets.store_key)
+        client.restore_login(user_id, device_id, client.access_token)
+        self._devices_good_until.clear()
+        self._readers.clear()
+
+    async def _publish_keys(self) -> None:
+        # Not nio's keys_upload, which saves afterwards: a crash would leave public keys without secrets.
+        olm = self._client.olm
+        keys = olm.share_keys()
+        olm.save_account()
+        answer = await self._client.call("POST", route("keys", "upload"), keys)
+        count = object_at(answer, "one_time_key_counts").get("signed_curve25519", 0)
+        olm.handle_response(KeysUploadResponse(0, count))
 
     async def _learn_devices(self, members: list[str]) -> None:
         good_until, now = self._devices_good_until, monotonic()

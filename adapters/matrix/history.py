@@ -54,6 +54,8 @@ class History:
         if thread in ("", message.id) or limit < 1:
             return []
         root = self._as_edited(parser, room_id, await self.event(room_id, thread))
+        if root and root.sent_at >= message.sent_at:  # the message is a file that came before its caption
+            return []
         opening = [replace(root, place=message.place)] if root else []
         replies: list[Message] = []
         passed, seen = False, 0

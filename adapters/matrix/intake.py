@@ -1,7 +1,9 @@
 """Handing a room's events to the core: decrypted, and with the files that they point at."""
 
+from collections import deque
 from dataclasses import replace
 
+from adapters.matrix.captions import Captions
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, related, text_at
 from adapters.matrix.history import History
@@ -9,12 +11,11 @@ from adapters.matrix.locked import Locked, LockedMessages
 from adapters.matrix.parsing import Parser, replied_to
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
-from bot.events import Change, Event, Message, Unreadable
+from bot.events import Message, Unreadable
 from bot.platform import Reception
 from bot.wording import matrix as wording
 
-_CAPTION_SECONDS = 300  # how soon a mention must follow a file to be about it
-_MOST_LOOSE_FILES = 20
+_REMEMBERED_NOTICES = 1000
 
 
 class Intake:
@@ -33,28 +34,26 @@ class Intake:
         self._encryption = encryption
         self._history = history
         self._locked = locked
-        self._loose_files: dict[str, list[Message]] = {}  # by room: one person's files, last at its top level
+        self._captions = Captions()
+        self._told: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_NOTICES)
 
     async def take(self, room: Room, raw: Json, *, patient: bool = True) -> bool:
         """True if the event was of any interest."""
         parser = Parser(self._settings, room)
         if raw.get("type") != "m.room.redaction" and not parser.sender(raw):
             return False
-        event: Event | None
-        if clear := self._encryption.opened(room.id, raw):
-            event = parser.parse(clear)
-            if isinstance(event, Message) and event.mentioned and not room.direct:
-                event = await self._in_context(parser, event, clear)
-        elif patient and self._locked.hold(
-            Locked(room.id, raw["event_id"], text_at(raw, "content", "session_id")[:100])
-        ):
+        if not (clear := self._encryption.opened(room.id, raw)):
+            locked = Locked(room.id, raw["event_id"], text_at(raw, "content", "session_id")[:100])
+            if not (patient and self._locked.hold(locked)):
+                await self._give_up(parser, raw, locked)
             return True
-        else:
-            event = _unreadable(parser, raw)
-        if event is None:
+        if not (event := parser.parse(clear)):
             return False
-        await self._reception.receive(event)
-        self._note_loose_files(room, event)
+        if isinstance(event, Message) and event.mentioned and not room.direct and replied_to(clear):
+            event = await self._as_reply(parser, event, clear)
+        for gathered in self._captions.gather(event):
+            await self._reception.receive(gathered)
+        self._captions.note(event)
         return True
 
     async def unlock(self, sessions: set[str]) -> bool:
@@ -66,12 +65,9 @@ class Intake:
             self._locked.release(locked)
         return bool(due)
 
-    async def _in_context(self, parser: Parser, mention: Message, clear: Json) -> Message:
+    async def _as_reply(self, parser: Parser, mention: Message, clear: Json) -> Message:
         room_id, at_top = mention.place.channel, mention.place.thread == mention.id
-        if not (original_id := replied_to(clear)):
-            loose = self._loose_before(mention) if at_top else []
-            return replace(mention, files=(*(f for message in loose for f in message.files), *mention.files))
-        raw = await self._history.event(room_id, original_id)
+        raw = await self._history.event(room_id, replied_to(clear))
         original = self._encryption.opened(room_id, raw) or raw
         if at_top and (thread := related(original, "m.thread")):  # from an app that does not know threads
             mention = replace(mention, place=replace(mention.place, thread=thread))
@@ -82,27 +78,12 @@ class Intake:
             return replace(mention, files=quoted.files + mention.files)
         return mention
 
-    def _loose_before(self, message: Message) -> list[Message]:
-        return [
-            earlier
-            for earlier in self._loose_files.get(message.place.channel, ())
-            if earlier.sender.id == message.sender.id
-            and earlier.id != message.id
-            and 0 <= message.sent_at - earlier.sent_at < _CAPTION_SECONDS
-        ]
-
-    def _note_loose_files(self, room: Room, event: Event) -> None:
-        if isinstance(event, Change) and event.text is None and room.id in self._loose_files:
-            self._loose_files[room.id] = [m for m in self._loose_files[room.id] if m.id != event.message_id]
-        elif isinstance(event, Message) and event.place.thread == event.id:
-            if event.files and not event.mentioned:
-                self._loose_files[room.id] = [*self._loose_before(event), event][-_MOST_LOOSE_FILES:]
-            else:
-                self._loose_files.pop(room.id, None)
-
-
-def _unreadable(parser: Parser, raw: Json) -> Unreadable | None:
-    sender = parser.sender(raw)
-    if not sender or text_at(raw, "content", "m.relates_to", "rel_type") not in ("", "m.thread"):
-        return None  # an edit or a vote waits for no answer
-    return Unreadable(raw["event_id"], parser.place(raw), sender, wording.UNDECRYPTABLE())
+    async def _give_up(self, parser: Parser, raw: Json, locked: Locked) -> None:
+        sender, place = parser.sender(raw), parser.place(raw)
+        if not sender or text_at(raw, "content", "m.relates_to", "rel_type") not in ("", "m.thread"):
+            return  # an edit or a vote waits for no answer
+        # In a group, the message may not have been for the bot: one notice for each missing key will do.
+        occasion = (locked.session_id, related(raw, "m.thread"))
+        if place.direct or occasion not in self._told:
+            await self._reception.receive(Unreadable(locked.event_id, place, sender, wording.UNDECRYPTABLE()))
+            self._told.append(occasion)

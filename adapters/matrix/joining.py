@@ -1,11 +1,13 @@
 """Getting into rooms: by an allowed person's invitation, or by following an upgrade."""
 
 import asyncio
+import json
 import logging
 from contextlib import suppress
 
-from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.fields import Json, list_at, object_at, text_at
+from adapters.matrix.parsing import PLATFORM
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.platform import Reception
@@ -48,6 +50,13 @@ class Joining:
             changed |= await self._note_invitation(room_id, list_at(invitation, "invite_state", "events"))
         return changed
 
+    async def reconsider(self) -> bool:
+        """Look again at the invitations that were ignored: the config may have been mended since."""
+        rooms = dict.fromkeys(["state", "timeline", "ephemeral", "account_data"], NOTHING)
+        wanted = json.dumps({"room": rooms, "presence": NOTHING, "account_data": NOTHING})
+        sync = await self._client.call("GET", route("sync", filter=wanted), seconds=600)
+        return await self.consider({"rooms": {"invite": object_at(sync, "rooms", "invite")}})
+
     async def keep_joining(self) -> None:
         """Apart from the sync, because joining a room on another server can take minutes."""
         pause = 1.0
@@ -89,11 +98,11 @@ class Joining:
                 room.marked_direct = object_at(event, "content").get("is_direct") is True
         if room_id not in self._rooms.ledger.upgraded.values():
             if not self._settings.allows(inviter):
-                logger.info("ignored an invitation from %r, who is not in allow", inviter)
+                logger.warning("ignored an invitation from %r, who is not in allow", inviter)
                 return False
             await self.resolve_addresses()
             if not self._rooms.serves(room):
-                logger.info("declined an invitation to %r, which is not in rooms", room_id)
+                logger.warning("declined an invitation to %r, which is not in rooms", room_id)
                 with suppress(MatrixError):
                     reason = {"reason": wording.ROOM_NOT_LISTED()}
                     await self._client.call("POST", route("rooms", room_id, "leave"), reason)
@@ -114,6 +123,6 @@ class Joining:
             return False
         if old.id in self._rooms.ledger.moved:
             return False
-        await self._reception.channel_moved("matrix", old.id, new.id)
+        await self._reception.channel_moved(PLATFORM, old.id, new.id)
         self._rooms.ledger.moved.append(old.id)
         return True

@@ -19,6 +19,11 @@ class LoginRefused(LongthreadError):
         self.remedy = remedy
 
 
+class _TokenRefused(LongthreadError):
+    def __init__(self, expired: bool) -> None:
+        self.expired = expired
+
+
 @dataclass(frozen=True, repr=False)
 class Secrets:
     homeserver: str = ""  # the one that may be shown the token
@@ -36,7 +41,16 @@ class Vault:
     def __init__(self, data_dir: Path, user_id: str) -> None:
         self.folder = data_dir / "matrix" / _file_name(user_id)
         self._file = self.folder / "login.json"
-        self.secrets = Secrets(**json.loads(self._file.read_bytes())) if self._file.exists() else Secrets()
+        self.secrets = Secrets()
+
+    def load(self) -> None:
+        try:
+            self.secrets = Secrets(**json.loads(self._file.read_bytes()))
+        except FileNotFoundError:
+            pass
+        except (ValueError, TypeError) as error:
+            remedy = "Restore it from a backup. If you delete it, strict clients stop trusting the bot."
+            raise LoginRefused(f"{self._file} is damaged", remedy) from error
 
     def key_store(self, device_id: str) -> Path:
         # Named for its key too, so that a store whose key was lost is not opened with another.
@@ -46,9 +60,13 @@ class Vault:
         return device_key == self.secrets.device_key
 
     def keep(self, **changes: str) -> None:
-        self.secrets = replace(self.secrets, **changes)
+        changed = replace(self.secrets, **changes)
+        if changes and changed == self.secrets and self.key_store(changed.device_id).exists():
+            return
+        self.secrets = changed
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.key_store(self.secrets.device_id).touch(0o600)
+        if self.secrets.device_id:
+            self.key_store(self.secrets.device_id).touch(0o600)
         draft = self._file.with_suffix(".new")
         draft.touch(0o600)
         with draft.open("w") as file:
@@ -60,28 +78,40 @@ class Vault:
 
 async def log_in(client: Client, settings: MatrixSettings, vault: Vault) -> str:
     """Give the client a working token, and return its device's id. The password is the last resort."""
+    vault.load()
     saved = vault.secrets
-    device_id = saved.device_id if vault.key_store(saved.device_id).exists() else ""
-    if settings.access_token and (
-        found := await _try(client, settings, settings.access_token.get_secret_value())
-    ):
-        vault.keep(device_id=found, access_token="")
-        return found
+    has_keys = bool(saved.device_id) and vault.key_store(saved.device_id).exists()
+    deleted = False
+    if settings.access_token:
+        try:
+            device_id = await _device_of(client, settings, settings.access_token.get_secret_value())
+        except _TokenRefused as refusal:
+            deleted = not refusal.expired
+        else:
+            vault.keep(device_id=device_id, access_token="")
+            return device_id
     if not settings.password:
         raise LoginRefused(
             "the homeserver does not accept access_token: it is wrong, revoked or expired",
             "Set a new access_token, or set password so that the bot can log in by itself.",
         )
-    usable = device_id and saved.access_token and saved.homeserver == settings.homeserver
-    if usable and await _try(client, settings, saved.access_token):
-        return device_id
-    device_id = await _log_in_by_password(client, settings, device_id)
+    if has_keys and saved.access_token and saved.homeserver == settings.homeserver:
+        try:
+            return await _device_of(client, settings, saved.access_token)
+        except _TokenRefused as refusal:
+            deleted = not refusal.expired
+    vault.keep()  # a login that could not be kept would leave a device behind on every try
+    # Apps send no more keys to a device that they have seen deleted, even if it comes back.
+    device_id = await _log_in_by_password(
+        client, settings, saved.device_id if has_keys and not deleted else ""
+    )
     vault.keep(homeserver=settings.homeserver, device_id=device_id, access_token=client.access_token)
     return device_id
 
 
 async def _log_in_by_password(client: Client, settings: MatrixSettings, device_id: str) -> str:
     assert settings.password
+    client.access_token = ""
     request = {
         "type": "m.login.password",
         "identifier": {"type": "m.id.user", "user": settings.user_id},
@@ -105,15 +135,14 @@ async def _log_in_by_password(client: Client, settings: MatrixSettings, device_i
     return text_at(answer, "device_id")
 
 
-async def _try(client: Client, settings: MatrixSettings, token: str) -> str | None:
-    """The token's device, or None if the token is no good."""
+async def _device_of(client: Client, settings: MatrixSettings, token: str) -> str:
     client.access_token = token
     try:
         answer = await client.call("GET", route("account", "whoami"))
     except MatrixError as error:
         if error.status != 401:
             raise
-        return None
+        raise _TokenRefused(error.expired) from error
     if (user_id := text_at(answer, "user_id")) != settings.user_id:
         raise _wrong_user(user_id, settings)
     if device_id := text_at(answer, "device_id"):

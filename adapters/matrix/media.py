@@ -56,7 +56,7 @@ class Media:
             return data
         secret = text_at(source, "key", "k"), text_at(source, "hashes", "sha256"), text_at(source, "iv")
         try:
-            return await asyncio.to_thread(decrypt_attachment, data, *secret)
+            return bytes(await asyncio.to_thread(decrypt_attachment, data, *secret))
         except (EncryptionError, ValueError) as error:
             raise Refusal(files.NOT_DOWNLOADED(name=file.name, reason=wording.DAMAGED())) from error
 

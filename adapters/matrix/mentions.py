@@ -31,12 +31,11 @@ class Addressee:
         bare = "" if pills or self.is_listed(content) else r"(?=[:,：，])"
         user = f"{re.escape(self._user_id)}|%40{re.escape(self._user_id[1:].replace(':', '%3A'))}"
         link = rf"\[[^\]\n]*\]\(https://matrix\.to/#/(?:{user})\)"
-        address = rf"\s*(?:{link}|(?:@(?:{names})|(?:{names}){bare}){_END_OF_NAME})[:,：，]?\s*"
+        address = rf"(?u:\s*)(?:{link}|(?:@(?:{names})|(?:{names}){bare}){_END_OF_NAME})[:,：，]?(?u:\s*)"
         if leading := re.match(address, text, re.IGNORECASE | re.ASCII):
             return text[leading.end() :], True
-        if "m.mentions" in content:  # the app has decided; it is only asked whether the text shows it
-            return text, self.is_listed(content) and bool(pills or self._spoken(names, text))
-        return text, bool(pills or self._spoken(names, text))
+        forwarded = "m.mentions" in content and not self.is_listed(content)  # its pills are someone else's
+        return text, bool(pills and not forwarded) or self._spoken(names, text)
 
     def is_listed(self, content: Json) -> bool:
         return self._user_id in list_at(content, "m.mentions", "user_ids")

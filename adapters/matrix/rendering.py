@@ -25,7 +25,7 @@ class Part:
 
     @property
     def size(self) -> int:
-        return _size(self.body) + _size(self.html)
+        return _size(unpinging(self.body)) + _size(self.html)
 
     def content(self) -> Json:
         """A notice, which other bots know not to answer."""

@@ -11,8 +11,8 @@ from bot.events import Place
 from bot.platform import Trail
 
 # Every edit is an event for good, and Synapse by default allows ten before it slows to one in five
-# seconds. At this pace an answer of most of a minute leaves enough for its final text.
-_FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS = 1.0, 4.0
+# seconds. At this pace an answer of any length leaves enough for its final text.
+_FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS = 1.0, 5.0
 
 
 class MatrixReply(LiveReply):

@@ -71,9 +71,8 @@ class Rooms:
     def __init__(self, settings: MatrixSettings, notebook: Notebook) -> None:
         self.joined: dict[str, Room] = {}
         self.ledger = Ledger()
-        self.listed = {
-            room for room in settings.rooms if room.startswith("!")
-        }  # and addresses, once resolved
+        # `Joining` adds the rooms that are listed by address.
+        self.listed = {room for room in settings.rooms if room.startswith("!")}
         self._everywhere = not settings.rooms
         self._notebook = notebook
         self._key = f"matrix rooms {settings.user_id}"

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from time import monotonic
 
-from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.history import MESSAGE_TYPES, History
@@ -14,6 +14,7 @@ from adapters.matrix.joining import Joining
 from adapters.matrix.locked import LockedMessages
 from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
 from adapters.matrix.settings import MatrixSettings
+from bot.errors import StorageError
 from bot.platform import Notebook, Reception
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,6 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 30.0
 _CHECKPOINT_DELAY_SECONDS = 1.0  # keeps the write out of the way of the turn that has just begun
 _FIRST_SYNC_SECONDS = 600.0
-_NOTHING = {"not_types": ["*"]}
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Sync:
         """Learn every room's state. The messages that came meanwhile wait for the first `step`."""
         timeline = {"types": MESSAGE_TYPES + STATE_TYPES, "not_senders": [self._user_id], "limit": 50}
         room = {"state": {"types": STATE_TYPES}, "timeline": timeline}
-        unwanted = {"account_data": _NOTHING}
-        wanted = {"room": room | unwanted | {"ephemeral": _NOTHING}, "presence": _NOTHING} | unwanted
+        unwanted = {"account_data": NOTHING}
+        wanted = {"room": room | unwanted | {"ephemeral": NOTHING}, "presence": NOTHING} | unwanted
         made = await self._client.call("POST", route("user", self._user_id, "filter"), wanted)
         self._filter = text_at(made, "filter_id")
         await self.joining.resolve_addresses()
@@ -79,8 +79,10 @@ class Sync:
         if not self._since:  # the very first start: what has been said so far is history
             self.rooms.ledger.read = list(self.rooms.joined)
             await self._deliver(self._batch)
-            await self._notebook.put(self._key, self._since)
-            await self.rooms.save()
+            self._save_soon()
+            await self.save()
+        elif await self.joining.reconsider():
+            self._save_soon()
 
     async def step(self, *, wait: bool) -> None:
         """Hand over one sync. After a failure, the next step takes up the same one."""
@@ -121,12 +123,20 @@ class Sync:
         for room_id, news in joined.items():
             if self._since and self.rooms.serves(room := self.rooms.joined[room_id]):
                 async for event in self._events(room, news, end, new=room_id in new):
-                    if await self._intake.take(room, event):
-                        self._save_soon()
+                    await self._hand_over(room, event)
         self._since, self._batch = end, None
         self.rooms.ledger.read += new
         if new or object_at(batch.sync, "rooms", "invite"):
             self._save_soon()
+
+    async def _hand_over(self, room: Room, event: Json) -> None:
+        try:
+            if await self._intake.take(room, event):
+                self._save_soon()
+        except (MatrixError, StorageError):
+            raise
+        except Exception:  # it would fail on every try, and hold up all rooms
+            logger.exception("event %s was skipped", event.get("event_id"))
 
     async def _events(self, room: Room, news: Json, end: str, *, new: bool) -> AsyncIterator[Json]:
         if new or object_at(news, "timeline").get("limited"):

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from urllib.parse import quote
 
 import pytest
-from nio import AsyncClient, AsyncClientConfig, ErrorResponse, MegolmEvent
+from nio import AsyncClient, AsyncClientConfig, ErrorResponse
 from nio.crypto import decrypt_attachment
 from nio.store import SqliteMemoryStore
 
@@ -119,6 +119,14 @@ class MatrixChat(Chat):
             await member.call("POST", "join", self.room, body={})
             await self.joined(self.room, member.id)
         return self.members[name]
+
+    async def as_bot(self, *request, **options):
+        """A request from another app that is logged in to the bot's account."""
+        other = Member(self.homeserver, self.bot_account, encrypted=False)
+        try:
+            return await other.call(*request, **options)
+        finally:
+            await other.app.close()
 
     async def invite(self, room, by="ann"):
         await (await self.member(by)).call("POST", "rooms", room, "invite", body={"user_id": self.bot})
@@ -238,7 +246,6 @@ class MatrixChat(Chat):
                 for event in news.timeline.events:
                     if event.source["sender"] == self.bot and event.source["type"] == "m.room.message":
                         event.source["sealed"] = getattr(event, "decrypted", False)
-                    event.source["locked"] = isinstance(event, MegolmEvent)
                     self.events.append(event.source | {"room_id": room})
                     self._places[event.source["event_id"]] = room
 

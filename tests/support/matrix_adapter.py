@@ -13,6 +13,8 @@ from bot.events import Person, Place
 from tests.support.matrix import team
 from tests.support.waiting import until
 
+POISON = "a message that the core cannot take"
+
 
 class Trail:
     def __init__(self, key=None, resumed=False):
@@ -56,6 +58,8 @@ class Adapter:
     async def receive(self, event):
         if self.full:
             raise StorageError
+        if getattr(event, "text", None) == POISON:
+            raise ValueError
         self.events.append(event)
         return True
 
@@ -83,6 +87,15 @@ class Adapter:
     async def thread(self):
         return (await self.got(await self.chat.start("hello"))).place
 
+    async def devices(self):
+        return {device["device_id"] for device in (await self.chat.as_bot("GET", "devices"))["devices"]}
+
+    async def keys(self):
+        """What the homeserver publishes about the bot."""
+        ann = self.chat.members.get("ann")
+        ask = ann.call if ann else self.chat.as_bot
+        return await ask("POST", "keys", "query", body={"device_keys": {self.chat.bot: []}})
+
     def reply(self, place: Place, trail=None):
         return self.platform.reply(place, Person(self.chat.user_id("ann"), "Ann"), trail or Trail())
 
@@ -97,6 +110,12 @@ async def welcomed(homeserver, data_dir, *, encrypted=False):
 @pytest.fixture
 async def plain(homeserver, tmp_path):
     async with welcomed(homeserver, tmp_path) as adapter:
+        yield adapter
+
+
+@pytest.fixture
+async def encrypted(homeserver, tmp_path):
+    async with welcomed(homeserver, tmp_path, encrypted=True) as adapter:
         yield adapter
 
 

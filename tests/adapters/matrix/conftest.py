@@ -1,3 +1,3 @@
-from tests.support.matrix_adapter import either, plain
+from tests.support.matrix_adapter import either, encrypted, plain
 
-__all__ = ["either", "plain"]
+__all__ = ["either", "encrypted", "plain"]

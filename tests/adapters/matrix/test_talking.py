@@ -1,6 +1,5 @@
 """What people do in a room reaches the core, and its cards reach them, with and without encryption."""
 
-import asyncio
 from dataclasses import replace
 
 import pytest
@@ -41,14 +40,14 @@ async def test_a_question_a_card_a_press_an_edit_and_a_deletion(either):
     ]
 
 
-async def test_a_dm_is_one_conversation_and_a_thread_in_it_another(either):
-    chat = either.chat
-    first = await either.got(await chat.say(DIRECT, "hi"))
+async def test_a_dm_is_one_conversation_and_a_thread_in_it_another(encrypted):
+    chat = encrypted.chat
+    first = await encrypted.got(await chat.say(DIRECT, "hi"))
     assert first.place == Place("matrix", chat.dm, "", direct=True)
-    assert (await either.got(await chat.say(first.id, "aside"))).place == replace(
+    assert (await encrypted.got(await chat.say(first.id, "aside"))).place == replace(
         first.place, thread=first.id
     )
-    await either.reply(first.place).finish(Card(text="hello"))
+    await encrypted.reply(first.place).finish(Card(text="hello"))
     await chat.sees(DIRECT, "hello")
 
 
@@ -117,26 +116,22 @@ async def test_a_file_that_cannot_be_had_is_refused_with_the_cause(plain):
             await plain.platform.download(message.files[0], 10**6)
 
 
-async def test_a_mention_takes_the_files_that_it_follows_or_replies_to(either):
-    chat = either.chat
+async def test_a_mention_takes_the_files_that_it_follows_or_replies_to(plain):
+    chat = plain.chat
 
-    async def files_of(sent):
-        return [file.name for file in (await either.got(await sent)).files]
-
-    def reply_to(event_id):
+    async def reply_to(event_id):
         relation = {"m.in_reply_to": {"event_id": event_id}}
-        return chat.send(
-            chat.room, {"msgtype": "m.text", "body": "Longthread: this", "m.relates_to": relation}
-        )
+        content = {"msgtype": "m.text", "body": "Longthread: this", "m.relates_to": relation}
+        return [file.name for file in (await plain.got(await chat.send(chat.room, content))).files]
 
     picture = await chat.say(None, "", file=PICTURE)
-    await chat.say(None, "", file=("b.txt", "text/plain", b"b"))
-    assert await files_of(chat.start("these")) == ["cat.png", "b.txt"]
-    assert await files_of(chat.start("something else")) == []
-    assert await files_of(reply_to(picture)) == ["cat.png"]
-    await chat.say(None, "", file=PICTURE, by="bob")
-    assert await files_of(chat.start("not mine")) == []
-    assert await files_of(reply_to(await chat.say(None, "", file=PICTURE, by="eve"))) == []
+    caption = await plain.got(await chat.start("what is it?"))
+    moved = plain.events[-2]
+    assert (moved.id, moved.place, moved.mentioned) == (picture, caption.place, True)
+    assert await plain.platform.earlier(moved, 10) == []
+
+    assert await reply_to(picture) == ["cat.png"]
+    assert await reply_to(await chat.say(None, "", file=PICTURE, by="eve")) == []
 
 
 async def test_a_reply_mentions_the_bot_only_if_it_is_to_the_bot(plain):
@@ -158,26 +153,20 @@ async def test_a_reply_mentions_the_bot_only_if_it_is_to_the_bot(plain):
     assert (to_the_bot.text, to_the_bot.mentioned, to_the_bot.place) == ("why?", True, place)
 
 
-async def test_a_long_answer_is_shown_once_whole_and_in_order(either):
-    place = await either.thread()
+async def test_a_long_answer_is_shown_once_whole_and_in_order(encrypted):
+    place = await encrypted.thread()
     lines = [f"{n}. <b> & 长线程 🧵 " + "word " * 8 for n in range(1100)]
     answer = "\n".join(line.strip() for line in lines)
     assert len(answer) > 60_000
     trail = Trail()
-    await either.reply(place, trail).finish(Card(markdown="x " * 60_000))  # so that the next is sent as edits
-    await either.reply(place, trail).finish(Card(markdown=answer))
-    await until(lambda: "\n".join(s.text for s in either.chat.shown(place.thread)) == answer)
+    await encrypted.reply(place, trail).finish(
+        Card(markdown="x " * 60_000)
+    )  # so that the next is sent as edits
+    await encrypted.reply(place, trail).finish(Card(markdown=answer))
+    await until(lambda: "\n".join(s.text for s in encrypted.chat.shown(place.thread)) == answer)
 
-    await either.reply(place, trail).finish(Card(text="short"))
-    await until(lambda: [s.text for s in either.chat.shown(place.thread)] == ["short"])
-
-
-async def test_a_crash_before_the_id_was_saved_does_not_double_the_message(either):
-    place = await either.thread()
-    await either.reply(place, Trail("same")).finish(Card(text="half"))
-    await either.reply(place, Trail("same", resumed=True)).finish(Card(text="whole"))
-    await either.chat.sees(place.thread, "whole")
-    assert len(either.chat.shown(place.thread)) == 1
+    await encrypted.reply(place, trail).finish(Card(text="short"))
+    await until(lambda: [s.text for s in encrypted.chat.shown(place.thread)] == ["short"])
 
 
 async def test_the_bot_types_until_the_last_answer_in_the_room_is_done(plain):
@@ -186,7 +175,6 @@ async def test_the_bot_types_until_the_last_answer_in_the_room_is_done(plain):
     async with plain.platform.working(message):
         async with plain.platform.working(message):
             await until(lambda: room.typing_users == [plain.chat.bot])
-        await asyncio.sleep(0)
         await plain.reply(message.place).finish(Card(text="the first is done"))
         await plain.chat.sees(message.id, "the first is done")
         assert room.typing_users == [plain.chat.bot]

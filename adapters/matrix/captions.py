@@ -1,0 +1,62 @@
+"""Files and the mention that goes with them, where an app sends them apart at the top of a room."""
+
+from dataclasses import replace
+from typing import TypeGuard
+
+from bot.events import Change, Event, Message
+
+_MENTION_SECONDS = 300  # how soon a mention must follow a file to be about it
+_FILE_SECONDS = 15  # how soon a file must follow a mention; uploading it takes a while
+_MOST_FILES = 10
+
+
+class Captions:
+    """Each of them would start a thread of its own. This moves the files into the mention's."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, list[Message]] = {}  # by room: one mention, or one person's files
+
+    def gather(self, event: Event) -> list[Event]:
+        """What to hand to the core for this event. Each file keeps its id, so that it can be deleted."""
+        if not _at_top(event):
+            return [event]
+        before = self._before(event)
+        if event.mentioned:
+            files = [message for message in before if not message.mentioned]
+            return [*(_under(event, replace(file, text=""), event.sent_at) for file in files), event]
+        if event.files and before and before[0].mentioned:
+            return [_under(before[0], event, event.sent_at)]
+        return [event]
+
+    def note(self, event: Event) -> None:
+        """Called once the event is stored, so that another try at it gathers the same."""
+        if isinstance(event, Change) and event.text is None and event.channel in self._latest:
+            self._latest[event.channel] = [m for m in self._latest[event.channel] if m.id != event.message_id]
+        elif _at_top(event):
+            room_id, before = event.place.channel, self._before(event)
+            if event.mentioned:
+                self._latest[room_id] = [event]
+            elif not event.files:
+                self._latest.pop(room_id, None)
+            elif not (before and before[0].mentioned):
+                self._latest[room_id] = [*before, event][-_MOST_FILES:]
+
+    def _before(self, message: Message) -> list[Message]:
+        return [
+            earlier
+            for earlier in self._latest.get(message.place.channel, ())
+            if earlier.sender.id == message.sender.id
+            and earlier.id != message.id
+            and 0
+            <= message.sent_at - earlier.sent_at
+            < (_FILE_SECONDS if earlier.mentioned else _MENTION_SECONDS)
+        ]
+
+
+def _at_top(event: Event) -> TypeGuard[Message]:
+    return isinstance(event, Message) and event.place.thread == event.id
+
+
+def _under(mention: Message, file: Message, sent_at: float) -> Message:
+    """The core takes a bare file and the message that was sent with it as one."""
+    return replace(file, place=mention.place, mentioned=True, sent_at=sent_at)

@@ -1,0 +1,46 @@
+// Someone whose app trusts only cross-signed devices, in an encrypted DM with the bot.
+// Reads [type, content] to send, one a line, and prints each of the bot's events.
+import { createRequire } from "node:module";
+import { createInterface } from "node:readline";
+
+Promise.withResolvers ??= () => { // Node 20 lacks it
+  const made = {};
+  made.promise = new Promise((resolve, reject) => Object.assign(made, { resolve, reject }));
+  return made;
+};
+const print = (value) => process.stdout.write(JSON.stringify(value) + "\n");
+for (const level of ["trace", "debug", "log", "info"]) console[level] = () => {};
+
+const { folder, bot, ...login } = JSON.parse(process.argv[2]);
+const installed = createRequire(`${folder}/`);
+const sdk = await import(installed.resolve("matrix-js-sdk"));
+const { OnlySignedDevicesIsolationMode } = await import(installed.resolve("matrix-js-sdk/lib/crypto-api/index.js"));
+
+const client = sdk.createClient(login);
+await client.initRustCrypto({ useIndexedDB: false });
+const crypto = client.getCrypto();
+crypto.setDeviceIsolationMode(new OnlySignedDevicesIsolationMode());
+await client.startClient();
+await new Promise((resolve) => client.once(sdk.ClientEvent.Sync, resolve));
+await crypto.bootstrapCrossSigning({ authUploadDeviceSigningKeys: (upload) => upload(null) });
+
+client.on(sdk.ClientEvent.Event, async (event) => {
+  if (event.getSender() !== bot) return;
+  await client.decryptEventIfNeeded(event);
+  while (event.isDecryptionFailure()) { // its key or its device may still be on the way
+    console.error("cannot decrypt yet:", event.decryptionFailureReason);
+    await new Promise((resolve) => event.once(sdk.MatrixEventEvent.Decrypted, resolve));
+  }
+  const shield = (await crypto.getEncryptionInfoForEvent(event))?.shieldColour;
+  print({ id: event.getId(), type: event.getType(), content: event.getOriginalContent(), shield });
+});
+
+const encryption = { type: "m.room.encryption", state_key: "", content: { algorithm: "m.megolm.v1.aes-sha2" } };
+const { room_id } = await client.createRoom({ is_direct: true, invite: [bot], initial_state: [encryption] });
+while (client.getRoom(room_id)?.getMember(bot)?.membership !== "join") {
+  await new Promise((resolve) => client.once(sdk.ClientEvent.Sync, resolve));
+}
+for await (const line of createInterface({ input: process.stdin })) {
+  await client.sendEvent(room_id, ...JSON.parse(line));
+}
+process.exit(0);
