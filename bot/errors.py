@@ -40,6 +40,10 @@ class SummaryError(LongthreadError):
     """No usable summary came back. The message is a sentence that says why."""
 
 
+class Unanswerable(LongthreadError):
+    """The request does not fit, and the card of the failed compaction has said so."""
+
+
 class Stopped(LongthreadError):
     """Someone said /stop."""
 

@@ -1,6 +1,6 @@
 """What the core needs from language models, whichever API they speak."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -78,7 +78,7 @@ class Embedder(Protocol):
         """One vector for each text, from one request without retries. Raises ModelError."""
 
 
-class Counter(Protocol):
+class Counter(Hashable, Protocol):
     @property
     def name(self) -> str:
         """What counts at this moment: "tiktoken" or "bytes"."""

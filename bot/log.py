@@ -81,6 +81,8 @@ class Conversation:
     revision: int = 0  # rises whenever drafts and open questions go stale
     compaction_held: bool = False  # after /restore or a failed summary: no compaction while requests fit
     anchor: Anchor | None = None
+    recalled_tokens: int = 0  # what recall added to the latest request
+    recalled_items: int = 0
     speaker_id: str | None = None  # the first person to talk
     crowded: bool = False  # someone else has talked too
     warned_of_cutting: bool = False

@@ -1,16 +1,24 @@
 """The buttons of a card, as they are stored until someone presses one."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from bot.cards import NO, YES, Button
+from bot.log import Conversation
 
 CLOSED = "*"
+
+Binding = Literal["revision", "last_seq", "checkpoint_id"]  # a button is out of date once its field changes
+
+
+def state_of(conversation: Conversation) -> dict[str, int | None]:
+    return {field: getattr(conversation, field) for field in get_args(Binding)}
 
 
 @dataclass(frozen=True)
 class Terms:
     buttons: tuple[Button, ...]
-    state: dict[str, int | None]  # the conversation's fields that a button may be bound to, as they were
+    state: dict[str, int | None]  # of the conversation, when the card was made
     only_for: str | None = None  # this person's id, besides the admins
 
 

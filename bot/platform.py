@@ -62,7 +62,7 @@ class Platform(Protocol):
         """Show that an answer is being made. This never waits and never fails."""
 
     async def earlier(self, message: Message, limit: int) -> list[Message]:
-        """The latest messages of allowed people in the thread before this one, oldest first; [] on failure."""
+        """Allowed people's latest messages in the thread before this one, oldest first; [] on failure."""
 
     async def download(self, file: File, limit: int) -> bytes:
         """Raises Refusal, naming the cause, if the file cannot be had or has more than `limit` bytes."""

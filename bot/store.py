@@ -1,7 +1,7 @@
 """What the core needs from storage. Everything here may raise StorageError."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -101,9 +101,13 @@ class Inbox(Protocol):
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog: ...
 
-    async def next_after(self, claim: Claim) -> tuple[int, Task] | None: ...
+    async def next_after(self, claim: Claim, job_id: int) -> tuple[int, Task] | None:
+        """The next unfinished job in the claim's lane."""
 
-    async def save(self, job_id: int, progress: Progress) -> None: ...
+    async def save(self, job_id: int, progress: Progress) -> None:
+        """All of it but `posted`."""
+
+    async def save_posted(self, job_id: int, posted: dict[str, list[str]]) -> None: ...
 
     async def replace(self, job_id: int, lane: Lane, task: Task) -> None:
         """The job turns into another, and keeps its place in the queue."""
@@ -121,9 +125,12 @@ class Inbox(Protocol):
 
 class Leases(Protocol):
     async def claim(
-        self, owner: str, platforms: Collection[str], seconds: float, turns: int, busy_people: Collection[str]
-    ) -> list[Claim]:
-        """Lease the oldest jobs that may run now: at most `turns` turns, and none of the busy people's."""
+        self, owner: str, platform: str, seconds: float, turns: int, busy_people: Collection[str]
+    ) -> tuple[list[Claim], bool]:
+        """Lease the oldest jobs that may run now: at most `turns` turns, and none of the busy people's.
+
+        Also says whether more may be waiting.
+        """
 
     async def renew(self, owner: str, leases: Collection[Lease], seconds: float, /) -> set[Lease]: ...
 
@@ -193,9 +200,12 @@ class Store(Protocol):
     def writing(self, lease: Lease | None = None) -> AbstractAsyncContextManager[Records]:
         """One transaction. With a lease, it raises LeaseLost unless that is still the lane's latest."""
 
-    def signalled(self, signal: Signal) -> asyncio.Event: ...
+    def subscribe(self, signal: Signal) -> asyncio.Event: ...
+
+    async def scrub(self) -> None:
+        """Remove the copies of erased text that the database's own journal holds, where it lets us."""
 
     async def count_idle(self, before: float) -> int: ...
 
-    def clean_idle(self, before: float) -> AsyncIterator[int]:
-        """Delete the conversations last active before then, yielding the count of each small batch."""
+    async def clean_idle(self, before: float) -> int:
+        """Delete the conversations last active before then, in small batches. Returns how many."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from bot.events import Person
 from bot.llm import Usage
@@ -11,6 +11,7 @@ from bot.settings import Prices
 
 Purpose = Literal["answer", "summary", "subagent"]
 Grouping = Literal["person", "channel", "model", "day"]
+GROUPINGS: tuple[Grouping, ...] = get_args(Grouping)
 
 
 @dataclass(frozen=True)

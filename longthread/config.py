@@ -47,3 +47,10 @@ class Config(Settings):
     matrix: MatrixSettings | None = None
     mcp: tuple[McpServer, ...] = ()
     server: Server = Field(default_factory=Server)
+
+    @property
+    def database(self) -> str:
+        """The URL of the database in use."""
+        from storage.database import sqlite_url
+
+        return self.database_url.get_secret_value() if self.database_url else sqlite_url(self.data_dir)

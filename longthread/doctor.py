@@ -15,7 +15,6 @@ from bot.context.gauge import Gauge
 from bot.text import one_line
 from longthread.config import Config
 from storage import checks as storage
-from storage.database import sqlite_url
 
 _LINE_CHARACTERS = 1_000
 
@@ -48,8 +47,7 @@ def _prepare_data_dir(config: Config) -> list[Finding]:
 
 
 def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
-    url = config.database_url
-    yield storage.check(url.get_secret_value() if url else sqlite_url(config.data_dir))
+    yield storage.check(config.database)
     yield from map(llm.check_model, config.models)
     if endpoint := embedding_endpoint(config):
         yield llm.check_embeddings(endpoint)

@@ -2,17 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.database import Database
 from storage.inbox import WAITING
-from storage.search import forget
+from storage.search import forget_conversations
 from storage.tables import calls, checkpoints, conversations, entries, inbox, leases, offers
 
-c, e = conversations.c, entries.c
+c = conversations.c
 _CONVERSATIONS_AT_ONCE = 50
 _ROWS_AT_ONCE = 500
 
@@ -26,20 +25,21 @@ async def count_idle(database: Database, before: float) -> int:
         return await connection.scalar(select(func.count()).where(_idle(before))) or 0
 
 
-async def clean_idle(database: Database, before: float) -> AsyncIterator[int]:
+async def clean_idle(database: Database, before: float) -> int:
+    cleaned = 0
     while True:
         began = time.monotonic()
         async with database.writing() as connection:
             finished = await _clean_some(connection, before)
         if finished is None:
-            return
-        yield finished
+            return cleaned
+        cleaned += finished
         # Rest as long as the work took, so that another process gets SQLite's write lock too.
         await asyncio.sleep(time.monotonic() - began)
 
 
 async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
-    """How many conversations were finished, which is 0 while a long one is under way; None if none is left."""
+    """How many conversations were finished: 0 while a long one is under way, None if none is left."""
     oldest = select(c.id).where(_idle(before)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
     ids = list(await connection.scalars(oldest.with_for_update(of=conversations, skip_locked=True)))
     if not ids:
@@ -56,6 +56,8 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
             checkpoint_id=None,
             anchor=None,
             compaction_held=False,
+            recalled_tokens=0,
+            recalled_items=0,
         )
     )
     if not await _delete_some_rows(connection, ids):
@@ -66,7 +68,8 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
 
 async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool:
     """True when nothing of these conversations is left."""
-    await forget_all(connection, ids)
+    if not await forget_conversations(connection, ids, _ROWS_AT_ONCE):
+        return False
     for table in (entries, checkpoints, offers, calls, inbox, leases):
         key = list(table.primary_key)
         some = select(*key).where(table.c.conversation_id.in_(ids)).limit(_ROWS_AT_ONCE)
@@ -74,8 +77,3 @@ async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool
         if result.rowcount == _ROWS_AT_ONCE:
             return False
     return True
-
-
-async def forget_all(connection: AsyncConnection, ids: list[int]) -> None:
-    for conversation_id in ids:
-        await forget(connection, conversation_id, None)

@@ -34,6 +34,8 @@ def conversation_of(row: Row[Any]) -> Conversation:
         revision=row.revision,
         compaction_held=row.compaction_held,
         anchor=row.anchor and Anchor(**row.anchor),
+        recalled_tokens=row.recalled_tokens,
+        recalled_items=row.recalled_items,
         speaker_id=row.speaker_id,
         crowded=row.crowded,
         warned_of_cutting=row.warned_of_cutting,

@@ -1,6 +1,8 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import math
 import sqlite3
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -39,6 +41,8 @@ class Database:
         given = make_url(url)
         self.url = given.set(drivername=_DRIVERS[given.get_backend_name()])
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.file = Path(self.url.database or "")  # SQLite's
+        self.write_failed_at = -math.inf  # on the monotonic clock
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
             self._writer = _sqlite_engine(self.url, connections=1, writes=True)
@@ -56,8 +60,12 @@ class Database:
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[AsyncConnection]:
         """One transaction. Keep it short, and never open a second inside it."""
-        async with _translated(self._writer) as connection, connection.begin():
-            yield connection
+        try:
+            async with _translated(self._writer) as connection, connection.begin():
+                yield connection
+        except StorageError:
+            self.write_failed_at = time.monotonic()
+            raise
 
     async def close(self) -> None:
         await self._writer.dispose()
@@ -142,7 +150,8 @@ def _postgresql_engine(url: URL) -> AsyncEngine:
     arguments: dict[str, Any] = {
         "timeout": 5,
         "command_timeout": 60,
-        "server_settings": {"idle_in_transaction_session_timeout": _IDLE_TRANSACTION_MS},
+        # The planner overrates a search's cost, and compiling one takes far longer than running it.
+        "server_settings": {"idle_in_transaction_session_timeout": _IDLE_TRANSACTION_MS, "jit": "off"},
     }
     if "sslmode" in url.query:  # libpq's name, which every provider's connection string uses
         arguments["ssl"] = url.query["sslmode"]

@@ -59,13 +59,13 @@ class Inbox:
         bounds = {"conversation": conversation_id, "person": person_id, "since": at - 60, "at": at}
         return Backlog(*(await self.connection.execute(_BACKLOG, bounds)).one())
 
-    async def next_after(self, claim: Claim) -> tuple[int, Task] | None:
+    async def next_after(self, claim: Claim, job_id: int) -> tuple[int, Task] | None:
         result = await self.connection.execute(
             select(j.id, j.task)
             .where(
                 j.conversation_id == claim.conversation.id,
                 j.lane == claim.lease.lane,
-                j.id > claim.id,
+                j.id > job_id,
                 WAITING,
             )
             .order_by(j.id)
@@ -75,15 +75,23 @@ class Inbox:
         return (row.id, TASK.validate_python(row.task)) if row else None
 
     async def save(self, job_id: int, progress: Progress) -> None:
-        await self._update(job_id, progress=PROGRESS.dump_python(progress, mode="json"))
+        await self._update(job_id, progress=PROGRESS.dump_python(progress, mode="json", exclude={"posted"}))
+
+    async def save_posted(self, job_id: int, posted: dict[str, list[str]]) -> None:
+        await self._update(job_id, posted=posted)
 
     async def replace(self, job_id: int, lane: Lane, task: Task) -> None:
         await self._update(
-            job_id, lane=lane, task=TASK.dump_python(task, mode="json"), progress=None, attempts=0
+            job_id,
+            lane=lane,
+            task=TASK.dump_python(task, mode="json"),
+            progress=None,
+            posted=None,
+            attempts=0,
         )
 
     async def finish(self, job_id: int) -> None:
-        await self._update(job_id, task=None, progress=None)
+        await self._update(job_id, task=None, progress=None, posted=None)
 
     async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
         head = await self.connection.scalar(

@@ -8,7 +8,7 @@ from sqlalchemy import Double, Row, and_, bindparam, exists, insert, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import LeaseLost
-from bot.tasks import Claim, Lane, Lease, Progress
+from bot.tasks import Claim, Lane, Lease
 from storage.conversations import conversation_of
 from storage.database import NOW
 from storage.inbox import PROGRESS, TASK, WAITING
@@ -32,7 +32,7 @@ _READY = (
         conversations,
         *(
             j[name].label(f"job_{name}")
-            for name in ("id", "key", "lane", "attempts", "stopped", "task", "progress")
+            for name in ("id", "key", "lane", "attempts", "stopped", "task", "progress", "posted")
         ),
         s.epoch,
     )
@@ -40,7 +40,7 @@ _READY = (
     .outerjoin(leases, and_(s.conversation_id == j.conversation_id, s.lane == j.lane))
     .where(
         WAITING,
-        (conversations.c.platform + "").in_(bindparam("platforms", expanding=True)),
+        conversations.c.platform + "" == bindparam("platform"),
         or_(s.epoch.is_(None), s.expires_at <= NOW),
         ~_must_wait,
         or_(
@@ -69,14 +69,15 @@ class Leases:
     connection: AsyncConnection
 
     async def claim(
-        self, owner: str, platforms: Collection[str], seconds: float, turns: int, busy_people: Collection[str]
-    ) -> list[Claim]:
-        wanted = {"platforms": list(platforms), "room": turns > 0, "busy": list(busy_people)}
-        result = await self.connection.execute(_READY, wanted | {"most": min(turns, _BATCH) or _BATCH})
-        claims = [claim for row in result.all() if (claim := await self._take(row, owner, seconds))]
+        self, owner: str, platform: str, seconds: float, turns: int, busy_people: Collection[str]
+    ) -> tuple[list[Claim], bool]:
+        most = min(turns, _BATCH) or _BATCH
+        wanted = {"platform": platform, "room": turns > 0, "busy": list(busy_people), "most": most}
+        rows = (await self.connection.execute(_READY, wanted)).all()
+        claims = [claim for row in rows if (claim := await self._take(row, owner, seconds))]
         if claims:
             await self.connection.execute(_ATTEMPT, [{"job": claim.id} for claim in claims])
-        return claims
+        return claims, len(rows) == most
 
     async def _take(self, row: Row[Any], owner: str, seconds: float) -> Claim | None:
         lane, terms = Lane(row.job_lane), {"owner": owner, "seconds": seconds}
@@ -94,7 +95,7 @@ class Leases:
             lease=Lease(row.id, lane, (row.epoch or 0) + 1),
             conversation=conversation_of(row),
             task=TASK.validate_python(row.job_task),
-            progress=PROGRESS.validate_python(row.job_progress) if row.job_progress else Progress(),
+            progress=PROGRESS.validate_python((row.job_progress or {}) | {"posted": row.job_posted or {}}),
             attempt=row.job_attempts + 1,
             resumed=row.job_attempts > 0,
             stopped=row.job_stopped,
@@ -122,9 +123,7 @@ class Leases:
                 update(inbox).where(j.id == claim.id, j.attempts > 1).values(attempts=j.attempts - 1)
             )
 
-    async def expire_all(self, platforms: Collection[str]) -> None:
+    async def expire_all(self, platform: str) -> None:
         """For a process that knows that it has no living peer: take over without waiting."""
-        ours = exists().where(
-            conversations.c.id == s.conversation_id, conversations.c.platform.in_(platforms)
-        )
+        ours = exists().where(conversations.c.id == s.conversation_id, conversations.c.platform == platform)
         await self.connection.execute(update(leases).where(s.owner.is_not(None), ours).values(expires_at=0))

@@ -1,7 +1,7 @@
 """Queries on model calls and their daily totals."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields
 from functools import cache
 from typing import Any
 
@@ -38,9 +38,7 @@ def _within(scope: Scope) -> list[ColumnElement[bool]]:
 
 def _totals_of(sums: Sequence[Any]) -> Totals:
     # A sum of no rows is NULL, and PostgreSQL sums integers as decimals.
-    return Totals(
-        *(type(measure.default)(value or 0) for measure, value in zip(_MEASURES, sums, strict=True))
-    )  # type: ignore[call-arg,arg-type]
+    return Totals(*(type(zero)(value or 0) for zero, value in zip(astuple(Totals()), sums, strict=True)))
 
 
 @dataclass(frozen=True)

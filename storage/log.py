@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
-    Row,
     Select,
     and_,
     bindparam,
@@ -53,7 +52,7 @@ _CONTEXT = union_all(
 )
 
 
-def _entry_of(row: Row[Any]) -> Entry:
+def _entry_of(row: Sequence[Any]) -> Entry:
     seq, kind, tokens, at, speaker, speaker_id, source, name, calls, call_id, carried, *content = row
     media_type, excerpt, body, data = content
     return Entry(
@@ -75,7 +74,7 @@ def _entry_of(row: Row[Any]) -> Entry:
 
 
 def _values_of(entry: Entry) -> dict[str, Any]:
-    values = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
+    values: dict[str, Any] = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
     image = values.pop("image")
     return values | {"media_type": image and image.media_type, "data": image and image.data}
 

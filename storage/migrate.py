@@ -1,5 +1,7 @@
 """Bringing a database up to the current schema."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, func, inspect, select, text
@@ -36,6 +38,16 @@ async def migrate(database: Database) -> None:
             await connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
             await connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
         await connection.run_sync(_upgrade)
+
+
+@asynccontextmanager
+async def opened(url: str) -> AsyncIterator[Database]:
+    database = Database(url)
+    try:
+        await migrate(database)
+        yield database
+    finally:
+        await database.close()
 
 
 def _upgrade(connection: Connection) -> None:

@@ -15,10 +15,10 @@ class Roles:
     database: Database
     owner: str
 
-    async def hold(self, name: str, seconds: float, *, seize: bool = False) -> bool:
+    async def hold(self, name: str, seconds: float) -> bool:
         """Take the role if it is free, or keep it for longer if it is ours."""
         terms = {"owner": self.owner, "expires_at": NOW + seconds}
-        free = None if seize else or_(r.owner == self.owner, r.expires_at < NOW)
+        free = or_(r.owner == self.owner, r.expires_at < NOW)
         async with self.database.writing() as connection:
             result = await connection.execute(
                 upsert(connection, roles)

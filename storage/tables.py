@@ -57,6 +57,8 @@ conversations = Table(
     Column("revision", Integer, nullable=False, default=0),
     Column("compaction_held", Boolean, nullable=False, default=False),
     Column("anchor", Document),
+    Column("recalled_tokens", Integer, nullable=False, default=0),
+    Column("recalled_items", Integer, nullable=False, default=0),
     Column("speaker_id", Text),
     Column("crowded", Boolean, nullable=False, default=False),
     Column("warned_of_cutting", Boolean, nullable=False, default=False),
@@ -123,6 +125,7 @@ inbox = Table(
     Column("stopped", Boolean, nullable=False, default=False),
     Column("task", Document),
     Column("progress", Document),
+    Column("posted", Document),  # apart from the rest of the progress, since previews write it at any moment
     Index("ix_inbox_conversation", "conversation_id"),
     Index("ix_inbox_person", "person_id", "received_at"),
     partial_index("ix_inbox_waiting", "conversation_id", "lane", "id", where="task IS NOT NULL"),

@@ -1,6 +1,7 @@
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
+    "tests.support.bot",
     "tests.support.endpoint",
     "tests.support.matrix",
     "tests.support.postgres",

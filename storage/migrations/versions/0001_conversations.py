@@ -26,6 +26,8 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("compaction_held", sa.Boolean(), nullable=False),
         sa.Column("anchor", sa.JSON(), nullable=True),
+        sa.Column("recalled_tokens", sa.Integer(), nullable=False),
+        sa.Column("recalled_items", sa.Integer(), nullable=False),
         sa.Column("speaker_id", sa.Text(), nullable=True),
         sa.Column("crowded", sa.Boolean(), nullable=False),
         sa.Column("warned_of_cutting", sa.Boolean(), nullable=False),
@@ -135,6 +137,7 @@ def upgrade() -> None:
         sa.Column("stopped", sa.Boolean(), nullable=False),
         sa.Column("task", sa.JSON(), nullable=True),
         sa.Column("progress", sa.JSON(), nullable=True),
+        sa.Column("posted", sa.JSON(), nullable=True),
         sa.ForeignKeyConstraint(
             ["conversation_id"], ["conversations.id"], name=op.f("fk_inbox_conversation_id")
         ),

@@ -1,0 +1,53 @@
+"""Showing what fills the context."""
+
+from bot.cards import Button, Card, Row
+from bot.commands.parsing import plain
+from bot.commands.registry import command
+from bot.context.context import Context
+from bot.context.shares import Share, shares_of
+from bot.figures import bar
+from bot.job import Job
+from bot.tasks import Lane
+from bot.wording import context as words
+
+_NAMED_IN_A_ROW = 30
+
+
+@command("context", Lane.QUICK, words.HELP, takes="[detail]")
+async def show_context(job: Job, argument: str) -> Card:
+    context, detailed = await job.context(), plain(argument).startswith("detail")
+    shares = shares_of(context)
+    advised = shares if detailed else [max(shares, key=lambda share: share.tokens)]
+    notes = [f"{words.ROWS[share.row].name()}: {words.ROWS[share.row].advice()}" for share in advised]
+    if (servers := job.services.tool_servers) and servers.missing():
+        notes.append(words.NOT_LOADED(servers=", ".join(servers.missing())))
+    return Card(
+        title=words.TITLE(size=context.size, window=context.gauge.window),
+        text=f"{bar(context.fullness)} {context.fullness:.1%}\n{_distance(context)}",
+        rows=tuple(row for share in shares for row in _rows(share, detailed)),
+        note="\n".join(notes),
+        footer=words.ESTIMATES(model=context.model.title, counter=job.services.counter.name),
+        buttons=() if detailed else (Button("🔍", words.DETAIL(), "context detail"),),
+    )
+
+
+def _distance(context: Context) -> str:
+    line, size = context.gauge.line, context.size
+    if size <= line:
+        return words.BELOW_LINE(distance=line - size, line=line)
+    return (words.HELD if size <= context.limit else words.OVER_LINE)(distance=size - line, line=line)
+
+
+def _rows(share: Share, detailed: bool) -> list[Row]:
+    rows = [
+        Row(
+            f"{words.ROWS[share.row].name()} ({share.items:,})",
+            f"{share.tokens:,} · {share.permille / 10:.1f}%",
+        )
+    ]
+    if detailed:
+        largest = sorted(share.named, key=lambda named: -named[1])
+        rows += [Row(f"└ {name}", f"{tokens:,}") for name, tokens in largest[:_NAMED_IN_A_ROW]]
+        if rest := largest[_NAMED_IN_A_ROW:]:
+            rows.append(Row(f"└ {words.MORE(count=len(rest))}", f"{sum(tokens for _, tokens in rest):,}"))
+    return rows

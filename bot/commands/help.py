@@ -1,0 +1,17 @@
+"""The list of commands."""
+
+from bot.cards import Card, Row
+from bot.commands.registry import REGISTRY, command
+from bot.job import Job
+from bot.tasks import Lane
+from bot.wording import commands as words
+
+
+@command("help", Lane.QUICK, words.HELP_HELP)
+async def show_help(job: Job, _: str) -> Card:
+    rows = tuple(
+        Row(f"!{name} {definition.takes}".strip(), definition.help())
+        for name, definition in sorted(REGISTRY.items())
+        if definition.help and (job.asker.admin or not definition.admin)
+    )
+    return Card(title=words.COMMANDS(), rows=rows, note=words.PREFIXES())

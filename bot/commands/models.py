@@ -1,0 +1,144 @@
+"""Choosing the model, and how hard it thinks."""
+
+from collections.abc import Sequence
+
+from bot import buttons
+from bot.cards import YES, Button, Card, Row
+from bot.commands.parsing import plain
+from bot.commands.registry import command
+from bot.compaction import cards
+from bot.compaction.compactor import Compactor
+from bot.compaction.plan import automatic_cut
+from bot.context.context import Context
+from bot.errors import Refusal, SummaryError
+from bot.job import Job
+from bot.settings import EFFORTS, Model
+from bot.tasks import Lane
+from bot.text import one_line
+from bot.wording import compaction as compaction_words
+from bot.wording import models as words
+
+_KEYS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
+_MOST_FIXED = 0.8  # of the line; more leaves no room to talk
+
+
+def matching(models: Sequence[Model], name: str) -> list[Model]:
+    wanted = plain(name)
+    return (
+        [model for model in models if plain(model.title) == wanted]
+        or [model for model in models if plain(model.id) == wanted]
+        or [model for model in models if wanted in plain(model.title) or wanted in plain(model.id)]
+    )
+
+
+@command("model", Lane.QUICK, words.MODEL_HELP, takes="[NAME]")
+async def model(job: Job, name: str) -> Card | None:
+    context, models = await job.context(), job.settings.models
+    found = matching(models, name)
+    if not name or len(found) != 1:
+        preface = (words.SEVERAL if found else words.NO_SUCH_MODEL)(name=one_line(name, 80)) if name else ""
+        return _picker(job, context, found or models, preface)
+    if found[0] is context.model and job.conversation.model:
+        return Card(text=words.ALREADY(model=context.model.title))
+    target = _target(job, context, found[0])
+    if found[0] is context.model or target.size <= target.gauge.line:
+        await _switch_now(job, target)
+        return None
+    return Card(
+        title=words.OVERFLOW_TITLE(model=target.model.title),
+        text=words.WOULD_OVERFLOW(model=target.model.title, current=context.model.title),
+        rows=(
+            Row(words.THIS_THREAD(), words.TOKENS(count=target.size)),
+            Row(target.model.title, words.ROOM(line=target.gauge.line, window=target.gauge.window)),
+        ),
+        buttons=(
+            Button(YES, words.COMPRESS_AND_SWITCH(), f"switch {target.model.title}", "primary"),
+            buttons.cancel(),
+        ),
+    )
+
+
+def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -> Card:
+    rows = []
+    for each in models:
+        there = job.services.for_model(context, each)
+        facts = [words.WINDOW(window=there.gauge.window, share=there.fullness)]
+        facts += [words.CURRENT()] * (each is context.model) + [words.WILL_OVERFLOW()] * (
+            there.size > there.gauge.line
+        )
+        rows.append(Row(each.title, " · ".join(facts)))
+    others = [each for each in models if each is not context.model]
+    choices = tuple(
+        Button(key, each.title, f"model {each.title}") for key, each in zip(_KEYS, others, strict=False)
+    )
+    note = words.MORE_MODELS() if len(others) > len(_KEYS) else ""
+    return Card(title=words.MODELS(), text=preface, rows=tuple(rows), note=note, buttons=choices)
+
+
+def _target(job: Job, context: Context, wanted: Model) -> Context:
+    target = job.services.for_model(context, wanted)
+    if target.fixed > target.gauge.share(_MOST_FIXED):
+        raise Refusal(
+            words.NEVER_FITS(
+                model=wanted.title, size=target.gauge.scaled(target.fixed), line=target.gauge.line
+            )
+        )
+    return target
+
+
+async def _switch_now(job: Job, target: Context) -> None:
+    text = words.SWITCHED(model=target.model.title, share=target.fullness)
+    if not (job.place.thread or job.place.direct):
+        text = words.CHANNEL_DEFAULT(model=target.model.title)
+    async with job.writing() as db:
+        await job.revise(db, model=target.model.title)
+        await job.conclude(db, Card(text=text))
+
+
+@command("switch", Lane.TURN, spends=True, bound_to="revision")
+async def compress_and_switch(job: Job, title: str) -> None:
+    if (wanted := job.settings.find_model(title)) is None:
+        raise Refusal(words.NO_SUCH_MODEL(name=title))
+    context = await job.context()
+    target = _target(job, context, wanted)
+    if target.size <= target.gauge.line:
+        return await _switch_now(job, target)
+    compactor = Compactor(job)
+    try:
+        upto = automatic_cut(target, answering=False) or (
+            target.entries[-1].seq if target.entries else target.upto
+        )
+        checkpoint = await compactor.summarise(target, upto, author=context.model)
+        if compactor.outcome(target, checkpoint).size > target.gauge.line:
+            raise SummaryError(compaction_words.TOO_LONG())
+    except SummaryError as error:
+        card = cards.failure(str(error), words.STAYS(model=context.model.title), f"switch {title}", YES)
+        return await job.respond(card)
+    text = words.SWITCHED(model=wanted.title, share=compactor.outcome(target, checkpoint).fullness)
+    async with job.writing() as db:
+        await compactor.commit(db, target, checkpoint, text, model=wanted.title)
+        return await job.conclude(db)
+
+
+@command("effort", Lane.QUICK, words.EFFORT_HELP, takes="[LEVEL]")
+async def effort(job: Job, given: str) -> Card | None:
+    current, level = job.settings.model_or_default(job.conversation.model), plain(given)
+    if level in EFFORTS:
+        text = words.EFFORT_SET(level=level)
+        if level == "off" and "off" not in current.efforts:
+            text += f" {words.MAY_STILL_REASON(model=current.title)}"
+        async with job.writing() as db:
+            await job.change(db, effort=level)
+            await job.conclude(db, Card(text=text))
+        return None
+    chosen = job.conversation.effort or current.effort
+    return Card(
+        title=words.EFFORT(),
+        text=words.NO_SUCH_LEVEL(level=one_line(given, 40)) if given else "",
+        rows=tuple(
+            Row(each, words.HINTS[each]() + (f" · {words.CURRENT()}" if each == chosen else ""))
+            for each in EFFORTS
+        ),
+        note="" if chosen else words.NO_EFFORT(),
+        buttons=tuple(Button(key, each, f"effort {each}") for key, each in zip(_KEYS, EFFORTS, strict=False)),
+    )

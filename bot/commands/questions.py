@@ -1,0 +1,64 @@
+"""Buttons, pressed or typed. A press that counts turns its job into the button's command."""
+
+from bot.cards import NO, YES, Button, Card
+from bot.commands.registry import REGISTRY, command
+from bot.errors import Refusal
+from bot.job import Job
+from bot.offers import Offer, state_of
+from bot.tasks import Choice, Command, Lane
+from bot.wording import commands as words
+
+_CARDS_SEARCHED = 20
+
+
+async def choose(job: Job, choice: Choice) -> None:
+    async with job.reading() as db:
+        offer = await db.offers.find(job.place.platform, job.place.channel, choice.offer)
+    if offer is None or (button := offer.button(choice.icon)) is None:
+        raise Refusal(words.OUT_OF_DATE())
+    await _press(job, offer, button)
+
+
+async def _press(job: Job, offer: Offer, button: Button) -> None:
+    name, _, argument = button.command.partition(" ")
+    definition, terms = REGISTRY[name], offer.terms
+    if definition.admin and not job.asker.admin:
+        raise Refusal(words.ADMINS_ONLY())
+    if terms.only_for not in (None, job.asker.id) and not job.asker.admin:
+        raise Refusal(words.NOT_YOURS())
+    field = definition.bound_to
+    if offer.is_open(button) and not (field and terms.state[field] != state_of(job.conversation)[field]):
+        async with job.writing() as db:
+            if await db.offers.press(offer, button.icon):
+                return await job.become(db, definition.lane, Command(name, argument, job.asker))
+    raise Refusal(words.OUT_OF_DATE())
+
+
+async def _answer(job: Job, icon: str) -> None:
+    async with job.reading() as db:
+        offers = await db.offers.latest(job.conversation.id, _CARDS_SEARCHED)
+    for offer in offers:
+        if (button := offer.button(icon)) and offer.is_open(button):
+            return await _press(job, offer, button)
+    raise Refusal(words.NO_QUESTION())
+
+
+@command("yes", Lane.QUICK, words.YES)
+async def yes(job: Job, _: str) -> None:
+    await _answer(job, YES)
+
+
+@command("no", Lane.QUICK, words.NO)
+async def no(job: Job, _: str) -> None:
+    await _answer(job, NO)
+
+
+@command("cancel", Lane.QUICK)
+async def cancel(job: Job, _: str) -> Card:
+    return Card(text=words.CANCELLED())
+
+
+@command("approve", Lane.QUICK)
+@command("deny", Lane.QUICK)
+async def settle(job: Job, _: str) -> None:
+    """The press is all that it takes: the turn that asked sees it, and updates its own card."""

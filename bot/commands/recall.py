@@ -1,0 +1,31 @@
+"""Searching the conversation's originals."""
+
+from bot.cards import Card, Row
+from bot.commands.registry import command
+from bot.errors import Refusal
+from bot.job import Job
+from bot.tasks import Lane
+from bot.text import around, one_line
+from bot.usage import day_of
+from bot.wording import memory as words
+
+_HITS = 8
+_HIT_CHARACTERS = 300
+
+
+@command("recall", Lane.CHORE, words.RECALL_HELP, takes="WORDS")  # a chore, since it may have to index first
+async def recall(job: Job, query: str) -> Card:
+    if not query:
+        raise Refusal(words.RECALL_WHAT())
+    hits = await job.services.recaller.search(job.conversation, query, _HITS)
+    if not hits:
+        return Card(text=words.NO_HITS(query=one_line(query, 80)))
+    rows = tuple(
+        Row(
+            " · ".join(filter(None, (hit.speaker, hit.name, day_of(hit.at)))),
+            around(hit.text, query, _HIT_CHARACTERS),
+            job.platform.link(job.place, hit.source) if hit.source else "",
+        )
+        for hit in hits
+    )
+    return Card(title=words.HITS(query=one_line(query, 80)), rows=rows)

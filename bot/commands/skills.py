@@ -1,0 +1,36 @@
+"""Listing the skills, and loading one by hand."""
+
+from dataclasses import replace
+
+from bot.cards import Card, Row
+from bot.commands.parsing import plain
+from bot.commands.registry import command
+from bot.context.counting import counted
+from bot.errors import Refusal
+from bot.job import Job
+from bot.log import Kind
+from bot.tasks import Lane
+from bot.text import one_line, storable
+from bot.wording import tools as words
+
+
+@command("skill", Lane.TURN, words.SKILL_HELP, takes="[NAME]")
+async def skill(job: Job, name: str) -> Card | None:
+    library = job.services.library
+    if not library.skills:
+        raise Refusal(words.NO_SKILLS())
+    if (found := next((each for each in library.skills if plain(each.name) == plain(name)), None)) is None:
+        rows = tuple(Row(each.name, each.description) for each in library.skills)
+        return Card(
+            title=words.SKILLS(), text=name and words.NO_SUCH_SKILL(name=one_line(name, 80)), rows=rows
+        )
+    context = await job.context()
+    entry = replace(job.entry(Kind.SKILL, storable(library.read_skill(found.name))), name=found.name)
+    entry = await counted(job.services.counter, entry)
+    size, room = context.gauge.scaled(entry.tokens), context.gauge.scaled(context.room)
+    if size > room:
+        raise Refusal(words.SKILL_TOO_LARGE(name=found.name, size=size, room=room))
+    async with job.writing() as db:
+        await job.append(db, [entry])
+        await job.conclude(db, Card(text=words.SKILL_LOADED(name=found.name, size=size)))
+    return None

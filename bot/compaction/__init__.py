@@ -1,0 +1,1 @@
+"""Compaction: plan the cut, have a summary written, check it, and append a checkpoint."""

@@ -1,0 +1,102 @@
+"""Where to cut a context. A cut is the seq of the last entry that goes into the summary."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from bot.context.context import Context
+from bot.context.gauge import DRAFT_FROM, KEPT, SUMMARY
+from bot.log import RESULTS, Entry, Kind
+
+_ENOUGH = 0.7  # of the limit: setting output aside must free this much, or it would soon be needed again
+
+
+@dataclass(frozen=True)
+class Cut:
+    upto: int
+    kept: int  # local tokens after it
+    between_turns: bool
+
+
+def cuts_of(context: Context) -> list[Cut]:
+    """Every place where a cut may fall, earliest first. The very end is not among them."""
+    cuts, kept = [], sum(map(context.tokens_of, context.entries))
+    for before, after in pairwise(context.entries):
+        kept -= context.tokens_of(before)
+        if _is_asking(after):
+            if not (_is_asking(before) and _belong_together(before, after)):
+                cuts.append(Cut(before.seq, kept, between_turns=True))
+        elif before.kind in RESULTS and after.kind not in RESULTS:
+            cuts.append(Cut(before.seq, kept, between_turns=False))
+    return cuts
+
+
+def _is_asking(entry: Entry) -> bool:
+    return entry.kind is not Kind.ASSISTANT and entry.kind not in RESULTS
+
+
+def _belong_together(before: Entry, after: Entry) -> bool:
+    """A file, and what was said with it."""
+    has_file = before.kind is not Kind.USER or after.kind is not Kind.USER
+    return has_file and before.speaker_id == after.speaker_id and abs(after.at - before.at) < 10
+
+
+def cut_keeping(context: Context, tokens: int) -> Cut | None:
+    """The earliest cut that keeps no more than this, between turns if there is one; else the last of all."""
+    cuts = cuts_of(context)
+    within = [cut for cut in cuts if cut.kept <= tokens]
+    best = [cut for cut in within if cut.between_turns] or within or cuts[-1:]
+    return best[0] if best else None
+
+
+def automatic_cut(context: Context, *, answering: bool = True) -> int | None:
+    """Keeps about a quarter of the line. All goes if even the last turn or step would leave it crossed."""
+    if not context.entries:
+        return None
+    cut, last = cut_keeping(context, context.share(KEPT)), context.entries[-1]
+    room = context.gauge.share(1) - context.fixed - context.share(SUMMARY) - context.instruction.tokens
+    kept = cut.kept if cut else sum(map(context.tokens_of, context.entries))
+    if kept > room and not (answering and _is_asking(last)):
+        return last.seq
+    return cut.upto if cut else None
+
+
+def cut_before_last_turn(context: Context) -> int | None:
+    between_turns = [cut.upto for cut in cuts_of(context) if cut.between_turns]
+    return between_turns[-1] if between_turns else None
+
+
+def draft_cut(context: Context) -> int | None:
+    """Keeps less than a quarter, since the turns up to the line will be kept as well."""
+    headroom = context.gauge.local(context.limit - context.size)
+    cut = cut_keeping(context, context.share(KEPT) - headroom)
+    return cut.upto if cut else None
+
+
+def wants_draft(context: Context) -> bool:
+    if context.size < context.limit * DRAFT_FROM:
+        return False
+    return draft_cut(context) is not None and output_to_set_aside(context) is None
+
+
+def output_to_set_aside(context: Context) -> int | None:
+    """Up to where old tool output should go, if that spares a summary."""
+    if not any(entry.kind in RESULTS for entry in context.entries):
+        return None
+    cuts = cuts_of(context)
+    for cut in [cut for cut in cuts if cut.kept <= context.share(KEPT)][:1] + cuts[-1:]:
+        lighter = context.setting_aside(max(cut.upto, context.conversation.set_aside))
+        if lighter.local < context.local and lighter.size <= context.limit * _ENOUGH:
+            return cut.upto
+    return None
+
+
+def groups_of(context: Context, upto: int) -> Iterator[Sequence[Entry]]:
+    """The entries up to a cut, in the runs that no cut may part."""
+    ends, group = {cut.upto for cut in cuts_of(context)} | {upto}, []
+    for entry in context.entries:
+        if entry.seq <= upto:
+            group.append(entry)
+            if entry.seq in ends:
+                yield group
+                group = []

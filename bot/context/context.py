@@ -1,0 +1,127 @@
+"""Everything that one request would carry."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from bot import prompts
+from bot.context.counting import NOTHING, PER_MESSAGE, Ending
+from bot.context.gauge import SUMMARY, Gauge
+from bot.context.messages import messages_of
+from bot.context.preamble import Preamble
+from bot.llm import Request
+from bot.log import RESULTS, WORTH_SETTING_ASIDE, Checkpoint, Conversation, Entry, Kind
+from bot.settings import Effort, Model
+
+_NOTE_TOKENS = 40  # of what stands in for output that was set aside, or for an image
+_AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without tools
+
+
+@dataclass(frozen=True)
+class Context:
+    conversation: Conversation
+    model: Model
+    gauge: Gauge
+    preamble: Preamble
+    pins: tuple[Entry, ...] = ()
+    checkpoint: Checkpoint | None = None
+    entries: tuple[Entry, ...] = ()
+    recalled: Ending = NOTHING
+    instruction: Ending = NOTHING
+
+    def tokens_of(self, entry: Entry) -> int:
+        if self.is_set_aside(entry):
+            return _NOTE_TOKENS
+        if entry.kind is Kind.IMAGE and not self.model.multimodal:
+            return _NOTE_TOKENS + len(entry.name) // 2
+        if not self.preamble.tools:
+            return entry.tokens + _AS_TEXT_TOKENS * (len(entry.calls) + bool(entry.call_id))
+        return entry.tokens
+
+    def is_set_aside(self, entry: Entry) -> bool:
+        return (
+            entry.kind in RESULTS
+            and entry.seq <= self.conversation.set_aside
+            and entry.tokens > WORTH_SETTING_ASIDE
+        )
+
+    @cached_property
+    def fixed(self) -> int:
+        """The local count of what no compaction can shrink."""
+        return self.preamble.tokens + sum(pin.tokens for pin in self.pins)
+
+    @cached_property
+    def history(self) -> int:
+        """The local count of the summary and the entries after it."""
+        return (self.checkpoint.tokens if self.checkpoint else 0) + sum(map(self.tokens_of, self.entries))
+
+    @property
+    def local(self) -> int:
+        return self.fixed + self.history + self.recalled.tokens + self.instruction.tokens
+
+    @property
+    def size(self) -> int:
+        return self.gauge.size(self.local)
+
+    @property
+    def fullness(self) -> float:
+        return self.size / self.gauge.window
+
+    @property
+    def limit(self) -> int:
+        """The size at which the bot compacts by itself."""
+        return self.gauge.ceiling if self.conversation.compaction_held else self.gauge.line
+
+    @property
+    def fits(self) -> bool:
+        return self.size <= self.gauge.ceiling
+
+    def share(self, of_line: float) -> int:
+        """A share of the line, in local tokens. It shrinks where tools, files and pins take over a fifth."""
+        line = self.gauge.share(1)
+        return max(0, int(of_line * min(line, (line - self.fixed) / 0.8)))
+
+    @property
+    def room(self) -> int:
+        """The most, in local tokens, that a new message may take if all before it is compacted."""
+        return max(0, self.gauge.share(1) - self.fixed - min(self.history, self.share(SUMMARY)) - PER_MESSAGE)
+
+    @property
+    def upto(self) -> int:
+        """The last entry that requests no longer carry."""
+        return self.checkpoint.upto if self.checkpoint else self.conversation.floor
+
+    @property
+    def has_archive(self) -> bool:
+        """Whether anything was said that this request does not carry in full."""
+        return bool(self.checkpoint) or any(
+            e.excerpt is not None or self.is_set_aside(e) for e in self.entries
+        )
+
+    def plus(self, *entries: Entry) -> "Context":
+        return replace(self, entries=self.entries + entries)
+
+    def after(self, checkpoint: Checkpoint) -> "Context":
+        kept = tuple(entry for entry in self.entries if entry.seq > checkpoint.upto)
+        return replace(self, checkpoint=checkpoint, entries=kept, recalled=NOTHING)
+
+    def setting_aside(self, upto: int) -> "Context":
+        return replace(self, conversation=replace(self.conversation, set_aside=upto))
+
+    @property
+    def effort(self) -> Effort | None:
+        return self.conversation.effort or self.model.effort
+
+    def request(self, *, may_call: bool = True) -> Request:
+        opening = [prompts.rendered(pin) for pin in self.pins]
+        if self.checkpoint:
+            opening.append(prompts.summary(self.checkpoint))
+        entries = [
+            replace(entry, text=prompts.set_aside(entry.seq), excerpt=None)
+            if self.is_set_aside(entry)
+            else entry
+            for entry in self.entries
+        ]
+        messages = messages_of(
+            self.model, self.preamble, opening, entries, self.recalled.text, self.instruction.text
+        )
+        return Request(self.model, messages, self.effort, self.preamble.tools, may_call)

@@ -1,0 +1,76 @@
+"""Counting entries, once each, and cutting text down to a number of tokens."""
+
+import asyncio
+import math
+from dataclasses import dataclass, replace
+
+from bot import prompts
+from bot.llm import Counter
+from bot.log import Entry
+
+PER_MESSAGE = 4  # a role and its delimiters
+_PER_CALL = 12  # an id, and the JSON around name and arguments
+_SLOW_CHARACTERS = 20_000
+_MOST_CHARACTERS_PER_TOKEN = 8  # in ordinary text; only a starting point for cutting
+_PIXELS_PER_TOKEN = 750
+_LEAST_IMAGE_TOKENS = 258
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Text at the end of one request, which is not stored."""
+
+    text: str = ""
+    tokens: int = 0
+    items: int = 0
+
+
+NOTHING = Ending()
+
+
+async def count(counter: Counter, text: str) -> int:
+    if len(text) < _SLOW_CHARACTERS:
+        return counter.count(text)
+    return await asyncio.to_thread(counter.count, text)
+
+
+def ending(counter: Counter, text: str, items: int = 0) -> Ending:
+    return Ending(text, PER_MESSAGE + counter.count(text), items)
+
+
+async def counted(counter: Counter, entry: Entry) -> Entry:
+    tokens = PER_MESSAGE + await count(counter, prompts.rendered(entry))
+    for call in entry.calls:
+        tokens += _PER_CALL + await count(counter, call.name + call.arguments)
+    return replace(entry, tokens=tokens + (_PER_CALL if entry.call_id else 0))
+
+
+async def bounded(counter: Counter, entry: Entry, limit: int, excerpt_tokens: int) -> Entry:
+    """The entry, counted. Past `limit` it is still stored whole, but requests carry only its two ends."""
+    entry = await counted(counter, replace(entry, excerpt=None))
+    if entry.tokens <= limit:
+        return entry
+    half = min(limit, excerpt_tokens) // 2
+    head = await asyncio.to_thread(start_of, counter, entry.text, half)
+    tail = await asyncio.to_thread(_end_of, counter, entry.text[len(head) :], half)
+    excerpt = head + prompts.gap(len(entry.text) - len(head) - len(tail)) + tail
+    shortened = await counted(counter, replace(entry, excerpt=excerpt))
+    return min(entry, shortened, key=lambda candidate: candidate.tokens)
+
+
+def start_of(counter: Counter, text: str, tokens: int) -> str:
+    part = text[: tokens * _MOST_CHARACTERS_PER_TOKEN]
+    while part and (size := counter.count(part)) > tokens:
+        part = part[: len(part) * tokens // size]
+    return part
+
+
+def _end_of(counter: Counter, text: str, tokens: int) -> str:
+    part = text[max(0, len(text) - tokens * _MOST_CHARACTERS_PER_TOKEN) :]
+    while part and (size := counter.count(part)) > tokens:
+        part = part[len(part) - len(part) * tokens // size :]
+    return part
+
+
+def image_tokens(width: int, height: int) -> int:
+    return max(_LEAST_IMAGE_TOKENS, math.ceil(width * height / _PIXELS_PER_TOKEN))

@@ -1,0 +1,85 @@
+"""Entries as chat messages: one system message, then strictly alternating roles, with every call answered."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from bot import prompts
+from bot.context.preamble import Preamble
+from bot.llm import ChatMessage
+from bot.log import RESULTS, Entry, Kind
+from bot.settings import Model
+
+
+def messages_of(
+    model: Model,
+    preamble: Preamble,
+    opening: Sequence[str],
+    entries: Sequence[Entry],
+    recalled: str,
+    last: str,
+) -> tuple[ChatMessage, ...]:
+    """`opening` leads the first user turn, `recalled` ends the latest one, and `last` ends the request."""
+    messages = [ChatMessage("user", text) for text in opening]
+    messages += (_message_of(entry, model, with_tools=bool(preamble.tools)) for entry in entries)
+    if not messages or messages[0].role != "user":
+        messages.insert(0, ChatMessage("user", prompts.RESUME))
+    if recalled:
+        # Within a turn it stays with the question, so that each tool step repeats the request before it.
+        asked = max(index for index, message in enumerate(messages) if message.role == "user")
+        messages.insert(asked + 1, ChatMessage("user", recalled))
+    if last:
+        messages.append(ChatMessage("user", last))
+    return (ChatMessage("system", preamble.system), *_merged(_paired(messages)))
+
+
+def _message_of(entry: Entry, model: Model, *, with_tools: bool) -> ChatMessage:
+    text = prompts.rendered(entry)
+    if entry.kind is Kind.ASSISTANT:
+        if with_tools:
+            carried = entry.carried if entry.speaker == model.title else None
+            return ChatMessage("assistant", text, calls=entry.calls, carried=carried)
+        calls = (prompts.call_as_text(call.name, call.arguments) for call in entry.calls)
+        return ChatMessage("assistant", "\n".join(filter(None, (text, *calls))))
+    if entry.kind in RESULTS:
+        if with_tools:
+            return ChatMessage("tool", text, call_id=entry.call_id)
+        return ChatMessage("user", prompts.result_as_text(entry.speaker, text))
+    if entry.image:
+        if model.multimodal:
+            return ChatMessage("user", text, images=(entry.image,))
+        return ChatMessage("user", prompts.unseen_image(entry))
+    return ChatMessage("user", text)
+
+
+def _paired(messages: Iterable[ChatMessage]) -> Iterator[ChatMessage]:
+    """Fill the holes that a stopped or failed turn leaves."""
+    unanswered: list[str] = []
+    previous = ""
+    for message in messages:
+        if message.role == "tool":
+            unanswered.remove(message.call_id)
+        else:
+            yield from _missing(unanswered)
+            if message.role == "user" and (unanswered or previous == "tool"):
+                yield ChatMessage("assistant", prompts.INTERRUPTED)
+            unanswered = [call.id for call in message.calls]
+        previous = message.role
+        yield message
+    yield from _missing(unanswered)
+
+
+def _missing(call_ids: Sequence[str]) -> list[ChatMessage]:
+    return [ChatMessage("tool", f"Error: {prompts.MAY_HAVE_RUN}", call_id=call_id) for call_id in call_ids]
+
+
+def _merged(messages: Iterable[ChatMessage]) -> Iterator[ChatMessage]:
+    for role, group in groupby(messages, key=lambda message: message.role):
+        run = list(group)
+        if role == "tool" or len(run) == 1:
+            yield from run
+        else:
+            text = "\n\n".join(message.text for message in run if message.text)
+            yield replace(
+                run[-1], text=text, images=tuple(image for message in run for image in message.images)
+            )

@@ -1,0 +1,74 @@
+"""The part of a request that no compaction touches: the system message and the tool schemas."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from bot import prompts
+from bot.context.counting import PER_MESSAGE
+from bot.events import Place
+from bot.llm import Counter, ToolSpec
+from bot.resources import Library
+from bot.usage import day_of
+
+Section = Literal["system", "workspace", "skills", "environment", "tools"]
+_PER_TOOL = 10
+
+
+@dataclass(frozen=True)
+class Piece:
+    section: Section
+    name: str
+    text: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Preamble:
+    pieces: tuple[Piece, ...]
+    tools: tuple[ToolSpec, ...]
+
+    @property
+    def tokens(self) -> int:
+        return PER_MESSAGE + sum(piece.tokens for piece in self.pieces)
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(piece.text for piece in self.pieces if piece.section != "tools")
+
+
+def build_preamble(
+    counter: Counter,
+    system: str,
+    place: Place,
+    library: Library | None = None,
+    tools: Sequence[ToolSpec] = (),
+) -> Preamble:
+    """What all conversations share comes first, so that they share a cached prefix too."""
+
+    def piece(section: Section, name: str, text: str, overhead: int = 0) -> Piece:
+        return Piece(section, name, text, _count(counter, counter.name, text) + overhead)
+
+    pieces = [piece("system", "", system)]
+    for file in library.workspace if library else ():
+        pieces.append(piece("workspace", file.name, prompts.workspace_file(file.name, file.text), 1))
+    heading = f"{prompts.SKILLS if tools else prompts.SKILLS_BY_COMMAND}\n"
+    for skill in library.skills if library else ():
+        pieces.append(
+            piece("skills", skill.name, heading + prompts.skill_line(skill.name, skill.description), 1)
+        )
+        heading = ""
+    notes = prompts.environment(day_of(time.time()), place.platform, place.channel, place.direct)
+    pieces.append(piece("environment", "", notes))
+    for tool in tools:
+        pieces.append(piece("tools", tool.name, json.dumps(vars(tool), ensure_ascii=False), _PER_TOOL))
+    return Preamble(tuple(pieces), tuple(tools))
+
+
+@lru_cache(maxsize=2048)
+def _count(counter: Counter, _method: str, text: str) -> int:
+    """The method is part of the key because it changes when tiktoken has loaded."""
+    return counter.count(text)

@@ -1,0 +1,50 @@
+"""The `delegate` tool: a model with a fresh context, which lasts for one task."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from itertools import count
+
+from bot import prompts
+from bot.calling import call_model, record
+from bot.compaction.plan import cuts_of
+from bot.context.context import Context
+from bot.context.counting import counted, ending
+from bot.errors import ModelError, ToolError
+from bot.job import Job
+from bot.log import Entry, Kind
+
+RunCalls = Callable[[Context, Entry, str], Awaitable[list[Entry]]]
+
+
+async def delegate(job: Job, parent: Context, task: str, key: str, run_calls: RunCalls) -> str:
+    services, counter = job.services, job.services.counter
+    context = Context(
+        replace(job.conversation, set_aside=0),
+        parent.model,
+        replace(parent.gauge, anchor=None),
+        services.preamble(job.place, parent.model, subagent=True),
+        entries=(await counted(counter, Entry(Kind.USER, task, 0, time.time())),),
+    )
+    for step in count():
+        if context.size > context.gauge.line and (cuts := cuts_of(context)):
+            context = context.setting_aside(cuts[-1].upto)
+        may_call = step < job.settings.limits.tool_steps and context.size <= context.gauge.line
+        if not may_call:
+            context = replace(context, instruction=ending(counter, prompts.STEPS_USED_UP))
+        if not context.fits:
+            break
+        try:
+            exchange = await call_model(job, context, "subagent", lambda _: None, may_call=may_call)
+        except ModelError as error:
+            raise ToolError(f"the sub-agent's model failed ({error.cause})") from error
+        async with job.writing() as db:
+            await record(job, db, exchange)
+        if not exchange.completion.calls:
+            return exchange.completion.text
+        said = await counted(counter, exchange.entry())
+        results = await run_calls(context, said, f"{key} {step}")
+        async with job.writing() as db:  # so that the sub-agent can recall them too
+            stored = await job.append(db, [replace(result, kind=Kind.ASIDE) for result in results])
+        context = context.plus(said, *(replace(result, kind=Kind.TOOL) for result in stored))
+    raise ToolError("the task is too large for a sub-agent's context; split it")

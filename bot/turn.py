@@ -1,0 +1,128 @@
+"""A message's way into the log, and on to its answer."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from bot import budgets, buttons
+from bot.answer import Answer, begin_answer
+from bot.cards import Card
+from bot.commands.parsing import parse_command
+from bot.compaction.compactor import Compactor
+from bot.compaction.drafts import plan_ahead, plan_indexing
+from bot.context.context import Context
+from bot.errors import Refusal
+from bot.events import Message
+from bot.intake import Intake, too_large
+from bot.job import Job
+from bot.listening import COMPANION_SECONDS, are_companions, having_heard, is_bare_file, wants_answer
+from bot.log import Entry
+from bot.store import Records
+from bot.text import storable_message
+
+_EARLIER_MESSAGES = 500
+
+
+async def take_turn(job: Job, message: Message) -> None:
+    # A try that follows a crash goes on with the model that began the answer.
+    context = await job.context(job.settings.find_model(job.marks.get("model")))
+    begun = "model" in job.marks
+    earlier = [] if begun else await _earlier(job, message)
+    if not begun:
+        if not wants_answer(job.settings.reply, message, having_heard(job.conversation, earlier)):
+            return await _listen(job, context, [*earlier, message])
+        try:
+            await budgets.refuse_if_spent(job)
+        except Refusal as refusal:
+            return await _listen(job, context, [*earlier, message], str(refusal))
+    async with job.platform.working(message):
+        if not begun:
+            companions = await _companions(job, message, wait=True) if is_bare_file(message) else {}
+            if not (admitted := await _admit(job, context, earlier, [message], companions)):
+                return None
+            context = admitted
+        return await Answer(job, context, partial(_admit_latecomers, job, message)).give()
+
+
+async def _earlier(job: Job, message: Message) -> list[Message]:
+    """What was said in the thread before the bot was called into it."""
+    if job.conversation.speaker_id is not None or message.place.thread in ("", message.id):
+        return []
+    found = await job.platform.earlier(message, _EARLIER_MESSAGES)
+    cleaned = (storable_message(each, job.settings.limits.message_characters) for each in found)
+    return [each for each in cleaned if not parse_command(each.text)]
+
+
+async def _overhear(job: Job, context: Context, messages: Sequence[Message]) -> list[Entry]:
+    intake = Intake(job, context)  # newest first, in case there are too many files
+    newest_first = [await intake.entries_of(message, overheard=True) for message in reversed(messages)]
+    return [entry for entries in reversed(newest_first) for entry in entries]
+
+
+async def _store(job: Job, db: Records, messages: Sequence[Message], entries: Sequence[Entry]) -> list[Entry]:
+    if (heard := having_heard(job.conversation, messages)) != job.conversation:
+        await job.change(db, speaker_id=heard.speaker_id, crowded=heard.crowded)
+    stored = await job.append(db, entries)
+    await plan_indexing(job, db, stored)
+    return stored
+
+
+async def _listen(job: Job, context: Context, messages: Sequence[Message], refusal: str = "") -> None:
+    entries = await _overhear(job, context, messages)
+    async with job.writing() as db:
+        context = context.plus(*await _store(job, db, messages, entries))
+        if context.size > context.limit:
+            context = await Compactor(job).apply_draft(db, context)
+        await plan_ahead(job, db, context)
+        await job.conclude(db, Card(text=refusal, buttons=(buttons.retry(),)) if refusal else None)
+
+
+async def _admit(
+    job: Job,
+    context: Context,
+    earlier: list[Message],
+    messages: list[Message],
+    companions: dict[int, Message],
+) -> Context | None:
+    """Store the messages, and say what is wrong with them. None if they bring nothing to answer."""
+    messages = [*messages, *companions.values()]
+    backlog = await _overhear(job, context, earlier)
+    intake, grown = Intake(job, context), context.plus(*backlog)
+    entries = [entry for message in messages for entry in await intake.entries_of(message)]
+    if (size := sum(map(context.tokens_of, entries))) > grown.room:
+        intake.complaints.append(too_large(job, grown, size))
+        entries = []
+    answerable, slot = bool(entries) and not intake.lost_all_files, f"complaints {messages[0].id}"
+    async with job.writing() as db:
+        stored = await _store(job, db, [*earlier, *messages], backlog + entries)
+        for job_id in companions:
+            await db.inbox.finish(job_id)
+        if intake.complaints:
+            await job.stage(db, slot, Card(text="\n".join(intake.complaints)))
+        if "model" not in job.marks:
+            await (begin_answer(job, db, context, stored[len(backlog) :]) if answerable else job.conclude(db))
+    if intake.complaints:
+        await job.deliver(slot)
+    return replace(context, entries=context.entries + tuple(stored)) if answerable else None
+
+
+async def _admit_latecomers(job: Job, message: Message, context: Context) -> Context | None:
+    """A file that follows its caption. Looking for it only after the answer keeps other turns quick."""
+    companions = await _companions(job, message, wait=False)
+    return await _admit(job, context, [], [], companions) if companions else None
+
+
+async def _companions(job: Job, message: Message, *, wait: bool) -> dict[int, Message]:
+    """The next messages in the queue that belong with this one, by their jobs."""
+    found: dict[int, Message] = {}
+    deadline = time.monotonic() + COMPANION_SECONDS
+    while True:
+        async with job.reading() as db:
+            job_id, task = await db.inbox.next_after(job.claim, max(found, default=job.claim.id)) or (0, None)
+        if isinstance(task, Message) and are_companions(message, task):
+            found[job_id] = message = task
+        elif task or not (wait and is_bare_file(message)) or time.monotonic() > deadline:
+            return found
+        else:
+            await job.pause()

@@ -1,0 +1,37 @@
+"""Help, buttons and cleanup."""
+
+from bot.wording import Sentence
+
+COMMANDS = Sentence("Commands", "命令")
+HELP_HELP = Sentence("Show this list", "显示此列表")
+PREFIXES = Sentence(
+    "The ! works everywhere. A / works too, after a space or a mention of me.",
+    "! 在任何地方都可用。在空格之后或提及我之后，也可以用 /。",
+)
+ADMINS_ONLY = Sentence("Only admins can do that.", "只有管理员可以这样做。")
+
+YES = Sentence("Say yes to the open question", "对当前的问题回答“是”")
+NO = Sentence("Say no to the open question", "对当前的问题回答“否”")
+NO_QUESTION = Sentence("There is no open question here.", "这里没有待回答的问题。")
+OUT_OF_DATE = Sentence(
+    "That button is out of date: it has been used, or the conversation has moved on.",
+    "该按钮已过期：它已被使用，或对话已有变化。",
+)
+NOT_YOURS = Sentence(
+    "Only the person who asked, or an admin, can answer that.", "只有提问者本人或管理员可以回答这个问题。"
+)
+CANCELLED = Sentence("Cancelled. Nothing has changed.", "已取消，没有任何改动。")
+
+CLEANUP_HELP = Sentence("Delete idle conversations, after asking", "确认后删除闲置的对话")
+CLEANUP = Sentence("Cleanup", "清理")
+KEEPS_EVERYTHING = Sentence(
+    "idle_days is 0, so every conversation is kept.", "idle_days 为 0，所有对话都会保留。"
+)
+NONE_IDLE = Sentence("No conversation has been idle for {days:g} days.", "没有闲置超过 {days:g} 天的对话。")
+WOULD_DELETE = Sentence(
+    "Conversations idle for {days:g} days: {count:,}. Delete them, with their messages, files and summaries? "
+    "Usage totals are kept.",
+    "闲置超过 {days:g} 天的对话：{count:,} 个。要删除它们及其消息、文件和摘要吗？用量统计会保留。",
+)
+DELETE = Sentence("Delete", "删除")
+DELETED = Sentence("Conversations deleted: {count:,}.", "已删除 {count:,} 个对话。")

@@ -1,0 +1,50 @@
+"""Pins, recall and export."""
+
+from bot.log import Kind
+from bot.wording import Sentence
+
+PIN_HELP = Sentence("Keep text in every request, word for word", "让一段文字逐字保留在每次请求中")
+PINS_HELP = Sentence("List the pins", "列出置顶内容")
+UNPIN_HELP = Sentence("Remove a pin", "移除一条置顶")
+PINS = Sentence("Pins", "置顶")
+PIN_WHAT = Sentence(
+    "Type the text after the command: !pin We release on Tuesdays.",
+    "请在命令后写上文字，例如：!pin 我们每周二发布。",
+)
+PINNED = Sentence(
+    "Pinned as number {number}. It stays through any compaction.",
+    "已置顶为第 {number} 条。任何压缩都不会影响它。",
+)
+PIN_TOO_LARGE = Sentence(
+    "That pin is {size:,} tokens, and pins have room for {room:,} more. Shorten it, or !unpin another.",
+    "这条置顶有 {size:,} 个 token，而置顶的剩余空间只有 {room:,} 个。请缩短它，或用 !unpin 移除其他置顶。",
+)
+NO_PINS = Sentence("There are no pins here. Add one with !pin TEXT.", "这里没有置顶内容。可以用 !pin 添加。")
+NO_SUCH_PIN = Sentence("There is no pin {number}.", "没有第 {number} 条置顶。")
+UNPIN_WHICH = Sentence("Give the pin's number: !unpin 1", "请给出置顶的编号，例如：!unpin 1")
+UNPINNED = Sentence("Unpinned: {text}", "已取消置顶：{text}")
+
+RECALL_HELP = Sentence("Search everything that was said here", "搜索这里说过的所有内容")
+RECALL_WHAT = Sentence(
+    "Type what to look for: !recall launch date", "请写上要找的内容，例如：!recall 发布日期"
+)
+HITS = Sentence("Found for “{query}”", "“{query}”的搜索结果")
+NO_HITS = Sentence("Nothing in this conversation matches “{query}”.", "此对话中没有与“{query}”匹配的内容。")
+
+EXPORT_HELP = Sentence("Get the whole conversation as a Markdown file", "把整个对话导出为 Markdown 文件")
+NOTHING_TO_EXPORT = Sentence("There is nothing to export yet.", "还没有可导出的内容。")
+EXPORTED = Sentence("Exported the whole conversation.", "已导出整个对话。")
+EXPORTED_IN_PARTS = Sentence(
+    "Exported the whole conversation, in {count:,} files.", "已导出整个对话，共 {count:,} 个文件。"
+)
+CHECKPOINT = Sentence("Checkpoint", "检查点")
+AFRESH = Sentence("A new conversation starts here.", "新对话从这里开始。")
+KINDS = {
+    Kind.ATTACHMENT: Sentence("attachment", "附件"),
+    Kind.IMAGE: Sentence("image", "图片"),
+    Kind.SKILL: Sentence("skill", "技能"),
+    Kind.PIN: Sentence("pin", "置顶"),
+    Kind.TOOL: Sentence("tool output", "工具输出"),
+    Kind.SUBAGENT: Sentence("sub-agent output", "子代理输出"),
+    Kind.ASIDE: Sentence("a sub-agent's tool output", "子代理的工具输出"),
+}

@@ -1,0 +1,178 @@
+"""The command line. Each command imports its own parts, so that none pays for the others."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from datetime import datetime
+from enum import StrEnum
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
+
+import typer
+
+from bot.errors import LongthreadError
+from longthread.config import Config
+from longthread.config_file import ConfigError, load_config
+from longthread.init import init
+
+if TYPE_CHECKING:
+    from storage.database import Database
+
+T = TypeVar("T")
+ConfigFile = Annotated[Path, typer.Option("--config", help="The config file.")]
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, which is included.")]
+DEFAULT_CONFIG = Path("longthread.toml")
+Only = StrEnum("Only", ["slack", "matrix"])
+By = StrEnum("By", ["person", "channel", "model", "day"])
+Format = StrEnum("Format", ["table", "csv", "json"])
+
+# Typer's own tracebacks would print local variables, and so secrets.
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(init)
+
+
+@app.callback(invoke_without_command=True)
+def main(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """A Slack and Matrix bot whose threads can go on for ever."""
+    if show_version:
+        typer.echo(version("longthread"))
+        raise typer.Exit
+
+
+@app.command()
+def demo(config: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_CONFIG) -> None:
+    """Talk to the bot in the terminal, with no account, key or config."""
+    from longthread.demo.run import run_demo
+
+    raise typer.Exit(run_demo())
+
+
+@app.command()
+def run(
+    config: ConfigFile = DEFAULT_CONFIG,
+    only: Annotated[Only | None, typer.Option(case_sensitive=False, help="Serve just this platform.")] = None,
+) -> None:
+    """Run the bot, until SIGTERM or Ctrl-C."""
+    settings = _load(config)
+    wanted = [only] if only else list(Only)
+    if not (platforms := [platform.value for platform in wanted if getattr(settings, platform)]):
+        _fail(f"{config} needs a {' or a '.join(f'[{platform}]' for platform in wanted)} table.", 2)
+    from longthread.logs import start_logging
+    from longthread.service import serve
+
+    start_logging(settings.log_level, settings.log_format)
+    _await(serve(settings, platforms))
+
+
+@app.command()
+def doctor(config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Check the config, database, models and platforms, and say how to mend each fault."""
+    from longthread.doctor import doctor as examine
+
+    raise typer.Exit(0 if _await(examine(_load(config))) else 1)
+
+
+@app.command()
+def slack_manifest(
+    config: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_CONFIG,
+    prefix: Annotated[str, typer.Option(help="Renames the slash commands: acme gives /acme-model.")] = "",
+    request_url: Annotated[str | None, typer.Option(help="For HTTP mode: where /slack/events is.")] = None,
+    agent: Annotated[bool, typer.Option("--agent", help="For agent mode.")] = False,
+) -> None:
+    """Print the manifest from which Slack makes the app."""
+    from adapters.slack.manifest import manifest
+
+    try:
+        typer.echo(manifest(prefix, request_url=request_url, agent=agent))
+    except ValueError as error:
+        _fail(f"{error}.", 2)
+
+
+@app.command()
+def cleanup(
+    config: ConfigFile = DEFAULT_CONFIG,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
+    idle_days: Annotated[float | None, typer.Option(min=0, help="Instead of the config's idle_days.")] = None,
+) -> None:
+    """Delete idle conversations now. Usage totals are kept."""
+    from storage.store import SqlStore
+
+    settings = _load(config)
+    rules = (
+        settings.cleanup
+        if idle_days is None
+        else settings.cleanup.model_copy(update={"idle_days": idle_days})
+    )
+    if (cutoff := rules.cutoff(time.time())) is None:
+        typer.echo("Deleted 0 conversations: idle days of 0 keep everything.")
+        return
+    step = SqlStore.count_idle if dry_run else SqlStore.clean_idle
+    count = _with_database(settings, lambda database: step(SqlStore(database), cutoff))
+    what = f"{count} conversation{'' if count == 1 else 's'} idle for {rules.idle_days:g} days"
+    typer.echo(f"{'Would delete' if dry_run else 'Deleted'} {what}.")
+
+
+@app.command()
+def report(
+    config: ConfigFile = DEFAULT_CONFIG,
+    by: Annotated[
+        list[By] | None, typer.Option(case_sensitive=False, help="By default, each in turn.")
+    ] = None,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
+    since: Day = None,
+    until: Day = None,
+) -> None:
+    """Show usage and cost by person, channel, model and day."""
+    from bot.usage import GROUPINGS, Scope
+    from longthread.report import PRINTERS, lines_of
+
+    settings = _load(config)
+    groupings = [grouping for grouping in GROUPINGS if not by or grouping in by]
+    scope = Scope(since=f"{since:%Y-%m-%d}" if since else None, until=f"{until:%Y-%m-%d}" if until else None)
+    lines = _with_database(settings, lambda database: lines_of(database, groupings, scope))
+    PRINTERS[output](lines, settings.limits.currency)
+
+
+@app.command()
+def copy_database(config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Copy the SQLite database in data_dir to the empty PostgreSQL one at database_url."""
+    from storage.copy import copy_to_postgresql
+    from storage.database import sqlite_url
+
+    settings = _load(config)
+    if not settings.database_url or settings.database.startswith("sqlite"):
+        _fail(f"Set database_url in {config} to the PostgreSQL database that is to be filled.", 2)
+    counts = _await(copy_to_postgresql(sqlite_url(settings.data_dir), settings.database))
+    for table, count in counts.items():
+        typer.echo(f"{table}: {count:,}")
+    typer.echo("Copied, and the counts match. The SQLite database is still there.")
+
+
+def _load(path: Path) -> Config:
+    try:
+        return load_config(path)
+    except ConfigError as error:
+        _fail("\n".join(error.faults), 2)
+
+
+def _with_database(config: Config, use: Callable[["Database"], Awaitable[T]]) -> T:
+    from storage.migrate import opened
+
+    async def open_and_use() -> T:
+        async with opened(config.database) as database:
+            return await use(database)
+
+    return _await(open_and_use())
+
+
+def _await(work: Coroutine[object, object, T]) -> T:
+    try:
+        return asyncio.run(work)
+    except LongthreadError as error:
+        _fail(str(error), 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    typer.echo(message, err=True)
+    raise typer.Exit(status)

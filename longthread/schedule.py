@@ -1,0 +1,42 @@
+"""Cleanup, on its cron schedule and on one replica."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from bot.errors import StorageError
+from bot.settings import Cleanup
+from bot.store import Store
+from longthread.cron import cron_trigger
+
+logger = logging.getLogger(__name__)
+
+_LATEST_START_SECONDS = 25  # under half a minute, so that all replicas round to the same minute
+
+
+@contextmanager
+def cleaning_on_schedule(rules: Cleanup, store: Store) -> Iterator[None]:
+    scheduler = AsyncIOScheduler(timezone="UTC")
+    trigger = cron_trigger(rules.schedule, rules.timezone)
+    scheduler.add_job(clean_once, trigger, (rules, store), misfire_grace_time=_LATEST_START_SECONDS)
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.shutdown(wait=False)
+
+
+async def clean_once(rules: Cleanup, store: Store) -> None:
+    now = time.time()
+    if (cutoff := rules.cutoff(now)) is None:
+        return
+    try:
+        async with store.writing() as db:
+            is_first = await db.notes.put("cleanup", str(round(now / 60)))
+        if is_first:
+            logger.info("cleanup deleted %d idle conversations", await store.clean_idle(cutoff))
+    except StorageError as error:
+        logger.warning("cleanup must wait for its next time: %s", error)

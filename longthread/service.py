@@ -1,0 +1,145 @@
+"""`longthread run`: wiring the parts together, starting them, and stopping them."""
+
+import asyncio
+import gc
+import logging
+import secrets
+import signal
+import socket
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+
+from aiohttp import web
+
+from adapters.files.reader import AttachmentReader
+from adapters.library import FileLibrary
+from adapters.llm.client import ModelClient
+from adapters.llm.embeddings import EmbeddingClient, embedding_endpoint
+from adapters.llm.tokenizer import Tokenizer
+from adapters.mcp.servers import McpServers
+from bot.context.calibration import Calibration
+from bot.errors import StorageError
+from bot.recall import Recall
+from bot.reception import FrontDesk
+from bot.services import Services
+from bot.wording import language
+from longthread.config import Config
+from longthread.http import serving
+from longthread.schedule import cleaning_on_schedule
+from longthread.station import Station
+from storage.database import Database
+from storage.migrate import migrate
+from storage.notes import SqlNotebook
+from storage.ownership import Ownership
+from storage.search import SqlArchive
+from storage.store import SqlStore
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 2
+
+
+async def serve(config: Config, platforms: Sequence[str]) -> None:
+    language.set(config.language)
+    service = Service(config)
+    running = asyncio.create_task(service.run(platforms))
+
+    def stop() -> None:
+        if not service.stopping:
+            logger.info("stopping")
+            service.stopping = True
+            running.cancel()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
+    with suppress(asyncio.CancelledError):
+        await running
+    logger.info("stopped")
+
+
+class Service:
+    def __init__(self, config: Config) -> None:
+        self.stopping = False
+        self._config = config
+        self._owner = f"{socket.gethostname()} {secrets.token_hex(4)}"
+        self._database = Database(config.database)
+        self._store = SqlStore(self._database)
+        self._stations: list[Station] = []
+        self._routes: list[web.RouteDef] = []
+        self._starting: str | None = "starting"
+
+    async def run(self, platforms: Sequence[str]) -> None:
+        config = self._config
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(self._database.close)
+            services = self._services(stack)
+            self._stations = [self._station(name, services) for name in platforms]
+            await stack.enter_async_context(serving(config.server, self._store, self.troubles, self._routes))
+            await self._open_database(services)
+            if isinstance(services.tool_servers, McpServers):
+                await stack.enter_async_context(services.tool_servers)
+            stack.enter_context(cleaning_on_schedule(config.cleanup, self._store))
+            # Outside the group below, so that /stop still arrives while answers are being finished.
+            stack.callback(asyncio.create_task(self._store.listen()).cancel)
+            gc.freeze()  # what was made so far lives for ever, and need not slow each collection
+            self._starting = None
+            async with asyncio.TaskGroup() as group:
+                for station in self._stations:
+                    group.create_task(station.run())
+
+    def _services(self, stack: AsyncExitStack) -> Services:
+        config = self._config
+        counter, models, embedder = Tokenizer(config.tokenizer), ModelClient(), None
+        counter.start()
+        stack.push_async_callback(models.close)
+        if endpoint := embedding_endpoint(config):
+            embedder = EmbeddingClient(endpoint)
+            stack.push_async_callback(embedder.close)
+        library = FileLibrary(config.workspace_dir, config.skills_dir)
+        for finding in library.findings:
+            logger.warning("%s: %s. %s", finding.subject, finding.text, finding.remedy)
+        return Services(
+            config,
+            self._store,
+            models,
+            counter,
+            Calibration(config.compaction),
+            Recall(SqlArchive(self._database), counter, embedder, config.recall.embedding_model or ""),
+            AttachmentReader(config.limits),
+            library,
+            McpServers(config.mcp) if config.mcp else None,
+        )
+
+    def _station(self, name: str, services: Services) -> Station:
+        """Each platform's libraries are imported only if it is served."""
+        config = self._config
+        reception, notebook = FrontDesk(config, self._store), SqlNotebook(self._database)
+        ownership = Ownership(self._database, name, self._owner, config.limits.lease_seconds)
+        if name == "slack" and config.slack:
+            from adapters.slack.platform import SlackPlatform
+
+            slack = SlackPlatform(config.slack, reception, notebook, ownership.share)
+            self._routes.append(web.post("/slack/events", slack.handle))
+            return Station(slack, services, ownership, exclusive=False)
+        from adapters.matrix.platform import MatrixPlatform
+
+        assert config.matrix
+        matrix = MatrixPlatform(config.matrix, reception, notebook, config.data_dir)
+        return Station(matrix, services, ownership, exclusive=True)  # a device's keys have one owner
+
+    async def _open_database(self, services: Services) -> None:
+        while True:
+            try:
+                await migrate(self._database)
+                async with self._store.reading() as db:
+                    return await services.calibration.load(db.ledger, self._config.models)
+            except StorageError as error:
+                self._starting = f"database: {error}"
+                logger.warning("waiting for the database: %s", error)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def troubles(self) -> list[str]:
+        if self._starting or self.stopping:
+            return [self._starting or "stopping"]
+        found = [await self._store.trouble(), *(station.trouble() for station in self._stations)]
+        return [trouble for trouble in found if trouble]

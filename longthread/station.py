@@ -1,0 +1,50 @@
+"""One platform's service in this process: its connection, its events and its jobs."""
+
+import asyncio
+import logging
+
+from bot.dispatcher import Dispatcher
+from bot.platform import Platform
+from bot.services import Services
+from storage.ownership import Ownership
+
+logger = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 20  # Kubernetes allows 30 by default
+
+
+class Station:
+    def __init__(
+        self, platform: Platform, services: Services, ownership: Ownership, *, exclusive: bool
+    ) -> None:
+        self._platform = platform
+        self._services = services
+        self._ownership = ownership
+        self._exclusive = exclusive
+        self._on_duty = False
+
+    def trouble(self) -> str | None:
+        """A standby has none: it is doing all that it should."""
+        if self._on_duty and (trouble := self._platform.trouble()):
+            return f"{self._platform.name}: {trouble}"
+        return None if self._on_duty or self._ownership.is_standby else f"{self._platform.name}: starting"
+
+    async def run(self) -> None:
+        """Until cancelled. Then jobs under way get some time to end, and the rest is handed over."""
+        await self._ownership.serve(self._work, exclusive=self._exclusive)
+
+    async def _work(self) -> None:
+        self._on_duty = True
+        try:
+            async with self._platform.connected():
+                logger.info("connected to %s", self._platform.name)
+                dispatcher = Dispatcher(self._services, self._platform, self._ownership.owner)
+                dispatching = asyncio.create_task(dispatcher.run())
+                try:
+                    await self._platform.listen()
+                finally:
+                    await dispatcher.drain(DRAIN_SECONDS if self._ownership.is_held else 0)
+                    dispatching.cancel()
+                    await asyncio.wait([dispatching])
+        finally:
+            self._on_duty = False

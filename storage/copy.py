@@ -1,0 +1,55 @@
+"""Moving an installation from SQLite to PostgreSQL."""
+
+from contextlib import ExitStack
+
+from sqlalchemy import Table, func, insert, select, text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.errors import Refusal
+from storage import tables
+from storage.database import Database
+from storage.migrate import opened
+from storage.ownership import lock_file, try_lock
+
+# Leases and roles belong to running processes, and the search index is made again when it is needed.
+_COPIED = (
+    *(tables.conversations, tables.entries, tables.checkpoints, tables.inbox),
+    *(tables.offers, tables.calls, tables.totals, tables.notes),
+)
+_ROWS_AT_ONCE = 200
+
+
+async def copy_to_postgresql(source_url: str, target_url: str) -> dict[str, int]:
+    """All or nothing. Returns each table's number of rows."""
+    if not (file := Database(source_url).file).exists():
+        raise Refusal(f"There is no SQLite database at {file}.")
+    async with opened(source_url) as source, opened(target_url) as target:
+        with ExitStack() as locks:
+            for path in source.file.parent.glob(lock_file(source, "*").name):
+                if not try_lock(locks.enter_context(path.open())):
+                    raise Refusal("Longthread is running on the SQLite database. Stop it first.")
+            async with source.writing() as reading, target.writing() as writing:
+                if await _count(writing, tables.conversations):
+                    raise Refusal(
+                        "The PostgreSQL database already holds conversations, so nothing was copied."
+                    )
+                await writing.execute(tables.notes.delete())  # left by a start before the copy
+                return {table.name: await _copy(table, reading, writing) for table in _COPIED}
+
+
+async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:
+    async with reading.stream(select(table)) as result:
+        async for rows in result.mappings().partitions(_ROWS_AT_ONCE):
+            await writing.execute(insert(table), [dict(row) for row in rows])
+    if "id" in table.c:
+        sequence = func.pg_get_serial_sequence(table.name, "id")
+        await writing.execute(select(func.setval(sequence, func.max(table.c.id))))
+    await writing.execute(text(f"ANALYZE {table.name}"))
+    had, has = await _count(reading, table), await _count(writing, table)
+    if had != has:
+        raise Refusal(f"{table.name} has {had:,} rows in SQLite, but {has:,} arrived. Nothing was copied.")
+    return has
+
+
+async def _count(connection: AsyncConnection, table: Table) -> int:
+    return await connection.scalar(select(func.count()).select_from(table)) or 0

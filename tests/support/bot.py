@@ -1,0 +1,201 @@
+"""The bot under test: as the real process or, where a test needs no more, as a task in this one."""
+
+import asyncio
+import json
+import signal
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+import httpx
+import pytest
+from sqlalchemy import text
+
+from bot.wording import language
+from longthread.config_file import load_config
+from longthread.service import Service
+from storage.database import Database
+from tests.support.waiting import until
+
+MODELS = {
+    "Large": {"id": "large", "context_window": 128_000},
+    "Small": {"id": "small", "context_window": 8_192},
+}
+
+
+def filler(tokens, tag=""):
+    """About so many tokens, by the estimate and by tiktoken alike."""
+    return f"{tag} {'and the ' * (tokens // 2)}".strip()
+
+
+def is_summary(request):
+    return "Write only the summary" in request.last
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
+
+
+def write_config(folder, platform_table, endpoint, models=None, **settings):
+    """`models` maps names to their keys; the other settings are the config's own."""
+    listed = [{"name": name, "base_url": endpoint.url} | keys for name, keys in (models or MODELS).items()]
+    usual = {"tokenizer": "estimate", "log_format": "json", "server": {"port": 0}, "models": listed}
+    settings = usual | settings | {"limits": {"requests_per_minute": 0} | settings.get("limits", {})}
+    path = Path(folder, "longthread.toml")
+    lines = [f"{key} = {_toml(value)}" for key, value in settings.items() if value is not None]
+    path.write_text("\n".join([*lines, platform_table]))
+    return path
+
+
+async def longthread(*arguments, cwd=None):
+    """Run a command to its end: (status, standard output, standard error)."""
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "longthread", *map(str, arguments)),
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+        cwd=cwd,
+    )
+    output, errors = await process.communicate()
+    return process.returncode, output.decode(), errors.decode()
+
+
+class _Installation:
+    def __init__(self, config):
+        self.config = config
+
+    async def sql(self, statement, **values):
+        database = Database(load_config(self.config).database)
+        try:
+            async with (
+                database.reading if statement.startswith("SELECT") else database.writing
+            )() as connection:
+                result = await connection.execute(text(statement), values)
+                return [tuple(row) for row in result] if result.returns_rows else result.rowcount
+        finally:
+            await database.close()
+
+    async def settled(self):
+        """Wait until no job is left, so that what has not happened by now never will."""
+        async with asyncio.timeout(60):
+            while await self.sql("SELECT id FROM inbox WHERE task IS NOT NULL"):  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+
+    async def restart(self):
+        await self.stop()
+        await self.start()
+
+    async def __aenter__(self):
+        await self.start()
+        return self
+
+
+class Process(_Installation):
+    """`longthread run`, as an operator runs it."""
+
+    def __init__(self, config, *arguments, program=("-m", "longthread"), name="bot"):
+        super().__init__(config)
+        self._command = (sys.executable, *program, "run", "--config", str(config), *arguments)
+        self._log_file = config.with_name(f"{name}.log")
+        self.process = None
+
+    @property
+    def log(self):
+        return self._log_file.read_text()
+
+    async def start(self, *, ready=True):
+        seen = len(self.log) if self._log_file.exists() else 0
+        with self._log_file.open("a") as log:
+            self.process = await asyncio.create_subprocess_exec(*self._command, stdout=log, stderr=log)
+
+        def address():
+            assert self.process.returncode is None, self.log
+            return self.log[seen:].partition("listening on ")[2].partition('"')[0]
+
+        self.url = await until(address, lambda: self.log)
+        if ready:
+            await self.becomes(200)
+
+    async def get(self, path):
+        async with httpx.AsyncClient(trust_env=False, verify=False, timeout=30) as client:
+            return await client.get(self.url + path)
+
+    async def becomes(self, status):
+        async with asyncio.timeout(90):
+            while (response := await self.get("/readyz")).status_code != status:  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        return response.text
+
+    async def stop(self):
+        self.process.send_signal(signal.SIGTERM)
+        assert await asyncio.wait_for(self.process.wait(), 40) == 0, self.log
+
+    async def kill(self):
+        with suppress(ProcessLookupError):
+            self.process.kill()
+        await self.process.wait()
+
+    async def __aexit__(self, failure, *_):
+        if self.process:
+            await self.kill()
+        if failure:
+            print(self.log)
+
+
+class InProcess(_Installation):
+    """The same service without its own process, which spares each test the start."""
+
+    async def start(self):
+        config = load_config(self.config)
+        self.service = Service(config)
+
+        async def run():
+            language.set(config.language)
+            await self.service.run(["slack" if config.slack else "matrix"])
+
+        self._running = asyncio.create_task(run())
+        async with asyncio.timeout(60):
+            while await self.service.troubles():
+                await asyncio.wait([self._running], timeout=0.01)
+                if self._running.done():
+                    self._running.result()
+
+    async def stop(self):
+        self._running.cancel()
+        await asyncio.wait([self._running])
+
+    async def __aexit__(self, *_):
+        await self.stop()
+
+
+@asynccontextmanager
+async def _launcher(kind, folder, chat, endpoint, **usual):
+    async with AsyncExitStack() as stack:
+
+        async def launch(models=None, **settings):
+            bot = kind(write_config(folder, chat.config, endpoint, models, **usual | settings))
+            stack.push_async_exit(bot)
+            await bot.start()
+            await chat.welcome()
+            return bot
+
+        yield launch
+
+
+@pytest.fixture
+async def launch(tmp_path, chat, endpoint):
+    """Starts the real process, on the platform of the test's `chat` fixture."""
+    async with _launcher(Process, tmp_path, chat, endpoint) as start:
+        yield start
+
+
+@pytest.fixture
+async def start(tmp_path, chat, endpoint, database_url, monkeypatch, caplog):
+    """Starts the service in this process, once on each database."""
+    monkeypatch.setattr("longthread.station.DRAIN_SECONDS", 0)
+    async with _launcher(InProcess, tmp_path, chat, endpoint, database_url=database_url) as begin:
+        yield begin
