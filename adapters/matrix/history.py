@@ -11,7 +11,7 @@ from adapters.matrix.parsing import Parser
 from bot.events import Change, Message
 
 MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", "m.room.redaction"]
-_PAGE = 100
+PAGE_EVENTS = 100
 _FURTHEST_BACK = 2000  # events
 
 
@@ -81,7 +81,7 @@ class History:
         self, path: tuple[str, ...], start: str, *, version: str = "v3", **query: str
     ) -> AsyncIterator[Json]:
         while True:
-            page_route = route(*path, version=version, limit=_PAGE, **query, **{"from": start})
+            page_route = route(*path, version=version, limit=PAGE_EVENTS, **query, **{"from": start})
             page = await self._client.call("GET", page_route)
             for event in list_at(page, "chunk"):
                 yield event

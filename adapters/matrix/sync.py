@@ -19,6 +19,7 @@ from bot.platform import Notebook, Reception
 
 logger = logging.getLogger(__name__)
 
+TIMELINE_EVENTS = 50  # of one room in one sync; any more are fetched as a gap
 _POLL_SECONDS = 30.0
 _CHECKPOINT_DELAY_SECONDS = 1.0  # keeps the write out of the way of the turn that has just begun
 _FIRST_SYNC_SECONDS = 600.0
@@ -58,7 +59,11 @@ class Sync:
 
     async def begin(self) -> None:
         """Learn every room's state. The messages that came meanwhile wait for the first `step`."""
-        timeline = {"types": MESSAGE_TYPES + STATE_TYPES, "not_senders": [self._user_id], "limit": 50}
+        timeline = {
+            "types": MESSAGE_TYPES + STATE_TYPES,
+            "not_senders": [self._user_id],
+            "limit": TIMELINE_EVENTS,
+        }
         room = {"state": {"types": STATE_TYPES}, "timeline": timeline}
         unwanted = {"account_data": NOTHING}
         wanted = {"room": room | unwanted | {"ephemeral": NOTHING}, "presence": NOTHING} | unwanted

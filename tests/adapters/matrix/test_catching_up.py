@@ -1,11 +1,16 @@
 """Nothing is lost and nothing comes twice, whatever was down."""
 
+from adapters.matrix import history, sync
 from bot.cards import Card
 from tests.support.matrix_adapter import POISON, Adapter, Trail
 from tests.support.waiting import until
 
 
-async def test_a_restart_keeps_the_login_and_brings_just_what_was_missed(encrypted_matrix_chat, tmp_path):
+async def test_a_restart_keeps_the_login_and_brings_just_what_was_missed(
+    encrypted_matrix_chat, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sync, "TIMELINE_EVENTS", 2)
+    monkeypatch.setattr(history, "PAGE_EVENTS", 3)
     chat = encrypted_matrix_chat
     adapter = Adapter(chat, tmp_path)
     async with adapter.running():
@@ -14,7 +19,7 @@ async def test_a_restart_keeps_the_login_and_brings_just_what_was_missed(encrypt
         await adapter.reply(place, Trail("unsaved")).finish(Card(text="half"))
         devices = await adapter.devices()
 
-    missed = [f"missed {n}" for n in range(52)]  # more than a sync holds
+    missed = [f"missed {n}" for n in range(7)]
     for text in missed[:-1]:
         await chat.say(place.thread, text)
     await chat.say(place.thread, missed[-1], by="bob")  # under a key that the bot has not seen

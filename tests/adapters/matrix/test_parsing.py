@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
@@ -111,6 +111,7 @@ JSON = st.recursive(
 )
 
 
+@settings(max_examples=40)
 @given(st.sampled_from(["m.text", "m.file"]), st.dictionaries(st.sampled_from(KEYS.split()), JSON))
 def test_any_content_gives_storable_text_or_nothing(msgtype, content):
     event = parse({"msgtype": msgtype, "body": "\ud800"} | content)

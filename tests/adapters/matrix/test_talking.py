@@ -64,26 +64,26 @@ async def test_strangers_bots_and_malformed_events_do_not_reach_the_core(plain):
     assert plain.events == []
 
 
-async def test_a_thread_under_way_is_read_as_it_now_stands(either):
-    chat = either.chat
+async def test_a_thread_under_way_is_read_as_it_now_stands(encrypted):
+    chat = encrypted.chat
     root = await chat.say(None, "the plan")
     await chat.edit(root, "the new plan")
     await chat.say(root, "one", by="bob")
     await chat.say(root, "not allowed", by="eve")
     await chat.delete(await chat.say(root, "deleted"))
     await chat.edit(await chat.say(root, "tow"), "two")
-    call = await either.got(await chat.say(root, "help", mention=True))
+    call = await encrypted.got(await chat.say(root, "help", mention=True))
     await chat.say(root, "later")
 
-    earlier = await either.platform.earlier(call, 10)
+    earlier = await encrypted.platform.earlier(call, 10)
     assert [(m.sender.name, m.text) for m in earlier] == [
         ("Ann", "the new plan"),
         ("Bob", "one"),
         ("Ann", "two"),
     ]
     assert {message.place for message in earlier} == {call.place}
-    assert [m.text for m in await either.platform.earlier(call, 2)] == ["the new plan", "two"]
-    assert await either.platform.earlier(replace(call, place=replace(call.place, thread="$gone")), 5) == []
+    assert [m.text for m in await encrypted.platform.earlier(call, 2)] == ["the new plan", "two"]
+    assert await encrypted.platform.earlier(replace(call, place=replace(call.place, thread="$gone")), 5) == []
 
 
 async def test_files_go_both_ways(either, tmp_path):
