@@ -23,9 +23,9 @@ class Captions:
         before = self._before(event)
         if event.mentioned:
             files = [message for message in before if not message.mentioned]
-            return [*(_under(event, replace(file, text=""), event.sent_at) for file in files), event]
+            return [*(_under(event, replace(file, text="")) for file in files), event]
         if event.files and before and before[0].mentioned:
-            return [_under(before[0], event, event.sent_at)]
+            return [_under(before[0], event)]
         return [event]
 
     def note(self, event: Event) -> None:
@@ -57,6 +57,6 @@ def _at_top(event: Event) -> TypeGuard[Message]:
     return isinstance(event, Message) and event.place.thread == event.id
 
 
-def _under(mention: Message, file: Message, sent_at: float) -> Message:
+def _under(mention: Message, file: Message) -> Message:
     """The core takes a bare file and the message that was sent with it as one."""
-    return replace(file, place=mention.place, mentioned=True, sent_at=sent_at)
+    return replace(file, place=mention.place, mentioned=True, sent_at=mention.sent_at)

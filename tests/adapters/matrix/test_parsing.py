@@ -151,6 +151,9 @@ def test_which_files_go_with_a_mention(events, thread):
     assert [e.id for e in handed_over(*events) if e.kind == "message" and e.place == ASK.place] == thread
 
 
-def test_the_core_takes_an_earlier_file_and_its_mention_as_one():
-    *_, file, ask = handed_over(replace(at_top("file", 900), text="look"), ASK)
-    assert are_companions(file, ask)
+def test_the_core_takes_a_file_and_its_mention_as_one():
+    *_, before, ask, after = handed_over(
+        replace(at_top("file1", 900), text="look"), ASK, at_top("file2", 1010)
+    )
+    assert are_companions(before, ask)
+    assert are_companions(ask, after)

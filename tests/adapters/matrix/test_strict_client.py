@@ -8,10 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.cards import YES, Button, Card
+from tests.support.bot import Process, filler, is_summary, write_config
 from tests.support.matrix import PASSWORD, MatrixChat
-from tests.support.matrix_adapter import Adapter
-from tests.support.waiting import until
 
 SDK = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "longthread" / "matrix-js-sdk"
 SCRIPT = Path(__file__).with_name("strict_client.mjs")
@@ -60,13 +58,20 @@ async def strict_client(chat):
         await process.communicate()
 
 
-async def test_a_strict_client_talks_to_the_bot_and_presses_a_button(homeserver, tmp_path):
+async def test_a_strict_client_talks_to_the_bot_and_presses_a_button(homeserver, endpoint, tmp_path):
+    async def respond(request):
+        return "Ann has a plan." if is_summary(request) else f"Answer {len(endpoint.requests)}."
+
+    endpoint.respond = respond
     chat = MatrixChat(homeserver, encrypted=True)
-    async with Adapter(chat, tmp_path).running() as adapter, strict_client(chat) as ann:
-        ann.say("hello")
-        (message,) = await until(lambda: adapter.events)
-        assert message.text == "hello"
-        await adapter.reply(message.place).finish(Card(text="sure?", buttons=(Button(YES, "Go", "x"),)))
-        assert (await ann.sees("sure?"))["shield"] == NO_WARNING
-        ann.send("m.reaction", (await ann.sees("m.reaction", YES))["content"])
-        await until(lambda: len(adapter.events) == 2)
+    async with Process(write_config(tmp_path, chat.config, endpoint)), strict_client(chat) as ann:
+        ann.say(filler(500, "The plan:"))
+        assert (await ann.sees("Answer 1."))["shield"] == NO_WARNING
+        ann.say("Thanks")
+        await ann.sees("Answer 2.")
+        assert "The plan:" in endpoint.requests[1].text
+
+        ann.say("!compact")
+        await ann.sees("Conversation checkpoint")
+        ann.send("m.reaction", (await ann.sees("m.reaction"))["content"])  # the first is "View summary"
+        await ann.sees("Ann has a plan.")
