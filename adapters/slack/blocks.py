@@ -58,8 +58,8 @@ def run(text: str, *, bold: bool = False, link: str = "") -> Json:
     return {**kind, "text": storable(text), **({"style": {"bold": True}} if bold else {})}
 
 
-def rich_text(runs: Sequence[Json]) -> Json:
-    return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": list(runs)}]}
+def rich_text(runs: Sequence[Json], kind: str = "section") -> Json:
+    return {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": list(runs)}]}
 
 
 def plain_text(text: str, limit: int) -> Json:
@@ -80,7 +80,7 @@ def _blocks(card: Card, key: str) -> Iterator[Json]:
     yield from _paragraphs([_runs(card.title, bold=True), _runs(card.text)])
     for text in split_markdown(defused(storable(card.markdown)), _fits):
         yield {"type": "markdown", "text": defused(text)}  # a cut can make a word into a mention
-    yield from _paragraphs([_row(row) for row in card.rows])
+    yield from _paragraphs([_row(row) for row in card.rows], "quote")  # its bar sets them apart
     yield from _paragraphs([_runs(card.note)])
     if small_print := [plain_text(line, 250) for line in card.footer.split("\n", 9) if line.strip()]:
         yield {"type": "context", "elements": small_print}
@@ -102,24 +102,24 @@ def _runs(text: str, *, bold: bool = False, link: str = "") -> list[Json]:
 
 def _row(row: Row) -> list[Json]:
     label = _runs(row.label, bold=bool(row.value), link=row.link)
-    return label + _runs(f"  {row.value}" if label else row.value)
+    return label + _runs(f"\N{EM SPACE}{row.value}" if label else row.value)
 
 
-def _paragraphs(lines: Sequence[list[Json]]) -> Iterator[Json]:
+def _paragraphs(lines: Sequence[list[Json]], kind: str = "section") -> Iterator[Json]:
     """These lines, in as few blocks as hold them."""
     runs: list[Json] = []
     room = _MARKDOWN_BYTES
     for line in filter(None, lines):
         for index, piece in enumerate(line):
             if _size(piece) > room and runs:
-                yield rich_text(runs)
+                yield rich_text(runs, kind)
                 runs, room = [], _MARKDOWN_BYTES
             if index == 0 and runs:
                 runs.append(run("\n"))
             runs.append(piece)
             room -= _size(piece) + 1
     if runs:
-        yield rich_text(runs)
+        yield rich_text(runs, kind)
 
 
 def _is_markdown(block: Json) -> bool:

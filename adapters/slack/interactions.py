@@ -15,6 +15,7 @@ from adapters.slack.links import permalink
 from adapters.slack.people import LOOKUP_SECONDS, People
 from adapters.slack.slash import typed_command
 from adapters.slack.working import session_status
+from bot.commands.parsing import parse_command
 from bot.events import Message, Person, Place, Press
 from bot.platform import Reception
 from bot.wording import slack as wording
@@ -47,6 +48,8 @@ class Interactions:
         if not self._incoming.serves(place.channel):
             return menus.notice(wording.NOT_HERE())
         name, command = typed_command(body["command"], await self._incoming.text(body.get("text", "")))
+        if parse_command(command) is None:  # or a slip of the finger would be put to the model
+            name, command = "help", "/help"
         request_id = f"command:{body['trigger_id']}"
         if place.direct:
             if await self._direct_channel(person) not in (place.channel, None):  # a DM between two people

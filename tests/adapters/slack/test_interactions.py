@@ -55,6 +55,10 @@ class TestSlashCommands:
         assert await slack.slash("D0ANN", ANN, "/compact keep a &lt; b") is None
         assert commands(slack_core) == [(ANNS_DM, "/compact keep a < b")]
 
+    async def test_an_unknown_command_gets_help(self, slack, slack_core):
+        await slack.slash("D0ANN", ANN, "/longthread modle deep")
+        assert commands(slack_core) == [(ANNS_DM, "/help")]
+
     async def test_in_a_channel_it_acts_once_on_the_chosen_thread(self, slack, slack_core, threads):
         chooser = await slack.slash(CHANNEL, ANN, "/model deep")
         labels = ["The launch <!channel>", "The budget", "", "New threads in this channel"]

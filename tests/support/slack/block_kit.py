@@ -5,6 +5,7 @@ import re
 
 from markdown_it import MarkdownIt
 
+_RICH_TEXTS = ("rich_text_section", "rich_text_quote")
 _MARKDOWN = MarkdownIt().enable("table")
 _TOKEN_PING = re.compile(r"<(?:@\w+|!(?:channel|here|everyone|group|subteam\^\w+))(?:\|[^>]*)?>")
 _BARE_PING = re.compile(r"(?<![\w/])@(?:channel|here|everyone)\b")
@@ -52,7 +53,7 @@ def _validate_block(block):
             for element in elements:
                 _validate_button(element)
         case "rich_text":
-            require(elements and all(e["type"] == "rich_text_section" and e["elements"] for e in elements))
+            require(elements and all(e["type"] in _RICH_TEXTS and e["elements"] for e in elements))
             for run in (run for section in elements for run in section["elements"]):
                 require(run["type"] in ("text", "link") and run["text"])
                 require((run["type"] == "link") == bool(run.get("url")))

@@ -56,12 +56,8 @@ class MemoryTrail:
     resumed: bool = False
     message_ids: list = field(default_factory=list)
     lost: bool = False
-    failures: int = 0
 
     async def save(self, message_ids):
-        if self.failures:
-            self.failures -= 1
-            raise StorageError
         self.message_ids = list(message_ids)
 
     def check(self):
@@ -74,8 +70,8 @@ def settings_for(slack, **changes):
     return SlackSettings(**usual | changes)
 
 
-def platform_for(slack, core, share=1.0, **changes):
-    return SlackPlatform(settings_for(slack, **changes), core, core, lambda: share)
+def platform_for(slack, core, **changes):
+    return SlackPlatform(settings_for(slack, **changes), core, core, lambda: 1.0)
 
 
 @asynccontextmanager
