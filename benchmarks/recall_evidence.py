@@ -74,9 +74,8 @@ async def main(options, samples):
         await measure(
             samples, database, Recall(SqlArchive(database), counter, embedder, MODEL), counter, options.tokens
         )
-    print(
-        f"On {options.database}, in {time.perf_counter() - wall:.0f} s ({time.process_time() - cpu:.0f} s of CPU)"
-    )
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(f"On {options.database}, in {wall:.0f} s ({cpu:.0f} s of CPU)")
 
 
 if __name__ == "__main__":

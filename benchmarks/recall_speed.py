@@ -2,9 +2,9 @@
 
     python -m benchmarks.recall_speed [--database postgresql] [--messages 1000000] [--meaning]
 
-Every message is stored and indexed by the product. Its words follow Zipf's law, as a language's do. A question
-has words of one old message, often its speaker's name, and other common words; `found` is how often that
-message was quoted. CPU is this process's, so it leaves out a PostgreSQL server's.
+Every message is stored and indexed by the product. Its words follow Zipf's law, as a language's do. A
+question has words of one old message, often its speaker's name, and other common words; `found` is how often
+that message was quoted. CPU is this process's, so it leaves out a PostgreSQL server's.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from itertools import accumulate, product
 from benchmarks.recall_setting import TOKENS, add_options, append, loaded_counter, new_database
 from bot.log import Entry, Kind
 from bot.recall import Recall
+from bot.recall.vocabulary import STOP_WORDS
 from storage.search import SqlArchive
 
 THREADS = (1_000, 10_000, 100_000)
@@ -25,9 +26,7 @@ ROUNDS = 20  # the measured threads grow in turns with the others, so their rows
 OTHER_THREAD = 500
 SPEAKERS = ("Ada", "Bruno", "Chen", "Dalia", "Emeka")
 # The first ranks are the words that recall ignores, which make up about half of any English text.
-IGNORED = (
-    "the to and a of i it is that in you for we on this with be have not but so are was at if can".split()
-)  # noqa: SIM905
+IGNORED = sorted(STOP_WORDS)[:25]
 SYLLABLES = [consonant + vowel for consonant in "bdfgkmprtz" for vowel in "aou"]
 WORDS = IGNORED * 2 + ["".join(parts) for parts in product(SYLLABLES, repeat=3)]
 ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))

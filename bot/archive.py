@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from typing import Protocol
 
 from bot.log import Conversation, Kind
@@ -19,6 +20,10 @@ class Excerpt:
     source: str
     at: float
     text: str
+
+    @property
+    def day(self) -> date:
+        return datetime.fromtimestamp(self.at, UTC).date()
 
 
 class Recaller(Protocol):
@@ -90,9 +95,9 @@ class Archive(Protocol):
         """For each query, its newest `limit` passages, in any order."""
 
     async def read(
-        self, index: Index, scope: Scope, positions: Sequence[Position]
+        self, index: Index, scope: Scope, positions: Sequence[Position], limit: int
     ) -> dict[Position, Excerpt]:
-        """Those of the passages that exist, are in scope and are not withdrawn."""
+        """The first `limit` of the passages that exist, are in scope and are not withdrawn, in that order."""
 
     async def unembedded(self, index: Index, space: str, limit: int) -> dict[int, Excerpt]:
         """By passage id, the next passages that have no vector in this space."""

@@ -5,6 +5,7 @@ pytest_plugins = [
     "tests.support.endpoint",
     "tests.support.matrix",
     "tests.support.postgres",
+    "tests.support.recall",
     "tests.support.slack.chat",
 ]
 

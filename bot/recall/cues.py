@@ -18,7 +18,7 @@ def substance(text: str, asks_when: bool) -> float:
     if _TIME.search(lower):
         score += 2.0 if asks_when else 0.4
     if _PARTICULAR.search(text):
-        score += 0.8
+        score += 0.7
     if text.rstrip().endswith(("?", "？")):
         score -= 0.5
     return score

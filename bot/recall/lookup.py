@@ -8,14 +8,13 @@ from bot.archive import STRIDE, Archive, Index, Position, Query, Scope
 from bot.recall.question import Question
 from bot.recall.terms import date_term, speaker_term
 
-HITS = 300  # for each query. A term with more is "common", and only its newest passages are known.
+HITS = 400  # for each query. A term with more is "common", and only its newest passages are known.
 _MOST_COMBINED = 5
-_NAME = 0.2  # in a text, a speaker's name mostly addresses them, and says nothing about them
+_WEAK = 0.2  # the share of a term that is not telling. Nor is a speaker's name, which mostly addresses them.
 
 
 @dataclass(frozen=True)
 class Match:
-    term: str
     weight: float  # the rarer the term, the greater
     telling: bool  # enough, by itself, to make a passage a hit
     positions: set[Position]
@@ -29,8 +28,8 @@ class Matches:
 
 
 async def look_up(archive: Archive, index: Index, scope: Scope, question: Question) -> Matches:
-    words = {term: Query((term,)) for term in question.weights}
-    names = {term: Query((speaker_term(term),)) for term in question.weights}
+    words = {term: Query((term,)) for term in question.terms}
+    names = {term: Query((speaker_term(term),)) for term in sorted(question.telling)}
     days = question.period.days_around() if question.period else []
     period = [Query((), tuple(date_term(day.month, day.day) for day in days))] if days else []
     queries = [*words.values(), *names.values(), *period]
@@ -38,7 +37,7 @@ async def look_up(archive: Archive, index: Index, scope: Scope, question: Questi
         query: set(found)
         for query, found in zip(queries, await archive.find(index, scope, queries, HITS), strict=True)
     }
-    counts = {query: _count(found, index, scope) for query, found in hits.items()}
+    counts = {query: _count(found, scope) for query, found in hits.items()}
 
     # Reach the older passages of common terms where they matter: beside a rare term, or beside each other.
     common = sorted(
@@ -46,20 +45,22 @@ async def look_up(archive: Archive, index: Index, scope: Scope, question: Questi
     )
     rare = tuple(term for term, query in words.items() if 0 < len(hits[query]) < HITS)
     combined = _combinations([query.every[0] for query in common[:_MOST_COMBINED]], rare)
-    for query, found in zip(combined, await archive.find(index, scope, combined, HITS), strict=True):
+    for query, together in zip(combined, await archive.find(index, scope, combined, HITS), strict=True):
         for term in query.every:
-            hits[Query((term,))].update(found)
+            hits[Query((term,))].update(together)
 
     speakers = {term: hits[query] for term, query in names.items() if hits[query]}
+    if question.telling <= speakers.keys():  # nothing is asked for but who spoke
+        found = {term: hits[query] | speakers.get(term, set()) for term, query in words.items()}
+        telling = question.telling
+    else:
+        found = {term: hits[query] for term, query in words.items()}
+        telling = question.telling - speakers.keys()
+    # Not the index's size: the same question must get the same excerpts, however far indexing has got.
+    size = scope.last - scope.first + 1 + max((counts[query] for query in words.values()), default=0)
     terms = [
-        Match(
-            term=term,
-            weight=_rarity(counts[query], index) * (_NAME if term in speakers else question.weights[term]),
-            telling=question.weights[term] == 1,
-            positions=hits[query],
-        )
+        Match(_rarity(counts[query], size) * (1 if term in telling else _WEAK), term in telling, found[term])
         for term, query in words.items()
-        if hits[query]
     ]
     return Matches(terms, speakers, hits[period[0]] if period else set())
 
@@ -69,14 +70,14 @@ def _combinations(common: list[str], rare: tuple[str, ...]) -> list[Query]:
     return beside_rare + [Query(tuple(common[:count])) for count in range(2, len(common) + 1)]
 
 
-def _count(found: set[Position], index: Index, scope: Scope) -> float:
+def _count(found: set[Position], scope: Scope) -> float:
     """How many passages have a term. For a common one, judged by how close together its newest stand."""
     if len(found) < HITS:
         return len(found)
     span = 2 * (scope.last - median_low(found) // STRIDE) + 1
-    return min(index.size, HITS * max(1, (scope.last - scope.first + 1) / span))
+    return HITS * max(1, (scope.last - scope.first + 1) / span)
 
 
-def _rarity(count: float, index: Index) -> float:
+def _rarity(count: float, size: float) -> float:
     """BM25's inverse document frequency, within this conversation alone."""
-    return math.log(1 + (max(index.size - count, 0) + 0.5) / (count + 0.5))
+    return math.log(1 + (size - count + 0.5) / (count + 0.5))

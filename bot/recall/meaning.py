@@ -86,7 +86,7 @@ class Meaning:
         return vectors
 
     async def _embed_around_refusals(self, texts: Sequence[str]) -> list[list[float]]:
-        """A batch that is too large is halved. A text that is refused alone must not hold up all later ones."""
+        """A refused batch is halved. A text that is refused alone must not hold up all later ones."""
         try:
             return await self._embed(texts)
         except ModelError as error:

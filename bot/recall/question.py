@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from bot.recall.dates import Period, period_in
-from bot.recall.terms import folded, terms
+from bot.recall.terms import folded, terms, whole_terms
 from bot.recall.vocabulary import FRAMING
 
 MOST_TERMS = 24
 _END_CHARACTERS = 1_000  # of a long message, the question is at the start or at the end
-_WEAK = 0.35
-_FRAMING = terms(FRAMING)
+_FRAMING = whole_terms(FRAMING)
 _WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b|时候|何时|哪天|多久|几号")
 _WORD = re.compile(r"\w+(?:['’]s\b)?")
 
@@ -20,18 +19,14 @@ _WORD = re.compile(r"\w+(?:['’]s\b)?")
 @dataclass(frozen=True)
 class Question:
     text: str
-    weights: dict[str, float]  # by term; 1, or less for one that says little by itself
+    terms: list[str]
+    telling: set[str]  # the terms that are no fragment, no part of the period, and not just a way of asking
     period: Period | None
     asks_when: bool
 
     def without(self, names: Collection[str]) -> str:
-        """The text without these terms' words."""
-        return _WORD.sub(
-            lambda word: (
-                "" if any(term in names for term in terms(word[0])) and word[0].isascii() else word[0]
-            ),
-            self.text,
-        )
+        """The text without the words of these terms."""
+        return _WORD.sub(lambda word: "" if _is_among(word[0], names) else word[0], self.text)
 
 
 def read_question(text: str, today: date) -> Question:
@@ -40,10 +35,13 @@ def read_question(text: str, today: date) -> Question:
     plain = folded(text)
     period, naming = period_in(plain, today)
     found = terms(plain)
-    strong = {term for term, whole in terms(plain.replace(naming, " ") if naming else plain).items() if whole}
-    strong = (strong - _FRAMING.keys()) or {term for term, whole in found.items() if whole}
-    # Where there are too many, those near either end are kept, and fragments go first.
-    rank = {term: (term not in strong, min(at, len(found) - 1 - at)) for at, term in enumerate(found)}
+    telling = whole_terms(plain.replace(naming, " ") if naming else plain) - _FRAMING or whole_terms(plain)
+    # Where there are too many, the telling ones near either end are kept.
+    rank = {term: (term not in telling, min(at, len(found) - 1 - at)) for at, term in enumerate(found)}
     kept = sorted(found, key=rank.__getitem__)[:MOST_TERMS]
-    weights = {term: 1.0 if term in strong else _WEAK for term in kept}
-    return Question(text, weights, period, asks_when=bool(_WHEN.search(plain)))
+    return Question(text, kept, telling.intersection(kept), period, asks_when=bool(_WHEN.search(plain)))
+
+
+def _is_among(word: str, names: Collection[str]) -> bool:
+    found = whole_terms(word)
+    return bool(found) and found.issubset(names)

@@ -1,7 +1,7 @@
 """Writing excerpts down for the model, within a budget of tokens."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from itertools import groupby
 
 from bot.archive import Excerpt
 from bot.llm import Counter
@@ -12,40 +12,34 @@ _MISFITS = 8  # after so many excerpts that were too long, the budget counts as 
 
 def quote(ranked: Iterable[Excerpt], tokens: int, counter: Counter) -> str:
     """As many of the best as fit, labels included, in the order in which they were said."""
-    chosen: list[Excerpt] = []
+    chosen: dict[tuple[str, str], Excerpt] = {}  # by day and line, so that nothing is quoted twice
     days: set[str] = set()
-    texts: set[str] = set()
     room, misfits = tokens, 0
     for excerpt in ranked:
-        line = _line(excerpt)
-        if (said := _day(excerpt) + line) in texts:
+        day, line = _day(excerpt), _line(excerpt)
+        if (day, line) in chosen:
             continue
-        cost = counter.count(line if _day(excerpt) in days else said)
+        cost = counter.count(line if day in days else day + line)
         if cost <= room:
             room -= cost
-            chosen.append(excerpt)
-            days.add(_day(excerpt))
-            texts.add(said)
+            chosen[day, line] = excerpt
+            days.add(day)
         elif (misfits := misfits + 1) == _MISFITS:
             break
     # The count of a whole can exceed the sum of its lines.
     while counter.count(text := _written(chosen)) > tokens and chosen:
-        chosen.pop()
+        chosen.popitem()
     return text
 
 
-def _written(excerpts: list[Excerpt]) -> str:
-    lines = []
-    day = ""
-    for excerpt in sorted(excerpts, key=lambda excerpt: (excerpt.seq, excerpt.offset)):
-        if _day(excerpt) != day:
-            lines.append(day := _day(excerpt))
-        lines.append(_line(excerpt))
-    return "".join(lines).rstrip()
+def _written(chosen: dict[tuple[str, str], Excerpt]) -> str:
+    in_order = sorted(chosen, key=lambda said: (chosen[said].seq, chosen[said].offset))
+    by_day = groupby(in_order, key=lambda said: said[0])
+    return "".join(day + "".join(line for _, line in lines) for day, lines in by_day).rstrip()
 
 
 def _day(excerpt: Excerpt) -> str:
-    return f"[{datetime.fromtimestamp(excerpt.at, UTC).date()}]\n"
+    return f"[{excerpt.day}]\n"
 
 
 def _line(excerpt: Excerpt) -> str:

@@ -6,7 +6,6 @@ So signs add up, and each weight says how much likelier one makes it: 0.7 twice,
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
@@ -24,35 +23,25 @@ _WORDS_BESIDE_MEANING = 4.5
 _MEANING_OWN, _MEANING_NEARBY = 0.27, 0.73  # for each standard deviation of likeness
 _SPEAKER = 2.4
 _DATE = 5.2
-_ANSWERS = 0.6  # it follows a question
+_ANSWERS = 0.5  # it follows a question
 
 # A term counts in part for the messages around it, since people do not repeat what the talk is about.
 _LENT = {1: 0.7, 2: 0.6, 3: 0.3, 4: 0.35, 5: 0.2, 6: 0.2, -1: 0.5, -2: 0.35, -3: 0.25, -4: 0.25}
 _LENT_WITHIN = {1: 0.6, -1: 0.5}  # to the passages of the same entry
-_LENDERS = 120
+_LENDERS = 150
 _FULL_COVER = 3.0  # the least weight that counts as a full match: one word in a twentieth of all passages
 
 _SAFE = 3  # so many of the best matches come first, whatever their length and their other signs
-_LABEL_BYTES = 24
+_OVERHEAD_BYTES = 80  # for its label, and so that a mere "ok" is not the best bargain
 
 Scores = dict[Position, float]
 
 
-def own_weights(matches: Matches) -> Scores:
-    weights: Scores = defaultdict(float)
-    for match in matches.terms:
-        for position in match.positions:
-            weights[position] += match.weight
-    return weights
-
-
 def best_hits(matches: Matches, limit: int) -> list[Position]:
-    """Passages that have a word themselves; among equals, those of a named speaker, and then the newest."""
-    weights = own_weights(matches)
+    """Passages that have a word themselves; a named speaker's count for more, and of equals the newest."""
+    weights = _own_weights(matches)
     hits = set[Position]().union(*(match.positions for match in matches.terms if match.telling))
     named = set[Position]().union(*matches.speakers.values())
-    if all(match.term in matches.speakers for match in matches.terms if match.telling):
-        hits |= named
     return nlargest(limit, hits, key=lambda at: (weights[at] * (1.5 if at in named else 1), at))
 
 
@@ -68,14 +57,15 @@ def relevance(matches: Matches, likeness: "Likeness | None") -> Scores:
     return scores
 
 
-def shortlist(scores: Scores, matches: Matches, limit: int) -> list[Position]:
-    """Those worth reading, by what is known without their text."""
+def shortlist(scores: Scores, matches: Matches) -> list[Position]:
+    """In the order in which they are worth reading, by what is known without their text."""
     hoped = defaultdict(float, scores)
     for position in matches.dated:
         hoped[position] += _DATE * 0.7
     for position in set[Position]().union(*matches.speakers.values()):
         hoped[position] += _SPEAKER
-    return nlargest(limit, hoped, key=lambda position: (hoped[position], position))
+    hoped.update(dict.fromkeys(best_hits(matches, _SAFE), math.inf))
+    return sorted(sorted(hoped, reverse=True), key=hoped.__getitem__, reverse=True)
 
 
 def by_worth(
@@ -91,18 +81,26 @@ def by_worth(
         if excerpt.speaker in named:
             score += _SPEAKER
         if question.period:
-            score += _DATE * question.period.closeness(datetime.fromtimestamp(excerpt.at, UTC).date())
+            score += _DATE * question.period.closeness(excerpt.day)
         if (previous := found.get(position - STRIDE)) and "?" in previous.text:
             score += _ANSWERS
-        return score - math.log(len(excerpt.text.encode()) + _LABEL_BYTES), position
+        return score - math.log(len(excerpt.text.encode()) + _OVERHEAD_BYTES), position
 
     safe = [position for position in best_hits(matches, _SAFE) if position in found]
     return [found[position] for position in dict.fromkeys(safe + sorted(found, key=worth, reverse=True))]
 
 
+def _own_weights(matches: Matches) -> Scores:
+    weights: Scores = defaultdict(float)
+    for match in matches.terms:
+        for position in match.positions:
+            weights[position] += match.weight
+    return weights
+
+
 def _cover(matches: Matches) -> Scores:
     """For each passage, the weight of the terms in and around it. A term counts once, where it is nearest."""
-    own = own_weights(matches)
+    own = _own_weights(matches)
     lenders = set(nlargest(_LENDERS, own, key=lambda position: (own[position], position)))
     cover = defaultdict(float, own)
     for match in matches.terms:
@@ -121,6 +119,7 @@ def _around(position: Position) -> Iterator[tuple[Position, float]]:
     part = position % STRIDE
     for distance, share in _LENT.items():
         yield position - part + distance * STRIDE, share
+    yield position - part + STRIDE + 1, _LENT[2]  # a long answer goes on
     for distance, share in _LENT_WITHIN.items():
         if part + distance >= 0:
             yield position + distance, share

@@ -1,18 +1,21 @@
 """Recall: look a question up in the archive, rank what comes back, and quote the best of it."""
 
+from bisect import bisect
 from datetime import UTC, datetime
+from itertools import accumulate, islice
 
-from bot.archive import Archive, Excerpt, Scope
+from bot.archive import Archive, Excerpt, Index, Position, Scope
 from bot.llm import Counter, Embedder
 from bot.log import Conversation
 from bot.recall import ranking
-from bot.recall.lookup import look_up
+from bot.recall.lookup import HITS, look_up
 from bot.recall.question import Question, read_question
 from bot.recall.quoting import quote
 
-_TOKENS_PER_CANDIDATE = 12  # this reads about three times as many messages as fit
-_FEWEST_CANDIDATES, _MOST_CANDIDATES = 60, 600
-_SPARE_HITS = 20  # some hits turn out to be withdrawn
+# For each token of the budget. Either way, about five times as much is weighed as fits.
+_CANDIDATES, _CANDIDATE_CHARACTERS = 0.125, 20
+_LEAST_WEIGHED, _MOST_WEIGHED = 500, 8_000  # tokens
+_SPARE = 3  # times as many are asked for as are wanted, since some do not exist or are withdrawn
 
 
 class Recall:
@@ -34,7 +37,7 @@ class Recall:
 
     async def recall(self, conversation: Conversation, question: str, upto: int, tokens: int) -> str:
         asked = _read(question)
-        if tokens <= 0 or not asked.weights:
+        if tokens <= 0 or not asked.terms:
             return ""
         last = await self._archive.last_missing(conversation, upto)
         if last <= conversation.floor or not (index := await self._archive.index(conversation, last)):
@@ -45,8 +48,7 @@ class Recall:
         if self._meaning:
             likeness = await self._meaning.likeness(index, scope, asked.without(matches.speakers))
         scores = ranking.relevance(matches, likeness)
-        count = min(max(tokens // _TOKENS_PER_CANDIDATE, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
-        found = await self._archive.read(index, scope, ranking.shortlist(scores, matches, count))
+        found = await self._candidates(index, scope, ranking.shortlist(scores, matches), tokens)
         return quote(ranking.by_worth(found, scores, matches, asked), tokens, self._counter)
 
     async def search(
@@ -59,9 +61,17 @@ class Recall:
         last = seq or index.upto
         scope = Scope(max(seq or 0, index.floor + 1), last, last)
         matches = await look_up(self._archive, index, scope, _read(words))
-        best = ranking.best_hits(matches, limit + _SPARE_HITS)
-        found = await self._archive.read(index, scope, best)
-        return [found[position] for position in best if position in found][:limit]
+        best = ranking.best_hits(matches, limit + HITS)
+        return list((await self._archive.read(index, scope, best, limit)).values())
+
+    async def _candidates(
+        self, index: Index, scope: Scope, shortlist: list[Position], tokens: int
+    ) -> dict[Position, Excerpt]:
+        weighed = min(max(tokens, _LEAST_WEIGHED), _MOST_WEIGHED)
+        count = int(weighed * _CANDIDATES)
+        found = await self._archive.read(index, scope, shortlist[: count * _SPARE], count)
+        ends = list(accumulate(len(excerpt.text) for excerpt in found.values()))
+        return dict(islice(found.items(), bisect(ends, weighed * _CANDIDATE_CHARACTERS)))
 
 
 def _read(text: str) -> Question:

@@ -43,6 +43,10 @@ def terms(text: str) -> dict[str, bool]:
     return found
 
 
+def whole_terms(text: str) -> set[str]:
+    return {term for term, whole in terms(text).items() if whole}
+
+
 def speaker_term(term: str) -> str:
     return f"by {term}"
 
@@ -56,7 +60,7 @@ def labels(kind: Kind, speaker: str, name: str, at: float) -> list[str]:
     date = datetime.fromtimestamp(at, UTC)
     found = [date_term(date.month), date_term(date.month, date.day), *terms(name)]
     if kind in BY_PEOPLE:
-        found += map(speaker_term, terms(speaker))
+        found += map(speaker_term, whole_terms(speaker))
     elif kind != Kind.ASSISTANT:
         found += terms(speaker)
     return found

@@ -43,11 +43,11 @@ class SqlArchive:
             return await engine_of(connection).find(connection, index, scope, queries, limit)
 
     async def read(
-        self, index: Index, scope: Scope, positions: Sequence[Position]
+        self, index: Index, scope: Scope, positions: Sequence[Position], limit: int
     ) -> dict[Position, Excerpt]:
         if not positions:
             return {}
-        values = {**asdict(scope), "conversation": index.conversation_id}
+        values = {**asdict(scope), "conversation": index.conversation_id, "limit": limit}
         async with self._database.reading() as connection:
             rows = (await engine_of(connection).passages(connection, positions, values)).all()
         return {
@@ -73,7 +73,9 @@ class SqlArchive:
         async with self._database.reading() as connection:
             rows = (await connection.execute(following)).all()
         last = max((position // STRIDE for _, position in rows), default=0)
-        found = await self.read(index, Scope(index.floor + 1, last, last), [position for _, position in rows])
+        found = await self.read(
+            index, Scope(index.floor + 1, last, last), [position for _, position in rows], limit
+        )
         return {id_: found[position] for id_, position in rows if position in found}
 
     async def store_vectors(self, index: Index, space: str, embedded: Mapping[int, bytes]) -> bool:

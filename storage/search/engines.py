@@ -22,8 +22,8 @@ _IN_SCOPE = f"""p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR (
 _COLUMNS = "e.seq, p.characters, e.kind, e.speaker, e.name, e.source, e.at, coalesce(p.text, e.text)"
 _WANTED = f"""
     p.conversation_id = :conversation AND e.conversation_id = :conversation
-    AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE} AND e.seq = wanted.value / {STRIDE}
-    AND wanted.value / {STRIDE} BETWEEN :first AND :last
+    AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE}
+    AND e.seq = wanted.value / {STRIDE} AND wanted.value / {STRIDE} BETWEEN :first AND :last
     AND (wanted.value / {STRIDE} <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
 
 
@@ -76,7 +76,7 @@ class _Fts5:
     _passages = text(f"""
         SELECT wanted.value, {_COLUMNS}
         FROM json_each(:positions) wanted CROSS JOIN search_passages p CROSS JOIN entries e
-        WHERE {_WANTED}""")
+        WHERE {_WANTED} LIMIT :limit""")
 
     def document(self, digests: Iterable[str], seq: int) -> str:
         return " ".join(digests)
@@ -119,7 +119,9 @@ class _Postgresql:
     # OFFSET 0 makes it one lookup for each position, whatever the planner believes of the thread's size.
     _passages = text(f"""
         SELECT wanted.value, found.* FROM unnest(CAST(:positions AS bigint[])) wanted (value)
-        CROSS JOIN LATERAL (SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found""")
+        CROSS JOIN LATERAL (
+            SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found
+        LIMIT :limit""")
 
     def document(self, digests: Iterable[str], seq: int) -> str:
         era = f"x{seq // self._ERA}"

@@ -15,6 +15,7 @@ from sqlalchemy import bindparam, case, exists, func, insert, select, update
 
 from bot.archive import Index
 from bot.log import Kind
+from bot.prompts import DELETED
 from bot.recall.passages import Passage
 from bot.recall.passages import passages as cut
 from bot.recall.terms import labels, terms
@@ -123,6 +124,8 @@ async def _advance(database: Database, index: Index, target: int) -> None:
     work = 0
     for row in rows:
         text = await _text(database, index, row.seq) if row.text is None else row.text
+        if text == DELETED:
+            continue
         about = labels(Kind(row.kind), row.speaker, row.name, row.at)
         for part, passage in islice(enumerate(cut(text)), row.done, None):
             pieces.append(_Piece(row.seq, part, passage, {*terms(passage.text), *about}))
