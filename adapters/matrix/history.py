@@ -53,10 +53,14 @@ class History:
         room_id, thread = message.place.channel, message.place.thread
         if thread in ("", message.id) or limit < 1:
             return []
-        root = self._as_edited(parser, room_id, await self.event(room_id, thread))
+        raw = await self.event(room_id, thread)
+        root = self._as_edited(parser, room_id, raw)
         if root and root.sent_at >= message.sent_at:  # the message is a file that came before its caption
             return []
         opening = [replace(root, place=message.place)] if root else []
+        digest = object_at(raw, "unsigned", "m.relations", "m.thread")
+        if digest.get("count") == 1 and text_at(digest, "latest_event", "event_id") == message.id:
+            return opening
         replies: list[Message] = []
         passed, seen = False, 0
         relations = ("rooms", room_id, "relations", thread, "m.thread")

@@ -19,6 +19,7 @@ from bot.events import Place
 logger = logging.getLogger(__name__)
 
 _BURST = 10  # Synapse's default; it matters only once a 429 has shown that there is a limit
+_BUSY_SENDS = 2  # with this many under way, only final answers are added: a homeserver queues them all
 _MOST_WAITING_CARDS = 50
 _REACTION_PAUSE_SECONDS = 1.0
 
@@ -40,6 +41,7 @@ class Outbox:
         self._encryption = encryption
         self._rooms = rooms
         self._pacer = Pacer(None, _BURST)
+        self._under_way = 0
         self._buttons: deque[tuple[str, str, deque[str]]] = deque(maxlen=_MOST_WAITING_CARDS)
         self._buttons_waiting = asyncio.Event()
 
@@ -52,8 +54,11 @@ class Outbox:
         self, room_id: str, content: Json, *, final: bool, transaction: str = "", kind: str = "m.room.message"
     ) -> str:
         """The event's id. Raises NotNow or Undeliverable."""
+        if not final and self._under_way >= _BUSY_SENDS:
+            raise NotNow
         await self._pacer.take(final=final)
         room = self.room(room_id)
+        self._under_way += 1
         try:
             if room.encrypted and kind != "m.reaction":  # apps count only the reactions that are in the clear
                 kind, content = ENCRYPTED, await self._encryption.sealed(room, kind, content)
@@ -61,6 +66,8 @@ class Outbox:
             return text_at(await self._client.call("PUT", path, content), "event_id")
         except MatrixError as error:
             raise self._next_step(error) from error
+        finally:
+            self._under_way -= 1
 
     async def redact(self, room_id: str, event_id: str) -> None:
         await self._pacer.take(final=True)

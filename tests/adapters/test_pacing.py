@@ -105,6 +105,15 @@ def test_an_answer_under_the_default_limit_has_few_edits_and_ends_on_time(second
 
 
 @in_virtual_time
+async def test_previews_do_not_pile_up_on_a_busy_server():
+    server = LimitedServer(burst=10_000)
+    outbox = Outbox(server, None, server)
+    await asyncio.gather(*(answer(outbox, 2) for _ in range(50)))
+    assert server.sent.count("done") == 50
+    assert 50 < len(server.sent) < 60
+
+
+@in_virtual_time
 async def test_a_crowd_gets_every_final_text_with_few_refusals():
     server, chance = LimitedServer(), random.Random(1)
     outbox = Outbox(server, None, server)

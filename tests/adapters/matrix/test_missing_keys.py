@@ -48,5 +48,6 @@ async def test_without_its_key_a_message_gets_a_notice_but_a_group_is_not_floode
         group = [await chat.say(None, "one"), await chat.say(None, "two")]
         await chat.edit(group[0], "three")
         direct = [await chat.say(DIRECT, "one"), await chat.say(DIRECT, "two")]
-    assert "could not decrypt" in (await encrypted.got(direct[1])).notice
+    for event_id in (group[0], direct[1]):
+        assert "could not decrypt" in (await encrypted.got(event_id)).notice
     assert sorted(event.id for event in encrypted.events) == sorted([group[0], *direct])

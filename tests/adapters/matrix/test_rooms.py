@@ -31,6 +31,7 @@ async def test_listed_rooms_are_the_only_groups_and_the_bot_follows_their_upgrad
     async with adapter.running():
         other = await chat.create_room(name="Other", invite=[chat.bot])
         await chat.welcome()
+        await adapter.texts()
         assert await membership(chat, other) == "leave"
 
         new = await upgraded(ann, chat.room)

@@ -68,7 +68,8 @@ async def test_a_thread_under_way_is_read_as_it_now_stands(encrypted):
     chat = encrypted.chat
     root = await chat.say(None, "the plan")
     await chat.edit(root, "the new plan")
-    await chat.say(root, "one", by="bob")
+    first = await encrypted.got(await chat.say(root, "one", by="bob"))
+    assert [m.text for m in await encrypted.platform.earlier(first, 10)] == ["the new plan"]
     await chat.say(root, "not allowed", by="eve")
     await chat.delete(await chat.say(root, "deleted"))
     await chat.edit(await chat.say(root, "tow"), "two")
