@@ -58,7 +58,7 @@ class Index:
     key: str  # random, and replaced after /new and after cleanup
     floor: int
     upto: int  # every entry up to here is indexed
-    size: int  # in passages
+    size: int  # how many passages have entered it, erased ones included
     erasures: int  # rises with each edit and deletion
 
 

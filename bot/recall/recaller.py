@@ -7,15 +7,15 @@ from itertools import accumulate, islice
 from bot.archive import Archive, Excerpt, Index, Position, Scope
 from bot.llm import Counter, Embedder
 from bot.log import Conversation
-from bot.recall import ranking
-from bot.recall.lookup import HITS, look_up
+from bot.recall.lookup import look_up
 from bot.recall.question import Question, read_question
 from bot.recall.quoting import quote
+from bot.recall.ranking import Ranking
 
-# For each token of the budget. Either way, about five times as much is weighed as fits.
-_CANDIDATES, _CANDIDATE_CHARACTERS = 0.125, 20
+# For each token of the budget. Either way, about four times as much is weighed as fits.
+_CANDIDATES, _CANDIDATE_CHARACTERS = 0.1, 16
 _LEAST_WEIGHED, _MOST_WEIGHED = 500, 8_000  # tokens
-_SPARE = 3  # times as many are asked for as are wanted, since some do not exist or are withdrawn
+_SPARE = 3  # times as many are asked for as are wanted, since some do not exist
 
 
 class Recall:
@@ -47,9 +47,10 @@ class Recall:
         likeness = None
         if self._meaning:
             likeness = await self._meaning.likeness(index, scope, asked.without(matches.speakers))
-        scores = ranking.relevance(matches, likeness)
-        found = await self._candidates(index, scope, ranking.shortlist(scores, matches), tokens)
-        return quote(ranking.by_worth(found, scores, matches, asked), tokens, self._counter)
+        ranking = Ranking(matches)
+        scores = ranking.scores(likeness)
+        found = await self._candidates(index, scope, ranking.shortlist(scores), tokens)
+        return quote(ranking.by_worth(found, scores, asked), tokens, self._counter)
 
     async def search(
         self, conversation: Conversation, words: str, limit: int, seq: int | None = None
@@ -61,7 +62,7 @@ class Recall:
         last = seq or index.upto
         scope = Scope(max(seq or 0, index.floor + 1), last, last)
         matches = await look_up(self._archive, index, scope, _read(words))
-        best = ranking.best_hits(matches, limit + HITS)
+        best = Ranking(matches).hits
         return list((await self._archive.read(index, scope, best, limit)).values())
 
     async def _candidates(

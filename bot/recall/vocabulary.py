@@ -1,4 +1,4 @@
-"""What recall knows of languages: words too common to search for, irregular forms, and months."""
+"""What recall knows of languages: words too common to search for, irregular forms, and words of time."""
 
 _STOP_WORDS = """
 a about above after again against all also am an and any anything are as at be because been before being
@@ -36,3 +36,9 @@ FRAMING = "according describe kind likely mention name recently remember remind 
 
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = {form: number for number, name in enumerate(_MONTHS.split(), 1) for form in (name, name[:3])}
+
+FIRST_PERSON = "i me my we our"
+TIME_WORDS = """
+yesterday today tonight tomorrow ago recently last next since week weeks weekend month months year years
+monday tuesday wednesday thursday friday saturday sunday
+"""

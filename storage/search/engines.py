@@ -38,8 +38,8 @@ def digester(index: Index) -> Callable[[str], str]:
 
 
 class Engine(Protocol):
-    def document(self, digests: Iterable[str], seq: int) -> str:
-        """A passage's `terms` column."""
+    def document(self, digests: Iterable[str], number: int) -> str:
+        """The `terms` column of a passage, which is the `number`th to enter its conversation's index."""
 
     async def add(self, connection: AsyncConnection, count: int) -> None:
         """Index the passages that were just inserted."""
@@ -69,8 +69,9 @@ class _Fts5:
     _find = text(f"""
         SELECT (SELECT json_group_array(position) FROM (
             SELECT p.seq * {STRIDE} + p.part AS position
-            FROM search_terms CROSS JOIN search_passages p ON p.id = search_terms.rowid
-            WHERE search_terms MATCH query.value AND {_IN_SCOPE}
+            FROM search_terms CROSS JOIN search_passages p INDEXED BY ix_search_passages_order
+            WHERE search_terms MATCH query.value
+                AND p.conversation_id = :conversation AND p.id = search_terms.rowid AND {_IN_SCOPE}
             ORDER BY search_terms.rowid DESC LIMIT :limit))
         FROM json_each(:queries) query ORDER BY query.key""")
     _passages = text(f"""
@@ -78,7 +79,7 @@ class _Fts5:
         FROM json_each(:positions) wanted CROSS JOIN search_passages p CROSS JOIN entries e
         WHERE {_WANTED} LIMIT :limit""")
 
-    def document(self, digests: Iterable[str], seq: int) -> str:
+    def document(self, digests: Iterable[str], number: int) -> str:
         return " ".join(digests)
 
     async def add(self, connection: AsyncConnection, count: int) -> None:
@@ -94,8 +95,9 @@ class _Fts5:
     ) -> list[list[Position]]:
         digest = digester(index)
         written = [_expression(query, digest, " AND ", " OR ") for query in queries]
-        values = {**asdict(scope), "queries": json.dumps(written), "limit": limit}
-        return [json.loads(hits) for hits in await connection.scalars(self._find, values)]
+        values = {**asdict(scope), "conversation": index.conversation_id, "limit": limit}
+        found = await connection.scalars(self._find, {**values, "queries": json.dumps(written)})
+        return [json.loads(hits) for hits in found]
 
     async def passages(
         self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
@@ -104,9 +106,9 @@ class _Fts5:
 
 
 class _Postgresql:
-    # GIN cannot give its newest rows first. So each era of a thread has its own lexemes, and a lookup
-    # goes back era by era until it has enough.
-    _ERA = 4096
+    # GIN cannot give its newest rows first. So each era of a thread's passages has its own lexemes, and a
+    # lookup goes back era by era until it has enough. Changing it needs a migration that empties the index.
+    _ERA = 2048
     _find = text(f"""
         SELECT ARRAY(
             SELECT hit.position
@@ -123,8 +125,8 @@ class _Postgresql:
             SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found
         LIMIT :limit""")
 
-    def document(self, digests: Iterable[str], seq: int) -> str:
-        era = f"x{seq // self._ERA}"
+    def document(self, digests: Iterable[str], number: int) -> str:
+        era = f"x{number // self._ERA}"
         return " ".join(digest + era for digest in digests)
 
     async def add(self, connection: AsyncConnection, count: int) -> None:
@@ -138,7 +140,7 @@ class _Postgresql:
     ) -> list[list[Position]]:
         digest = digester(index)
         written = [_expression(query, lambda term: digest(term) + "x#", " & ", " | ") for query in queries]
-        eras = [str(era) for era in range(scope.last // self._ERA, scope.first // self._ERA - 1, -1)]
+        eras = [str(era) for era in range(index.size // self._ERA, -1, -1)]
         values = {**asdict(scope), "queries": written, "eras": eras, "limit": limit}
         return list(await connection.scalars(self._find, values))
 

@@ -18,18 +18,13 @@ async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequen
     if seqs is None:
         await forget_conversations(connection, [conversation_id])
     elif seqs and await _lock_indexed(connection, [conversation_id]):
-        removed = await _remove(
-            connection, (passages.c.conversation_id == conversation_id) & passages.c.seq.in_(seqs)
-        )
+        await _remove(connection, (passages.c.conversation_id == conversation_id) & passages.c.seq.in_(seqs))
         before = min(seqs) - 1
         await connection.execute(
             update(indexes)
             .where(indexes.c.conversation_id == conversation_id)
             .values(
-                upto=_at_least(
-                    case((indexes.c.upto > before, before), else_=indexes.c.upto), indexes.c.floor
-                ),
-                size=_at_least(indexes.c.size - removed, 0),
+                upto=case((indexes.c.floor <= before, _least(indexes.c.upto, before)), else_=indexes.c.floor),
                 erasures=indexes.c.erasures + 1,
             )
         )
@@ -81,5 +76,5 @@ async def _remove(connection: AsyncConnection, which: ColumnElement[bool]) -> in
     return (await connection.execute(delete(passages).where(which))).rowcount  # their vectors go with them
 
 
-def _at_least(value: ColumnElement[int], least: ColumnElement[int] | int) -> ColumnElement[int]:
-    return case((value > least, value), else_=least)
+def _least(value: ColumnElement[int], other: int) -> ColumnElement[int]:
+    return case((value < other, value), else_=other)

@@ -162,9 +162,9 @@ async def _store(database: Database, index: Index, pieces: Sequence[_Piece], upt
                     "characters": piece.passage.offset,
                     "last": piece.passage.last,
                     "text": None if piece.passage.last and not piece.part else piece.passage.text,
-                    "terms": engine.document(its_digests, piece.seq),
+                    "terms": engine.document(its_digests, number),
                 }
-                for piece, its_digests in zip(pieces, digests, strict=True)
+                for number, (piece, its_digests) in enumerate(zip(pieces, digests, strict=True), index.size)
             ]
             await connection.execute(insert(passages), rows)
             await engine.add(connection, len(rows))

@@ -45,7 +45,8 @@ passages = Table(
     Column("text", Text),
     ForeignKeyConstraint(["conversation_id", "seq"], ["entries.conversation_id", "entries.seq"]),
     UniqueConstraint("conversation_id", "seq", "part"),
-    Index("ix_search_passages_order", "conversation_id", "id"),
+    # With seq and part, it gives a hit's position without a visit to the wide row.
+    Index("ix_search_passages_order", "conversation_id", "id", "seq", "part"),
     sqlite_autoincrement=True,  # an id is never used twice, so "all after this id" is all that is new
 )
 

@@ -45,7 +45,7 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_search_passages_order", "search_passages", ["conversation_id", "id"])
+    op.create_index("ix_search_passages_order", "search_passages", ["conversation_id", "id", "seq", "part"])
     op.create_table(
         "search_vectors",
         sa.Column("passage_id", Id, nullable=False),

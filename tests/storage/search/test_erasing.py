@@ -63,7 +63,7 @@ async def test_an_edit_replaces_the_old_words(new_thread):
     await thread.edit(entry, "The password is marlin.")
     assert await thread.search(SECRET) == []
     assert await thread.search("marlin") == ["The password is marlin."]
-    assert (await thread.archive.index(thread.conversation)).size == 6
+    assert len(await thread.search("lorem")) == 5
 
 
 async def test_a_text_from_before_new_is_erased_too(new_thread):

@@ -67,17 +67,16 @@ async def test_text_that_is_deleted_while_it_is_analysed_is_not_indexed(new_thre
     assert await passage_count(thread) == 0
 
 
-async def test_a_lookup_gives_the_newest_passages_in_scope_up_to_its_limit(new_thread):
-    thread = await new_thread()
-    await thread.change(last_seq=4090)  # PostgreSQL's second era starts at 4,096
-    await thread.add(*["red", "red blue"] * 6)
+async def test_a_lookup_gives_the_newest_passages_in_scope_up_to_its_limit(new_thread, monkeypatch):
+    monkeypatch.setattr("storage.search.engines._Postgresql._ERA", 3)
+    thread = await new_thread(*["red", "red blue"] * 6)
     index = await thread.archive.index(thread.conversation)
     queries = [Query(("red",)), Query(("red", "blue")), Query(("blue",), ("red", "tan")), Query((), ("tan",))]
-    found = await thread.archive.find(index, Scope(4093, 4099, 4099), queries, 5)
+    found = await thread.archive.find(index, Scope(3, 9, 9), queries, 5)
     assert [sorted(position // STRIDE for position in hits) for hits in found] == [
-        [4095, 4096, 4097, 4098, 4099],
-        [4094, 4096, 4098],
-        [4094, 4096, 4098],
+        [5, 6, 7, 8, 9],
+        [4, 6, 8],
+        [4, 6, 8],
         [],
     ]
 
