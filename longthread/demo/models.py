@@ -80,14 +80,14 @@ def local_model(server: Server) -> DemoModel:
 
 def serve(weights: Path, folder: Path) -> Server:
     port = free_port()
-    threads = min(os.cpu_count() or 1, 4)
+    cores = min(os.cpu_count() or 1, 6)
     options = {
         "model": weights,
         "host": "127.0.0.1",
         "port": port,
         "n_ctx": 4096,  # with room to spare: this server reports no counts to correct the bot's estimate by
-        "n_threads": threads,
-        "n_threads_batch": threads,
+        "n_threads": max(cores - 1, 1),  # one is left for the bot and the homeserver
+        "n_threads_batch": cores,
         "logits_all": False,
         "interrupt_requests": False,  # else a question would cut off the summary being drafted
     }
@@ -99,4 +99,5 @@ def serve(weights: Path, folder: Path) -> Server:
     ]
     # It would obey any HOST, PORT or API_KEY that the shell happens to hold.
     env = {name: value for name, value in os.environ.items() if name.endswith("PATH")}
+    env["OMP_WAIT_POLICY"] = "passive"  # threads that spin for each other crawl on a busy machine
     return Server("The model's server", command, port=port, folder=folder, env=env)
