@@ -132,6 +132,8 @@ async def test_cached_vectors_follow_edits_and_stay_within_their_conversation(th
     await thread.edit(cat, "We have a third puppy.")
     await thread.prepare()
     assert "third puppy" in await thread.recall(QUESTION, tokens=30)
+    await thread.edit(cat, "We have a cat.")
+    assert "cat" not in await thread.recall(QUESTION, tokens=30)
 
     await thread.start_anew()
     await thread.add("Hello again.")
