@@ -23,6 +23,15 @@ context_window = {window}
 {key}
 {tuning}
 """
+# The tiny model copies bracketed notes and recalled excerpts in place of answering. Its token 75 is "[".
+_LOCAL_TUNING = """
+max_output_tokens = 300
+extra_body = { temperature = 0.3, repeat_penalty = 1.1, logit_bias = { 75 = -100 } }
+"""
+_LOCAL_TABLES = """
+[compaction]
+recall_tokens = 0
+"""
 
 
 @dataclass(frozen=True)
@@ -34,14 +43,19 @@ class DemoModel:
     about: str
     api_key: str = field(default="", repr=False)
     tuning: str = ""  # more lines for each of its [[models]] tables
+    tables: str = ""  # more tables for the config
 
     @property
     def settings(self) -> str:
         key = 'api_key = "${OPENAI_API_KEY}"' if self.api_key else ""
         windows = {"Roomy": self.roomy_window, "Snug": self.snug_window}
-        return _SETTINGS + "".join(
-            _MODEL.format(name=name, window=window, key=key, tuning=self.tuning)
-            for name, window in windows.items()
+        return (
+            _SETTINGS
+            + self.tables
+            + "".join(
+                _MODEL.format(name=name, window=window, key=key, tuning=self.tuning)
+                for name, window in windows.items()
+            )
         )
 
     @property
@@ -73,8 +87,10 @@ def local_model(server: Server) -> DemoModel:
         roomy_window=2048,
         snug_window=1280,
         about="The model is SmolLM2-360M, on your CPU. It is tiny: expect wrong answers and poor summaries. "
+        "Automatic recall would confuse it, and is off. "
         "For a better one, set OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY.",
-        tuning="max_output_tokens = 300\nextra_body = { temperature = 0.3, repeat_penalty = 1.1 }",
+        tuning=_LOCAL_TUNING,
+        tables=_LOCAL_TABLES,
     )
 
 

@@ -19,15 +19,16 @@ from longthread.demo.session import Session
 _PROMPT = "you> "
 _WIDEST = 100
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a model's text must not steer the terminal
-_WELCOME = """\
+_WELCOME = """
 You are in a Matrix room with Longthread, on a private homeserver that is deleted when you leave.
 {model.about}
 
 It is offered under two small windows, so that they fill quickly: \
 Roomy ({model.roomy_window:,} tokens) and Snug ({model.snug_window:,}).
-  1. Ask for a few long answers, and see `ctx` rise under each. !context shows what fills the window.
-  2. Near 50%, the thread is compacted by itself. !summary shows what was kept.
-  3. Above {snug_share:.0%}, it is too long for Snug: try !model snug, then !yes to compress and switch.
+  1. Ask for long answers, and see ctx rise under each. !context says why.
+  2. Above {snug_share:.0%}, it is too long for Snug: try !model snug, and then !yes.
+  3. Talk on. Past 50%, the thread is compacted by itself: see !summary.
+  4. Nothing is lost: !recall WORDS finds what was said before that.
 
 To press a button, type the command beside it. !help lists all commands. Ctrl-D or Ctrl-C leaves.
 """
