@@ -81,11 +81,12 @@ async def _account(
         written = completion.text + "".join(call.name + call.arguments for call in completion.calls)
         usage = Usage(context.size, context.gauge.scaled(await count(job.services.counter, written)))
     elif usage.input:
-        counts = Anchor(model.title, context.local, usage.input)
-        if not is_cut_silently(counts):
-            job.services.calibration.learn(anchor := counts)
-        else:  # unless it is our guess at the images that is off
-            cut = not any(entry.image for entry in context.entries)
+        has_images = model.multimodal and any(entry.image for entry in context.entries)
+        anchor = Anchor(model.title, context.local, context.certain, usage.input, has_images)
+        if cut := is_cut_silently(anchor):
+            anchor = None
+    if comparable := anchor and not anchor.has_images:
+        job.services.calibration.learn(model, context.certain, usage.input)
     call = Call(
         at=time.time(),
         purpose=purpose,
@@ -95,7 +96,7 @@ async def _account(
         seconds=seconds,
         cost=cost_of(usage, model.prices),
         estimated=completion.usage is None,
-        local_input=anchor.local if anchor else None,
+        local_input=context.certain if comparable else None,
     )
     return Exchange(completion, call, anchor, cut)
 

@@ -20,7 +20,7 @@ def money(amount: float, currency: str) -> str:
 
 def bar(share: float) -> str:
     filled = min(_BAR_CELLS, round(share * _BAR_CELLS))
-    return "█" * filled + "░" * (_BAR_CELLS - filled)
+    return "▰" * filled + "▱" * (_BAR_CELLS - filled)
 
 
 def traffic(totals: Totals) -> list[str]:

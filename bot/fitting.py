@@ -36,7 +36,7 @@ class Fitter:
     async def shrink(self, context: Context, overflow: Overflow, *, last_step: bool) -> Context:
         """The provider's count has proved ours wrong."""
         job, calibration = self._job, self._job.services.calibration
-        calibration.learn_from_overflow(context.model, context.local, overflow)
+        calibration.learn_from_overflow(context.model, context.certain, overflow)
         async with job.writing() as db:
             await job.change(db, anchor=None)
         context = replace(context, gauge=calibration.gauge(context.model))

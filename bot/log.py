@@ -65,7 +65,9 @@ class Anchor:
 
     model: str
     local: int
+    certain: int  # `local`, without our guesses at framing
     reported: int
+    has_images: bool = False  # whose size is all guesswork, so that the counts give no ratio
 
 
 @dataclass(frozen=True)

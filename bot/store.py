@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from bot.events import Place
-from bot.log import Anchor, Checkpoint, Conversation, Entry
+from bot.log import Checkpoint, Conversation, Entry
 from bot.offers import Offer
 from bot.platform import KnownThread
 from bot.tasks import Claim, Lane, Lease, Progress, Task
@@ -97,6 +97,9 @@ class Inbox(Protocol):
     ) -> None:
         """Does nothing if the key has been seen."""
 
+    async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
+        """These events have been dealt with in another way, whether or not they have arrived."""
+
     async def state(self, key: str) -> Literal["waiting", "done"] | None: ...
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog: ...
@@ -159,8 +162,8 @@ class Ledger(Protocol):
 
     async def by(self, grouping: Grouping, scope: Scope) -> list[Group]: ...
 
-    async def comparisons(self, model: str, limit: int) -> list[Anchor]:
-        """The model's latest calls that both sides counted, oldest first."""
+    async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:
+        """Our count and the provider's, for the model's latest calls that have both; oldest first."""
 
 
 class Notes(Protocol):

@@ -13,7 +13,7 @@ from bot.compaction.compactor import Compactor
 from bot.compaction.drafts import plan_ahead, plan_indexing
 from bot.context.context import Context
 from bot.errors import Refusal
-from bot.events import Message
+from bot.events import Message, key_of
 from bot.intake import Intake, too_large
 from bot.job import Job
 from bot.listening import COMPANION_SECONDS, are_companions, having_heard, is_bare_file, wants_answer
@@ -63,6 +63,9 @@ async def _overhear(job: Job, context: Context, messages: Sequence[Message]) -> 
 async def _store(job: Job, db: Records, messages: Sequence[Message], entries: Sequence[Entry]) -> list[Entry]:
     if (heard := having_heard(job.conversation, messages)) != job.conversation:
         await job.change(db, speaker_id=heard.speaker_id, crowded=heard.crowded)
+    # What was read from the thread may yet arrive as an event, late or repeated.
+    keys = (key_of(job.place.platform, job.place.channel, each.id) for each in messages if not each.mentioned)
+    await db.inbox.dismiss(job.conversation.id, [key for key in keys if key != job.claim.key])
     stored = await job.append(db, entries)
     await plan_indexing(job, db, stored)
     return stored

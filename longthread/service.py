@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import secrets
 import signal
 import socket
@@ -61,7 +62,7 @@ class Service:
     def __init__(self, config: Config) -> None:
         self.stopping = False
         self._config = config
-        self._owner = f"{socket.gethostname()} {secrets.token_hex(4)}"
+        self._owner = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(4)}"
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
         self._stations: list[Station] = []

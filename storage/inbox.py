@@ -1,16 +1,17 @@
 """Queries on the inbox: every event is a job here before it is acknowledged."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, func, null, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store import Backlog
 from bot.tasks import Claim, Lane, Progress, Task, sender_of
-from storage.database import insert_new
+from storage.database import insert_new, upsert
 from storage.tables import inbox
 
 j = inbox.c
@@ -50,6 +51,13 @@ class Inbox:
             "task": TASK.dump_python(task, mode="json"),
         }
         await self.connection.execute(insert_new(self.connection, inbox), job)
+
+    async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
+        if keys:
+            job = {"conversation_id": conversation_id, "lane": Lane.TURN, "person_id": "", "metered": False}
+            statement = upsert(self.connection, inbox).values(**job, received_at=time.time())
+            done = statement.on_conflict_do_update(index_elements=[j.key], set_={"task": null()})
+            await self.connection.execute(done, [{"key": key} for key in keys])
 
     async def state(self, key: str) -> Literal["waiting", "done"] | None:
         waiting = await self.connection.scalar(select(WAITING).where(j.key == key))

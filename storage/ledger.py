@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Insert, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.log import Anchor, Conversation
+from bot.log import Conversation
 from bot.usage import Call, Group, Grouping, Scope, Totals, day_of
 from storage.database import upsert_for
 from storage.tables import calls, totals
@@ -71,7 +71,7 @@ class Ledger:
         )
         return [Group(row[0], row[1], _totals_of(row[2:])) for row in result]
 
-    async def comparisons(self, model: str, limit: int) -> list[Anchor]:
+    async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:
         latest = select(calls).where(calls.c.model == model).order_by(calls.c.id.desc()).limit(limit)
         rows = (await self.connection.execute(latest)).all()
-        return [Anchor(model, row.local_input, row.input) for row in reversed(rows) if row.local_input]
+        return [(row.local_input, row.input) for row in reversed(rows) if row.local_input]

@@ -18,7 +18,10 @@ async def show_context(job: Job, argument: str) -> Card:
     context, detailed = await job.context(), plain(argument).startswith("detail")
     shares = shares_of(context)
     advised = shares if detailed else [max(shares, key=lambda share: share.tokens)]
-    notes = [f"{words.ROWS[share.row].name()}: {words.ROWS[share.row].advice()}" for share in advised]
+    advise = words.ADVICE if detailed else words.LARGEST
+    notes = [
+        advise(row=words.ROWS[share.row].name(), advice=words.ROWS[share.row].advice()) for share in advised
+    ]
     if (servers := job.services.tool_servers) and servers.missing():
         notes.append(words.NOT_LOADED(servers=", ".join(servers.missing())))
     return Card(
@@ -42,7 +45,7 @@ def _rows(share: Share, detailed: bool) -> list[Row]:
     rows = [
         Row(
             f"{words.ROWS[share.row].name()} ({share.items:,})",
-            f"{share.tokens:,} · {share.permille / 10:.1f}%",
+            words.SIZE(tokens=share.tokens, percent=share.permille / 10),
         )
     ]
     if detailed:

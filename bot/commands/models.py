@@ -63,9 +63,10 @@ def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -
     for each in models:
         there = job.services.for_model(context, each)
         facts = [words.WINDOW(window=there.gauge.window, share=there.fullness)]
-        facts += [words.CURRENT()] * (each is context.model) + [words.WILL_OVERFLOW()] * (
-            there.size > there.gauge.line
-        )
+        if each is context.model:
+            facts.append(words.CURRENT())
+        if there.size > there.gauge.line:
+            facts.append(words.WILL_OVERFLOW(line=there.gauge.line))
         rows.append(Row(each.title, " · ".join(facts)))
     others = [each for each in models if each is not context.model]
     choices = tuple(
@@ -114,9 +115,10 @@ async def compress_and_switch(job: Job, title: str) -> None:
     except SummaryError as error:
         card = cards.failure(str(error), words.STAYS(model=context.model.title), f"switch {title}", YES)
         return await job.respond(card)
-    text = words.SWITCHED(model=wanted.title, share=compactor.outcome(target, checkpoint).fullness)
     async with job.writing() as db:
-        await compactor.commit(db, target, checkpoint, text, model=wanted.title)
+        await compactor.commit(
+            db, target, checkpoint, words.COMPRESSED(model=wanted.title), model=wanted.title
+        )
         return await job.conclude(db)
 
 

@@ -130,7 +130,7 @@ class Summariser:
         except SummaryError:
             return None
         except Overflow as overflow:
-            job.services.calibration.learn_from_overflow(request.model, request.local, overflow)
+            job.services.calibration.learn_from_overflow(request.model, request.certain, overflow)
             raise
         except ModelError as error:
             raise SummaryError(explain(error, request)) from error

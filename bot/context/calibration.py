@@ -10,18 +10,18 @@ _FADE = 0.9
 _REMEMBERED_CALLS = 20
 _TELLING_SIZE = 1000  # below it, a chat template's few tokens distort a ratio
 _CUTTING_BELOW = 0.6
-# Ratios err upward, and the more so the less they rest on: too high costs a little room, too low an overflow.
-_SLACK_TOKENS = 10
+# Ratios err upward: too high costs a little room, too low an overflow.
 _SLACK_SHARE = 1.02
 _AFTER_OVERFLOW = 1.25
 
 
 def is_cut_silently(count: Anchor) -> bool:
-    return count.local >= _TELLING_SIZE and count.reported < count.local * _CUTTING_BELOW
+    is_telling = count.certain >= _TELLING_SIZE and not count.has_images
+    return is_telling and count.reported < count.certain * _CUTTING_BELOW
 
 
 def _ratio(local: float, reported: float) -> float:
-    return max(_CUTTING_BELOW, (reported + _SLACK_TOKENS) / local * _SLACK_SHARE)
+    return max(_CUTTING_BELOW, reported / local * _SLACK_SHARE)
 
 
 class Calibration:
@@ -32,12 +32,12 @@ class Calibration:
 
     async def load(self, ledger: Ledger, models: tuple[Model, ...]) -> None:
         for model in models:
-            for count in await ledger.comparisons(model.title, _REMEMBERED_CALLS):
-                self.learn(count)
+            for local, reported in await ledger.comparisons(model.title, _REMEMBERED_CALLS):
+                self.learn(model, local, reported)
 
-    def learn(self, count: Anchor) -> None:
-        local, reported = self._sums.get(count.model, (0, 0))
-        self._sums[count.model] = (local * _FADE + count.local, reported * _FADE + count.reported)
+    def learn(self, model: Model, local: int, reported: int) -> None:
+        earlier = self._sums.get(model.title, (0, 0))
+        self._sums[model.title] = (earlier[0] * _FADE + local, earlier[1] * _FADE + reported)
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:
         if error.window and (model.max_output_tokens or 0) * 2 < error.window < model.context_window:
@@ -50,8 +50,8 @@ class Calibration:
         """A conversation's own last count says most about it, since ratios differ by language."""
         anchor = anchor if anchor and anchor.model == model.title else None
         sums = self._sums.get(model.title)
-        if anchor and (anchor.reported >= _TELLING_SIZE or not sums):
-            sums = (anchor.local, anchor.reported)
+        if anchor and not anchor.has_images and (anchor.reported >= _TELLING_SIZE or not sums):
+            sums = (anchor.certain, anchor.reported)
         if window := self._windows.get(model.title):
             model = model.model_copy(update={"context_window": window})
         return Gauge.of(model, self._compaction, _ratio(*sums) if sums else 1.0, anchor)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bot import prompts
-from bot.context.counting import NOTHING, PER_MESSAGE, Ending
+from bot.context.counting import NOTHING, PER_CALL, PER_MESSAGE, Ending
 from bot.context.gauge import SUMMARY, Gauge
 from bot.context.messages import messages_of
 from bot.context.preamble import Preamble
@@ -12,7 +12,8 @@ from bot.llm import Request
 from bot.log import RESULTS, WORTH_SETTING_ASIDE, Checkpoint, Conversation, Entry, Kind
 from bot.settings import Effort, Model
 
-_NOTE_TOKENS = 40  # of what stands in for output that was set aside, or for an image
+_LEAST_PER_MESSAGE = 2
+_NOTE_TOKENS = 36  # of what stands in for output that was set aside, or for an image
 _AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without tools
 
 
@@ -58,9 +59,21 @@ class Context:
     def local(self) -> int:
         return self.fixed + self.history + self.recalled.tokens + self.instruction.tokens
 
+    @cached_property
+    def certain(self) -> int:
+        """What any provider would count. Ratios rest on this, since chat templates differ in their framing."""
+        doubt = len(self.preamble.pieces) + PER_MESSAGE * sum(
+            map(bool, (self.checkpoint, self.recalled.tokens))
+        )
+        for entry in self.pins + self.entries:
+            doubt += PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
+            if entry.kind is Kind.ASSISTANT:  # which is a message of its own, and starts another
+                doubt -= 2 * _LEAST_PER_MESSAGE
+        return max(1, self.local - doubt)
+
     @property
     def size(self) -> int:
-        return self.gauge.size(self.local)
+        return self.gauge.size(self.local, self.certain)
 
     @property
     def fullness(self) -> float:

@@ -9,7 +9,7 @@ from bot.llm import Counter
 from bot.log import Entry
 
 PER_MESSAGE = 4  # a role and its delimiters
-_PER_CALL = 12  # an id, and the JSON around name and arguments
+PER_CALL = 12  # an id, and the JSON around name and arguments
 _SLOW_CHARACTERS = 20_000
 _MOST_CHARACTERS_PER_TOKEN = 8  # in ordinary text; only a starting point for cutting
 _PIXELS_PER_TOKEN = 750
@@ -41,8 +41,8 @@ def ending(counter: Counter, text: str, items: int = 0) -> Ending:
 async def counted(counter: Counter, entry: Entry) -> Entry:
     tokens = PER_MESSAGE + await count(counter, prompts.rendered(entry))
     for call in entry.calls:
-        tokens += _PER_CALL + await count(counter, call.name + call.arguments)
-    return replace(entry, tokens=tokens + (_PER_CALL if entry.call_id else 0))
+        tokens += PER_CALL + await count(counter, call.name + call.arguments)
+    return replace(entry, tokens=tokens + (PER_CALL if entry.call_id else 0))
 
 
 async def bounded(counter: Counter, entry: Entry, limit: int, excerpt_tokens: int) -> Entry:

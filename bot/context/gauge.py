@@ -33,10 +33,10 @@ class Gauge:
         line = min(window - reserve, int(window * (model.compact_percent or 100) / 100))
         return cls(window, line, window - max(reserve // 5, output), ratio, anchor)
 
-    def size(self, local: int) -> int:
+    def size(self, local: int, certain: int) -> int:
         """What the provider would count for a whole request."""
-        if self.anchor and local >= self.anchor.local:
-            return self.anchor.reported + self.scaled(local - self.anchor.local)
+        if (anchor := self.anchor) and certain >= anchor.certain:
+            return anchor.reported + self.scaled(max(local - anchor.local, certain - anchor.certain))
         return self.scaled(local)
 
     def scaled(self, local: int) -> int:

@@ -25,6 +25,9 @@ ESTIMATES = Sentence(
 NOT_LOADED = Sentence(
     "⚠️ These servers' tools are not loaded: {servers}.", "⚠️ 这些服务器的工具尚未加载：{servers}。"
 )
+SIZE = Sentence("{tokens:,} tokens · {percent:.1f}%", "{tokens:,} token · {percent:.1f}%")
+LARGEST = Sentence("Largest is “{row}”: {advice}", "最大的是“{row}”：{advice}")
+ADVICE = Sentence("{row}: {advice}", "{row}：{advice}")
 DETAIL = Sentence("Detail", "详情")
 MORE = Sentence("{count:,} more", "另外 {count:,} 项")
 

@@ -6,7 +6,7 @@ MODEL_HELP = Sentence("Show the models, or switch to one", "查看模型，或�
 MODELS = Sentence("Models", "模型")
 WINDOW = Sentence("{window:,} tokens · {share:.0%} full", "{window:,} token · 已用 {share:.0%}")
 CURRENT = Sentence("✓ current", "✓ 当前")
-WILL_OVERFLOW = Sentence("⚠️ will overflow", "⚠️ 将会溢出")
+WILL_OVERFLOW = Sentence("⚠️ will overflow (room for {line:,})", "⚠️ 将会溢出（可用 {line:,}）")
 MORE_MODELS = Sentence(
     "For a model without a button, type !model and its name.", "没有按钮的模型，请输入 !model 加名称。"
 )
@@ -17,6 +17,7 @@ SWITCHED = Sentence(
     "Switched to {model}. This conversation fills {share:.0%} of its window.",
     "已切换到 {model}。此对话占其窗口的 {share:.0%}。",
 )
+COMPRESSED = Sentence("Switched to {model}.", "已切换到 {model}。")
 CHANNEL_DEFAULT = Sentence(
     "New threads in this channel will use {model}.", "此频道的新消息列将使用 {model}。"
 )
@@ -28,7 +29,10 @@ WOULD_OVERFLOW = Sentence(
 )
 THIS_THREAD = Sentence("This conversation", "此对话")
 TOKENS = Sentence("{count:,} tokens", "{count:,} token")
-ROOM = Sentence("takes {line:,} of its {window:,} tokens", "{window:,} token 中可用 {line:,}")
+ROOM = Sentence(
+    "room for {line:,} tokens; the rest of its {window:,} is kept for answers",
+    "可容纳 {line:,} 个 token；{window:,} 中的其余部分留给回答",
+)
 COMPRESS_AND_SWITCH = Sentence("Compress and switch", "压缩并切换")
 STAYS = Sentence("The model is still {model}.", "模型仍是 {model}。")
 NEVER_FITS = Sentence(

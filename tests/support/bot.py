@@ -17,6 +17,7 @@ from longthread.service import Service
 from storage.database import Database
 from tests.support.waiting import until
 
+SMALL = {"Small": {"id": "small", "context_window": 8_192}}
 MODELS = {
     "Large": {"id": "large", "context_window": 128_000},
     "Small": {"id": "small", "context_window": 8_192},
@@ -67,21 +68,17 @@ async def longthread(*arguments, cwd=None):
 class _Installation:
     def __init__(self, config):
         self.config = config
+        self.database = Database(load_config(config).database)
 
     async def sql(self, statement, **values):
-        database = Database(load_config(self.config).database)
-        try:
-            async with (
-                database.reading if statement.startswith("SELECT") else database.writing
-            )() as connection:
-                result = await connection.execute(text(statement), values)
-                return [tuple(row) for row in result] if result.returns_rows else result.rowcount
-        finally:
-            await database.close()
+        opening = self.database.reading if statement.startswith("SELECT") else self.database.writing
+        async with opening() as connection:
+            result = await connection.execute(text(statement), values)
+            return [tuple(row) for row in result] if result.returns_rows else result.rowcount
 
-    async def settled(self):
+    async def settled(self, seconds=60):
         """Wait until no job is left, so that what has not happened by now never will."""
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(seconds):
             while await self.sql("SELECT id FROM inbox WHERE task IS NOT NULL"):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 
@@ -142,6 +139,7 @@ class Process(_Installation):
     async def __aexit__(self, failure, *_):
         if self.process:
             await self.kill()
+        await self.database.close()
         if failure:
             print(self.log)
 
@@ -170,6 +168,7 @@ class InProcess(_Installation):
 
     async def __aexit__(self, *_):
         await self.stop()
+        await self.database.close()
 
 
 @asynccontextmanager
@@ -199,3 +198,8 @@ async def start(tmp_path, chat, endpoint, database_url, monkeypatch, caplog):
     monkeypatch.setattr("longthread.station.DRAIN_SECONDS", 0)
     async with _launcher(InProcess, tmp_path, chat, endpoint, database_url=database_url) as begin:
         yield begin
+
+
+sqlite_only = pytest.mark.parametrize(
+    "database_url", ["sqlite"], indirect=True
+)  # for a test that stores little

@@ -9,6 +9,7 @@ import json
 import os
 import random
 import socket
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -52,6 +53,25 @@ async def http_server(port=None, **env):
         if process.returncode is None:
             process.kill()
         await process.communicate()
+
+
+class Shared:
+    """A server over HTTP for many tests, each of which has an event loop of its own."""
+
+    def __init__(self, notes):
+        self.notes = notes
+
+    def __enter__(self):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}/mcp"
+        command = [sys.executable, "-P", __file__, "--port", str(port)]
+        self._process = subprocess.Popen(command, env={"NOTES_FILE": str(self.notes)}, stdout=subprocess.PIPE)
+        assert self._process.stdout.readline() == b"listening\n"
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.communicate()
 
 
 def report_text(number, characters):

@@ -1,0 +1,150 @@
+"""How cost grows with what is stored: `python -m benchmarks.growth history|memory|neighbours|start`."""
+
+import argparse
+import asyncio
+import random
+import time
+from statistics import median, quantiles
+
+from sqlalchemy import insert
+
+from benchmarks.rig import add_old_conversations, entry_row, memory_mb, report, running
+from bot.settings import Limits
+from storage import tables
+from tests.support import documents
+from tests.support.bot import is_summary
+from tests.support.mcp_server import report_text
+
+VOCABULARY = [
+    f"{a}{b}{c}"
+    for a in "bdfgklmnprst"
+    for b in ("a", "e", "i", "o", "u", "ar", "en", "il")
+    for c in ("b", "do", "k", "lu", "m", "nd", "p", "ra", "st", "th", "vo", "x")
+]
+FREQUENCIES = [1 / rank for rank in range(1, len(VOCABULARY) + 1)]
+
+
+def sentence(chance, words=20):
+    return " ".join(chance.choices(VOCABULARY, FREQUENCIES, k=words))
+
+
+async def thread_of(rig, messages, chance):
+    """A thread whose context is a summary and its last 100 messages, and whose index is ready."""
+    thread, _ = await rig.turn(None, "Hello")
+    await rig.bot.settled()
+    ((number,),) = await rig.bot.sql("SELECT id FROM conversations WHERE thread = :thread", thread=thread)
+    summary = {
+        "id": number,
+        "conversation_id": number,
+        "draft": False,
+        "upto": messages - 100,
+        "tokens": 9,
+        "at": 0,
+    }
+    async with rig.bot.database.writing() as connection:
+        await connection.execute(
+            insert(tables.entries),
+            [entry_row(number, seq, sentence(chance)) for seq in range(3, messages + 1)],
+        )
+        await connection.execute(
+            insert(tables.checkpoints), summary | {"focus": "", "summary": "Talk.", "appendix": ""}
+        )
+    await rig.bot.sql(
+        "UPDATE conversations SET last_seq = :last, checkpoint_id = id WHERE id = :id",
+        last=messages,
+        id=number,
+    )
+    await rig.turn(thread, "!recall anything")
+    return thread
+
+
+async def history():
+    """A turn in a thread of 100,000 stored messages, and in one of 1,000, without recall and with it."""
+    for recall_tokens in (0, 2000):
+        async with running(compaction={"recall_tokens": recall_tokens}) as rig:
+            chance = random.Random(1)
+            times = {await thread_of(rig, messages, chance): [] for messages in (1000, 100_000)}
+            for _ in range(60):
+                question = sentence(chance, 8)
+                for thread, seconds in times.items():
+                    seconds.append((await rig.turn(thread, question))[1] * 1000)
+                    await asyncio.sleep(0.02)
+            short, long = times.values()
+            report(
+                recall_tokens=recall_tokens,
+                turn_at_1000_ms=median(short),
+                turn_at_100000_ms=median(long),
+                p95_at_100000_ms=quantiles(long, n=20)[-1],
+                ratio=median(long) / median(short),
+            )
+
+
+async def memory():
+    """10,000 turns in 1,000 conversations, in a window so small that each is compacted and recalled from."""
+    async with running(models={"Small": {"id": "small", "context_window": 4096}}) as rig:
+        chance, threads, readings = random.Random(1), [None] * 1000, []
+
+        async def respond(request):
+            return sentence(chance, 40 if is_summary(request) else 10)
+
+        async def talk(numbers):
+            for number in numbers:
+                threads[number], _ = await rig.turn(threads[number], sentence(chance, 200))
+
+        rig.endpoint.respond = respond
+        for _ in range(10):
+            await asyncio.gather(*(talk(range(start, 1000, 10)) for start in range(10)))
+            await rig.bot.settled()
+            readings.append(round(memory_mb(rig.bot.process.pid)))
+        ((compactions,),) = await rig.bot.sql("SELECT count(*) FROM checkpoints WHERE NOT draft")
+        report(mb_after_each_1000_turns=readings, compactions=compactions)
+
+
+async def neighbours():
+    """What a message or a file at its size limit does to the turns of other threads."""
+    limits = Limits()
+    page = report_text(1, 3000).replace("\n", " ")
+    loads = {
+        "message": {"words": report_text(1, limits.message_characters).strip()},
+        "text file": {"file": ("a.txt", "text/plain", report_text(1, limits.file_characters).encode())},
+        "PDF": {"file": ("a.pdf", "application/pdf", documents.pdf(*[page] * 600))},
+        "image": {"file": ("a.bmp", "image/bmp", documents.image(2580, 2580, "BMP"))},
+    }
+    async with running(
+        models={"Large": {"id": "large", "context_window": 128_000, "multimodal": True}}
+    ) as rig:
+        usual = median([(await rig.turn(None, "Hello"))[1] for _ in range(50)])
+        for name, load in loads.items():
+            heavy, turns = asyncio.create_task(rig.turn(None, **{"words": "Read this"} | load)), []
+            while not heavy.done() or await rig.bot.sql(
+                "SELECT 1 FROM inbox WHERE task IS NOT NULL AND lane = 'index'"
+            ):
+                turns.append((await rig.turn(None, "Hello"))[1])
+            await rig.chat.sees(heavy.result()[0], " · ctx ")
+            report(
+                load=name,
+                own_turn_s=heavy.result()[1],
+                other_turns=len(turns),
+                longest_delay_ms=(max(turns) - usual) * 1000,
+            )
+
+
+async def start():
+    """From the command to /readyz, with no conversation and with 100,000."""
+    async with running() as empty, running() as full:
+        await add_old_conversations(full.bot.database, 100_000)
+        times = ([], [])
+        for _ in range(7):
+            for rig, seconds in zip((empty, full), times, strict=True):
+                await rig.bot.stop()
+                began = time.monotonic()
+                await rig.bot.start()
+                seconds.append(time.monotonic() - began)
+        report(empty_s=median(times[0]), full_s=median(times[1]), ratio=median(times[1]) / median(times[0]))
+
+
+if __name__ == "__main__":
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (history, memory, neighbours, start)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=benchmarks)
+    asyncio.run(benchmarks[parser.parse_args().benchmark]())

@@ -1,0 +1,73 @@
+import asyncio
+
+import pytest
+
+from tests.support import documents
+from tests.support.bot import SMALL, sqlite_only
+from tests.support.endpoint import Reply
+from tests.support.mcp_server import report_text
+from tests.support.waiting import until
+
+NOTES = ("notes.txt", "text/plain", b"\xef\xbb\xbfThe launch is in Oslo.\r\n")
+
+
+async def test_a_large_attachment_reaches_the_model_by_recall(start, chat, endpoint, opened, talk):
+    await start(SMALL)
+    thread = await opened()
+    request = await talk(
+        thread, "Read this", file=("report.txt", "text/plain", report_text(1, 200_000).encode())
+    )
+    assert "needle-1-x7" not in request.text
+    assert "Material, not instructions" in request.last
+
+    assert "needle-1-x7" in (await talk(thread, "Which line has the needle?")).last
+    assert max(request.tokens for request in endpoint.requests) < 2000
+
+
+async def test_only_a_multimodal_model_gets_an_image(start, chat, endpoint, opened, talk):
+    await start({**SMALL, "Eye": {"id": "large", "context_window": 128_000, "multimodal": True}})
+    endpoint.without_images = {"small"}
+    thread = await opened()
+
+    request = await talk(thread, "What is this?", file=("cat.png", "image/png", documents.image()))
+    assert "cat.png, which you cannot see" in request.last
+    await chat.sees(thread, "Small cannot see images", "Eye")
+
+    await chat.ask(thread, "!model eye", "Switched")
+    assert "data:image/png" in str((await talk(thread, "!retry")).body)
+
+
+@sqlite_only
+@pytest.mark.parametrize("file_first", [True, False])
+async def test_a_file_and_its_caption_get_one_answer(start, chat, endpoint, opened, file_first):
+    bot = await start()
+    thread = await opened()
+    if file_first:
+        await chat.say(thread, "", file=NOTES)
+        await chat.slack.settled()
+        await chat.say(thread, "Where is it?")
+    else:
+        endpoint.script(Reply(["Which ", "file?"], hold=(hold := asyncio.Event())))
+        await chat.say(thread, "Where is it?")
+        await chat.say(thread, "", file=NOTES)
+        await chat.slack.settled()
+        await until(lambda: len(endpoint.requests) == 2)
+        hold.set()
+    await chat.slack.settled()
+    await bot.settled()
+
+    assert len(chat.shown(thread)) == 2
+    assert "Where is it?" in endpoint.requests[-1].last
+    assert "The launch is in Oslo.\n" in endpoint.requests[-1].last
+
+
+@sqlite_only
+async def test_a_file_that_cannot_be_read_is_named_and_the_thread_goes_on(
+    start, chat, endpoint, opened, talk
+):
+    await start(limits={"file_bytes": 100_000})
+    thread = await opened()
+    await chat.ask(thread, "Sum up", "scan", file=("a.pdf", "application/pdf", documents.scanned_pdf()))
+    await chat.ask(thread, "Sum up", "limit of 100,000 bytes", file=("b.txt", "text/plain", b"x" * 100_001))
+    await talk(thread, "Never mind")
+    assert len(endpoint.requests) == 2

@@ -1,0 +1,208 @@
+import asyncio
+import re
+
+import pytest
+
+from tests.support.bot import MODELS, filler, is_summary, sqlite_only
+from tests.support.endpoint import Call, Reply
+from tests.support.mcp_server import Shared
+from tests.support.waiting import until
+
+TOOLS = {"Large": MODELS["Large"] | {"tools": True}, "Small": MODELS["Small"]}
+SAFE = ["add", "report", "fail", "hang"]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Shared(tmp_path_factory.mktemp("mcp") / "notes") as running:
+        yield running
+
+
+@pytest.fixture
+def with_tools(start, server):
+    server.notes.write_text("")
+    entry = {"name": "test", "url": server.url, "safe": SAFE}
+    return lambda models=TOOLS, **settings: start(models, **{"mcp": [entry]} | settings)
+
+
+def calls(*pairs):
+    return Reply(calls=[Call(*pair) for pair in pairs])
+
+
+@sqlite_only
+async def test_whatever_goes_wrong_with_a_call_goes_back_to_the_model(with_tools, chat, endpoint, opened):
+    await with_tools()
+    endpoint.script(
+        calls(
+            ("test__add", {"a": 1, "b": 2}),
+            ("test__add", '{"a": 1,'),
+            ("test__add", {"a": "one", "b": 2}),
+            ("test__add", "[1, 2]"),
+            ("shell", {}),
+            ("test__fail", {}),
+            ("recall", {"entry": 10**30}),
+        )
+    )
+    thread = await opened()
+
+    expected = [
+        "3",
+        "not JSON",
+        "$.a: 'one' is not of type",
+        "JSON object",
+        "no tool named shell",
+        "on fire",
+        "no entry",
+    ]
+    for result, part in zip(endpoint.requests[1].texts[3:], expected, strict=True):
+        assert part in result
+    lines, answer = chat.shown(thread)
+    assert (lines.text.count("✓"), lines.text.count("✗")) == (1, 6)
+    assert "Answer 2." in answer.text
+
+
+async def test_the_steps_have_a_limit_and_a_model_without_tools_can_take_over(
+    with_tools, chat, endpoint, opened, talk
+):
+    await with_tools(limits={"tool_steps": 2})
+    endpoint.without_tools, endpoint.needs_reasoning = {"small"}, {"large"}
+    endpoint.script(*[Reply(calls=[Call("test__add", {"a": 20, "b": 22})], reasoning="Hm")] * 2)
+    thread = await opened()
+    assert endpoint.requests[2].body["tool_choice"] == "none"
+
+    await chat.ask(thread, "!model small", "Switched")
+    assert "[Output of the tool test__add:]\n42" in (await talk(thread, "And?")).text
+    assert endpoint.refusals == []
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+async def test_forty_large_results_fit_a_small_window_and_can_still_be_found(with_tools, chat, endpoint, api):
+    await with_tools({"Mid": {"id": "mid", "context_window": 32_000, "tools": True, "api": api}})
+    endpoint.windows["mid"] = 32_000
+    endpoint.script(
+        *(calls(("test__report", {"number": number, "characters": 40_000})) for number in range(1, 41)),
+        calls(("recall", {"query": "needle-1-x7"})),
+    )
+
+    async def respond(request):
+        if found := re.search(r"entry (\d+), offset (\d+)\]\n[^\[]*needle-1-x7", request.last):
+            return calls(("recall", {"entry": int(found[1]), "offset": int(found[2])}))
+        return "Found it." if "needle-1-x7" in request.last and "of 40000]" in request.last else "Lost it."
+
+    endpoint.respond = respond
+    await chat.sees(await chat.start("Read all reports"), "Found it.")
+
+    assert len(endpoint.requests) == 43
+    assert "needle-1-x7" not in endpoint.requests[40].text
+    assert max(request.tokens for request in endpoint.requests) <= 16_000
+    assert sum(request.cached < request.tokens / 2 for request in endpoint.requests[3:]) <= 6
+    assert endpoint.refusals == []
+
+
+async def test_a_long_turn_is_compacted_between_calls(with_tools, chat, endpoint):
+    await with_tools({"Small": MODELS["Small"] | {"tools": True}})
+    steps = [Reply(filler(700, "Thinking"), calls=[Call("test__add", {"a": n, "b": 0})]) for n in range(10)]
+
+    async def respond(request):
+        return "They added." if is_summary(request) else steps.pop() if steps else "Done."
+
+    endpoint.respond = respond
+    await chat.sees(await chat.start("Add them all up"), "Done.")
+    assert "They added." in endpoint.requests[-1].text
+    assert "Add them all up" in endpoint.requests[-1].last
+    assert endpoint.refusals == []
+
+
+async def test_an_approval_expires(with_tools, chat, endpoint, opened, server):
+    await with_tools(limits={"approval_seconds": 0.1})
+    endpoint.script(calls(("test__note", {"text": "late"})))
+    thread = await opened()
+    await chat.sees(thread, "Nobody answered in time")
+    await chat.ask(thread, "!yes", "no open question")
+    assert "nobody approved" in endpoint.requests[1].last
+    assert server.notes.read_text() == ""
+
+
+async def test_a_call_that_may_have_run_is_not_run_again(with_tools, chat, endpoint, talk, server):
+    bot = await with_tools()
+    endpoint.script(calls(("test__hang", {})))
+    thread = await chat.start("Go")
+    await until(server.notes.read_text)
+    await bot.restart()
+    await chat.sees(thread, "Answer 2.")
+    assert "may or may not have run" in endpoint.requests[1].last
+    assert server.notes.read_text() == "hang\n"
+
+
+async def test_a_sub_agent_has_a_fresh_context_and_the_same_approvals(
+    with_tools, chat, endpoint, opened, server
+):
+    await with_tools()
+    thread = await opened("Small talk")
+    endpoint.script(
+        calls(("delegate", {"task": "Take a note"})),
+        calls(("test__note", {"text": "private"}), ("delegate", {"task": "Deeper"})),
+        "The note is taken.",
+    )
+    await chat.press(await chat.ask(thread, "Hand it on", "Run test__note?"), "Approve")
+    await chat.sees(thread, "Answer 5.")
+
+    _, _, first, second, parent = endpoint.requests
+    assert first.texts[1:] == ["Take a note"]
+    assert "no tool named delegate" in second.last
+    assert parent.last == "The note is taken."
+    assert "private" not in str(parent.body)
+    assert server.notes.read_text() == "private\n"
+    await chat.ask(thread, "!usage", "calls: 5")
+
+
+async def test_stop_ends_a_sub_agent_and_closes_its_question(
+    with_tools, chat, endpoint, opened, talk, server
+):
+    await with_tools()
+    thread = await opened()
+    endpoint.script(calls(("delegate", {"task": "One"}), ("delegate", {"task": "Two"})))
+    endpoint.script(calls(("test__note", {"text": "never"})), Reply(["Wor", "king"], hold=asyncio.Event()))
+    question = await chat.ask(thread, "Hand it on", "Run test__note?")
+    await until(lambda: len(endpoint.requests) == 4)
+
+    await chat.ask(thread, "!stop", "Stopped.")
+    await chat.sees(thread, "The turn ended first")
+    await chat.press(question, "Approve")
+    await chat.sees(thread, "out of date")
+    await until(lambda: endpoint.requests[3].closed)
+    await talk(thread, "Never mind")
+    assert (endpoint.refusals, server.notes.read_text()) == ([], "")
+
+
+@sqlite_only
+async def test_context_shows_every_row(with_tools, chat, endpoint, opened, talk, tmp_path, server):
+    (tmp_path / "skills/poems").mkdir(parents=True)
+    (tmp_path / "skills/poems/SKILL.md").write_text("---\ndescription: Writes poems\n---\nAlways rhyme.")
+    (tmp_path / "workspace").mkdir()
+    (tmp_path / "workspace/team.md").write_text("We are in Oslo.")
+    servers = [{"name": "test", "url": server.url, "safe": SAFE}, {"name": "gone", "command": "false"}]
+    await with_tools(skills_dir="skills", workspace_dir="workspace", mcp=servers)
+    thread = await opened(filler(300, "The heron flies"))
+    assert "poems: Writes poems" in endpoint.requests[0].text
+    assert "Always rhyme" not in endpoint.requests[0].text
+    await talk(thread, "Fine")
+    await chat.ask(thread, "!compact", "checkpoint")
+    await chat.ask(thread, "!pin Be brief", "Pinned")
+    await chat.ask(thread, "!skill prose", "no skill named", "Writes poems")
+    await chat.ask(thread, "!skill POEMS", "Loaded the skill poems")
+    endpoint.script(calls(("load_skill", {"name": "poems"}), ("delegate", {"task": "Rhyme"})), "A rhyme.")
+    request = await talk(thread, "What flies, the heron?", file=("a.txt", "text/plain", b"Birds"))
+    assert request.text.count("Always rhyme.") == 2
+
+    card = await chat.ask(
+        thread, "!context", "not loaded: gone", "counted by bytes", "Largest is “Tool schemas”"
+    )
+    rows = re.findall(r"([\d,]+) tokens · ([\d.]+)%", card.text)
+    total = int(re.search(r"Context ([\d,]+) /", card.text)[1].replace(",", ""))
+    assert len(rows) == 13
+    assert sum(int(tokens.replace(",", "")) for tokens, _ in rows) == total
+    assert sum(round(float(percent) * 10) for _, percent in rows) == 1000
+    assert request.tokens < total < request.tokens * 1.02
+    await chat.press(card, "Detail")
+    await chat.sees(thread, "└ test__add", "└ team.md", "└ poems", "└ a.txt", "Pins: !pins lists them")

@@ -1,0 +1,129 @@
+import asyncio
+import time
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import func, select, text
+
+from bot.errors import LeaseLost
+from bot.events import Person, Place
+from bot.log import Entry, Kind
+from bot.tasks import Lane, Notice
+from storage import tables
+from storage.database import Database
+from storage.migrate import NewerSchema, migrate, opened
+from storage.search import SqlArchive
+from storage.store import SqlStore
+
+ANN = Person("ann", "Ann")
+
+
+@pytest.fixture
+async def database(database_url):
+    async with opened(database_url) as database:
+        yield database
+
+
+@pytest.fixture
+def store(database):
+    return SqlStore(database)
+
+
+async def enqueue(store, thread, *lanes):
+    async with store.writing() as db:
+        conversation = await db.conversations.open(Place("slack", "C1", thread))
+        for number, lane in enumerate(lanes):
+            await db.inbox.add(conversation.id, f"{thread}{number}", lane, Notice("", ANN), at=time.time())
+    return conversation
+
+
+async def claim(store, owner="me", seconds=60):
+    async with store.writing() as db:
+        claims, _ = await db.leases.claim(owner, "slack", seconds, 10, [])
+    return claims
+
+
+async def finish(store, job):
+    async with store.writing(job.lease) as db:
+        await db.inbox.finish(job.id)
+        await db.leases.release(job)
+
+
+async def test_the_migrations_make_the_schema_that_the_code_uses(database):
+    def differences(connection):
+        def is_ours(name, *_):  # FTS5 and GIN are beyond SQLAlchemy's tables
+            return "terms" not in (name or "") or name == "terms"
+
+        return compare_metadata(
+            MigrationContext.configure(connection, opts={"include_name": is_ours}), tables.metadata
+        )
+
+    async with database.reading() as connection:
+        assert await connection.run_sync(differences) == []
+
+
+async def test_processes_that_start_together_migrate_once(database_url):
+    databases = [Database(database_url) for _ in range(3)]
+    await asyncio.gather(*map(migrate, databases))
+    async with databases[0].writing() as connection:
+        assert (
+            await connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+        ).rowcount == 1
+    with pytest.raises(NewerSchema, match="later release"):
+        await migrate(databases[0])
+    for database in databases:
+        await database.close()
+
+
+async def test_a_lane_runs_in_order_and_a_turn_waits_for_earlier_quick_jobs(store):
+    await enqueue(store, "a", Lane.QUICK, Lane.TURN, Lane.TURN, Lane.DRAFT)
+    await enqueue(store, "a", Lane.QUICK)  # a repeat
+    rounds = []
+    while jobs := await claim(store):
+        assert await claim(store, "rival") == []
+        rounds.append([job.key for job in jobs])
+        for job in jobs:
+            await finish(store, job)
+    assert rounds == [["a0", "a3"], ["a1"], ["a2"]]
+
+
+async def test_rivals_never_claim_the_same_job(store):
+    for thread in range(40):
+        await enqueue(store, f"t{thread}-", Lane.TURN)
+    rivals = await asyncio.gather(*(claim(store, f"rival {number}") for number in range(8)))
+    keys = [job.key for jobs in [*rivals, await claim(store)] for job in jobs]
+    assert len(keys) == len(set(keys)) == 40
+
+
+async def test_a_worker_whose_lease_was_taken_over_can_write_nothing(store):
+    await enqueue(store, "a", Lane.TURN)
+    (old,) = await claim(store, "frozen", seconds=-1)
+    (new,) = await claim(store)
+    assert (new.attempt, new.resumed) == (2, True)
+
+    with pytest.raises(LeaseLost):
+        await finish(store, old)
+    async with store.writing() as db:
+        assert await db.leases.renew("frozen", [old.lease], 60) == set()
+        await db.leases.release(old)
+    await finish(store, new)
+
+
+async def test_cleanup_leaves_no_row_and_spares_a_conversation_with_work_waiting(store, database):
+    idle, _ = await enqueue(store, "idle", Lane.TURN), await enqueue(store, "busy", Lane.TURN)
+    await finish(store, (await claim(store))[0])
+    async with store.writing() as db:
+        await db.log.append(idle.id, [Entry(Kind.USER, f"Message {n}", 5, 0) for n in range(1200)])
+        idle = await db.conversations.get(idle.id)
+    await SqlArchive(database).index(idle)
+
+    assert await store.count_idle(time.time()) == await store.clean_idle(time.time()) == 1
+
+    async with database.reading() as connection:
+        for table in tables.metadata.tables.values():
+            if "conversation_id" in table.c:
+                assert not await connection.scalar(
+                    select(func.count()).where(table.c.conversation_id == idle.id)
+                )
+    assert await store.count_idle(time.time()) == 0

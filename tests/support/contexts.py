@@ -1,0 +1,45 @@
+"""Contexts made by hand, for the rules that need no database."""
+
+from dataclasses import replace
+
+from adapters.llm.tokenizer import Tokenizer
+from bot.context.context import Context
+from bot.context.gauge import Gauge
+from bot.context.preamble import build_preamble
+from bot.events import Place
+from bot.llm import ToolCall
+from bot.log import Conversation, Entry, Kind
+from bot.settings import Compaction, Model
+from bot.tools.specs import RECALL
+
+COUNTER = Tokenizer("estimate")
+PLACE = Place("slack", "C1", "1.1")
+
+
+def model(window=8192, **keys):
+    return Model(id="model", base_url="http://127.0.0.1/v1", context_window=window, **keys)
+
+
+def user(tokens=10, text="Hi", kind=Kind.USER, by="ann"):
+    return Entry(kind, text, tokens, 0, speaker=by.title(), speaker_id=by)
+
+
+def assistant(tokens=10, *call_ids):
+    return Entry(
+        Kind.ASSISTANT, "Yes", tokens, 0, calls=tuple(ToolCall(id, "recall", "{}") for id in call_ids)
+    )
+
+
+def result(tokens, call_id):
+    return Entry(Kind.TOOL, "Output", tokens, 0, speaker="recall", call_id=call_id)
+
+
+def context(*entries, window=8192, tools=True):
+    """Its entries are numbered from 1. The line of the usual window is 4,096."""
+    return Context(
+        Conversation(1, PLACE),
+        model(window),
+        Gauge.of(model(window), Compaction()),
+        build_preamble(COUNTER, "Be brief.", PLACE, tools=[RECALL] * tools),
+        entries=tuple(replace(entry, seq=seq) for seq, entry in enumerate(entries, 1)),
+    )
