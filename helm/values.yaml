@@ -9,6 +9,9 @@ replicas: 1
 # volume, so it runs on the same node unless persistence.accessMode is ReadWriteMany.
 matrixStandby: false
 
+# For one upgrade, on the way from small to large: copy SQLite to config.database_url before the bot starts.
+copyDatabase: false
+
 # No image is published. Build the Dockerfile and push it to a registry of yours.
 image:
   repository: ""

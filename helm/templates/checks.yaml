@@ -28,6 +28,9 @@
 {{- if and $large (or (not $database) (hasPrefix "sqlite" (lower $database))) -}}
   {{- $faults = append $faults "The large mode needs PostgreSQL, since pods cannot share SQLite: set config.database_url." -}}
 {{- end -}}
+{{- if and .Values.copyDatabase (or $large (not $database)) -}}
+  {{- $faults = append $faults "copyDatabase needs config.database_url and the small mode, where no other pod writes during the copy." -}}
+{{- end -}}
 {{- if and (gt $replicas 1) (not $slack) -}}
   {{- $faults = append $faults "replicas counts Slack pods, and config.slack is not set. Matrix has one owner: see matrixStandby." -}}
 {{- end -}}

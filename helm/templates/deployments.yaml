@@ -1,5 +1,4 @@
 {{- $name := include "longthread.name" . }}
-{{- $image := .Values.image }}
 {{- range include "longthread.workloads" . | fromYamlArray }}
 {{- $selector := printf "%s\napp.kubernetes.io/component: %s" (include "longthread.selector" $) .component }}
 {{- $standby := and .volume (gt (int .replicas) 1) }}
@@ -42,7 +41,7 @@ spec:
       {{ $key }}: {{ toJson $value }}
       {{- end }}
       {{- end }}
-      {{- with $image.pullSecrets }}
+      {{- with $.Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}
         - name: {{ quote . }}
@@ -63,27 +62,20 @@ spec:
           labelSelector:
             matchLabels: {{- $selector | nindent 14 }}
       {{- end }}
+      {{- if $.Values.copyDatabase }}
+      initContainers:
+        - name: copy-database
+          {{- include "longthread.container" $ | trim | nindent 10 }}
+          args: [copy-database]
+      {{- end }}
       containers:
         - name: longthread
-          {{- if $image.digest }}
-          image: "{{ $image.repository }}@{{ $image.digest }}"
-          {{- else }}
-          image: "{{ $image.repository }}:{{ $image.tag | default $.Chart.AppVersion }}"
-          {{- end }}
-          imagePullPolicy: {{ $image.pullPolicy }}
-          workingDir: /etc/longthread # where every command looks for longthread.toml
+          {{- include "longthread.container" $ | trim | nindent 10 }}
           args:
             - run
             {{- if ne .component "bot" }}
             - --only={{ .component }}
             {{- end }}
-          {{- with $.Values.existingSecret }}
-          envFrom:
-            - secretRef: {name: {{ quote . }}}
-          {{- end }}
-          {{- with $.Values.env }}
-          env: {{- toYaml . | nindent 12 }}
-          {{- end }}
           ports:
             - {name: http, containerPort: 8080}
           # /healthz answers while the bot waits for its database or migrates it, so neither gets it killed.
@@ -105,23 +97,6 @@ spec:
             preStop: # events keep arriving until the ingress learns that this pod is leaving
               exec: {command: [sleep, "5"]}
           {{- end }}
-          resources: {{- toYaml $.Values.resources | nindent 12 }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          volumeMounts:
-            - {name: config, mountPath: /etc/longthread, readOnly: true}
-            - {name: data, mountPath: /data}
-            - {name: tmp, mountPath: /tmp}
-            {{- range $folder, $given := pick $.Values "workspace" "skills" }}
-            {{- if or $given.files $given.volume }}
-            - {name: {{ $folder }}, mountPath: /{{ $folder }}, readOnly: true}
-            {{- end }}
-            {{- end }}
-            {{- with $.Values.extraVolumeMounts }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
       volumes:
         - name: config
           configMap: {name: {{ $name }}}

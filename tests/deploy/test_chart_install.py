@@ -92,6 +92,13 @@ def test_the_volume_lasts_through_growth_and_uninstalling(namespace):
     namespace.deploy("small")
     volume = namespace.objects("pvc")["team-longthread"]["metadata"]["uid"]
 
+    namespace.deploy("small", {"copyDatabase": True, "config": {"database_url": "${DATABASE_URL}"}})
+    assert namespace.refusals() == ""
+    pod = namespace.objects("deployments")["team-longthread"]["spec"]["template"]["spec"]
+    (copy,), (bot,) = pod["initContainers"], pod["containers"]
+    assert copy["args"] == ["copy-database"]
+    assert all(copy[key] == bot[key] for key in ("image", "envFrom", "workingDir", "volumeMounts"))
+
     namespace.deploy("large", {"matrixStandby": False})
     assert list(namespace.objects("pdb")) == ["team-longthread-slack"]
     assert "PodSecurity" not in namespace.deploy("large", EVERY_OPTION)

@@ -30,6 +30,8 @@ def pod(objects, name):
         ("small", {"config": {"models": [{"id": "m"}]}}, "context_window"),
         ("small", {"config": {"server": {"port": 80}}}, "config.server.port is set by the chart"),
         ("small", {"matrixStandby": True}, "needs mode: large"),
+        ("small", {"copyDatabase": True}, "needs config.database_url"),
+        ("large", {"copyDatabase": True}, "no other pod writes"),
         ("small", {"existingSecret": ""}, "config uses ${MATRIX_PASSWORD}"),
         ("small", {"ingress": {"enabled": True, "host": "example.org"}}, "signing_secret"),
         ("large", {"ingress": {"host": ""}}, "ingress.host"),
