@@ -68,8 +68,12 @@ class Likeness:
 
     def of(self, positions: Collection[Position]) -> Iterator[tuple[Position, float, float]]:
         """For those of the positions that have a vector, and for the most alike of all."""
-        chosen = np.isin(self.positions, np.fromiter(positions, np.int64))
-        chosen[np.argsort(self.own + self.nearby)[-_MOST_ALIKE:]] = True
+        wanted = np.sort(np.fromiter(positions, np.int64))
+        places = np.searchsorted(self.positions[:-1], wanted)
+        rest = max(0, len(self.own) - _MOST_ALIKE)
+        chosen = np.zeros(len(self.own), bool)
+        chosen[places[self.positions[places] == wanted]] = True
+        chosen[np.argpartition(self.own + self.nearby, rest)[rest:]] = True
         return zip(
             *(column[chosen].tolist() for column in (self.positions, self.own, self.nearby)), strict=True
         )

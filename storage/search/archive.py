@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import BigInteger, cast, delete, func, select, text, update
+from sqlalchemy import BigInteger, bindparam, cast, delete, func, select, text, update
 
 from bot.archive import STRIDE, Excerpt, Index, Position, Query, Scope
 from bot.log import Conversation, Kind
@@ -15,6 +15,18 @@ from storage.tables import entries
 
 _VECTORS_PER_DELETE = 500
 _POSITION = cast(passages.c.seq, BigInteger) * STRIDE + passages.c.part
+_NEWEST_VECTORS = (
+    select(vectors.c.passage_id, _POSITION, vectors.c.vector)
+    .join_from(vectors, passages)
+    .where(
+        vectors.c.conversation_id == bindparam("conversation_id"),
+        vectors.c.space == bindparam("space"),
+        vectors.c.passage_id > bindparam("after"),
+        passages.c.seq + 0 > bindparam("floor"),
+    )
+    .order_by(vectors.c.passage_id.desc())
+    .limit(bindparam("limit"))
+)
 _LAST_MISSING = text(f"""
     SELECT max(e.seq) FROM entries e
     WHERE e.conversation_id = :conversation AND e.seq > :after AND {ABRIDGED}""")
@@ -101,20 +113,9 @@ class SqlArchive:
     async def vectors(
         self, index: Index, space: str, after: int, limit: int
     ) -> list[tuple[int, Position, bytes]]:
-        following = (
-            select(vectors.c.passage_id, _POSITION, vectors.c.vector)
-            .join_from(vectors, passages)
-            .where(
-                vectors.c.conversation_id == index.conversation_id,
-                vectors.c.space == space,
-                vectors.c.passage_id > after,
-                passages.c.seq > index.floor,
-            )
-            .order_by(vectors.c.passage_id.desc())
-            .limit(limit)
-        )
+        values = {**asdict(index), "space": space, "after": after, "limit": limit}
         async with self._database.reading() as connection:
-            rows = (await connection.execute(following)).all()
+            rows = (await connection.execute(_NEWEST_VECTORS, values)).all()
         return [(id_, position, vector) for id_, position, vector in reversed(rows)]
 
     async def drop_other_vectors(self, index: Index, space: str) -> None:
