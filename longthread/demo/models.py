@@ -10,9 +10,7 @@ from longthread.demo.processes import DemoError, Server, free_port
 
 _SETTINGS = """
 tokenizer = "estimate"
-
-[limits]
-requests_per_minute = 0
+limits.requests_per_minute = 0
 """
 _MODEL = """
 [[models]]
@@ -23,40 +21,38 @@ context_window = {window}
 {key}
 {tuning}
 """
-# The tiny model copies bracketed notes and recalled excerpts in place of answering. Its token 75 is "[".
-_LOCAL_TUNING = """
-max_output_tokens = 300
-extra_body = { temperature = 0.3, repeat_penalty = 1.1, logit_bias = { 75 = -100 } }
+# The tiny model ignores any length that it is asked for, and copies excerpts in place of answering.
+# So summaries are written by Snug, whose grammar keeps them within their share, and recall is off.
+_LOCAL_SETTINGS = """
+summary_model = "Snug"
+compaction.recall_tokens = 0
 """
-_LOCAL_TABLES = """
-[compaction]
-recall_tokens = 0
-"""
+
+
+@dataclass(frozen=True)
+class Offer:
+    window: int
+    tuning: str = ""  # more lines for its [[models]] table
 
 
 @dataclass(frozen=True)
 class DemoModel:
     id: str
     base_url: str
-    roomy_window: int
-    snug_window: int
+    roomy: Offer
+    snug: Offer
     about: str
     api_key: str = field(default="", repr=False)
-    tuning: str = ""  # more lines for each of its [[models]] tables
-    tables: str = ""  # more tables for the config
+    tuning: str = ""  # more lines for the top of the config
 
     @property
     def settings(self) -> str:
         key = 'api_key = "${OPENAI_API_KEY}"' if self.api_key else ""
-        windows = {"Roomy": self.roomy_window, "Snug": self.snug_window}
-        return (
-            _SETTINGS
-            + self.tables
-            + "".join(
-                _MODEL.format(name=name, window=window, key=key, tuning=self.tuning)
-                for name, window in windows.items()
-            )
+        tables = (
+            _MODEL.format(name=name, window=offer.window, key=key, tuning=offer.tuning)
+            for name, offer in {"Roomy": self.roomy, "Snug": self.snug}.items()
         )
+        return "".join([_SETTINGS, self.tuning, *tables])
 
     @property
     def variables(self) -> dict[str, str]:
@@ -75,23 +71,29 @@ def own_model(environment: Mapping[str, str]) -> DemoModel | None:
             "Set both OPENAI_BASE_URL (such as https://api.openai.com/v1) and OPENAI_MODEL to use your own "
             "model, or neither to use the local one."
         )
-    return DemoModel(
-        name, base_url, roomy_window=8192, snug_window=4096, about=f"The model is {name}.", api_key=key
-    )
+    return DemoModel(name, base_url, Offer(8192), Offer(4096), about=f"The model is {name}.", api_key=key)
 
 
 def local_model(server: Server) -> DemoModel:
     return DemoModel(
         "SmolLM2-360M",
         f"{server.url}/v1",
-        roomy_window=2048,
-        snug_window=1280,
+        roomy=Offer(2048, _wrapping_up(after=900, within=200)),
+        snug=Offer(1280, _wrapping_up(after=120, within=150)),
         about="The model is SmolLM2-360M, on your CPU. It is tiny: expect wrong answers and poor summaries. "
-        "Automatic recall would confuse it, and is off. "
+        "It is made to keep short, and automatic recall, which confuses it, is off. "
         "For a better one, set OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY.",
-        tuning=_LOCAL_TUNING,
-        tables=_LOCAL_TABLES,
+        tuning=_LOCAL_SETTINGS,
     )
+
+
+def _wrapping_up(after: int, within: int) -> str:
+    """Past `after` characters, the model must end its sentence and stop.
+
+    It may not start with a bracket, since it would copy the bracketed notes that come with a summary.
+    """
+    grammar = rf"root ::= [^[] (.{{0,{after}}} | .{{{after}}} [^.!?\n]{{0,{within}}} [.!?])"
+    return f"extra_body = {{ temperature = 0.3, repeat_penalty = 1.1, grammar = '{grammar}' }}"
 
 
 def serve(weights: Path, folder: Path) -> Server:

@@ -24,10 +24,10 @@ You are in a Matrix room with Longthread, on a private homeserver that is delete
 {model.about}
 
 It is offered under two small windows, so that they fill quickly: \
-Roomy ({model.roomy_window:,} tokens) and Snug ({model.snug_window:,}).
+Roomy ({model.roomy.window:,} tokens) and Snug ({model.snug.window:,}).
   1. Ask for long answers, and see ctx rise under each. !context says why.
   2. Above {snug_share:.0%}, it is too long for Snug: try !model snug, and then !yes.
-  3. Talk on. Past 50%, the thread is compacted by itself: see !summary.
+  3. Past 50%, your next message sets off a compaction. Then see !summary.
   4. Nothing is lost: !recall WORDS finds what was said before that.
 
 To press a button, type the command beside it. !help lists all commands. Ctrl-D or Ctrl-C leaves.
@@ -41,7 +41,7 @@ def open_console() -> Console:
 
 
 def chat(console: Console, session: Session, model: DemoModel) -> None:
-    console.print(_WELCOME.format(model=model, snug_share=model.snug_window / 2 / model.roomy_window))
+    console.print(_WELCOME.format(model=model, snug_share=model.snug.window / 2 / model.roomy.window))
     for line in filter(str.strip, _lines(console)):
         try:
             _show_reply(console, session.follow(line))
