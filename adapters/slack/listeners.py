@@ -40,7 +40,7 @@ def bolt_app(
         return authorized
 
     app = AsyncApp(
-        name="longthread",
+        name=SILENT.name,  # Bolt gives the logger of this name the level of `logger`
         logger=SILENT,
         authorize=authorize,
         signing_secret=settings.signing_secret.get_secret_value() if settings.signing_secret else None,

@@ -68,7 +68,9 @@ async def test_the_steps_have_a_limit_and_a_model_without_tools_can_take_over(
     endpoint.without_tools, endpoint.needs_reasoning = {"small"}, {"large"}
     endpoint.script(*[Reply(calls=[Call("test__add", {"a": 20, "b": 22})], reasoning="Hm")] * 2)
     thread = await opened()
-    assert endpoint.requests[2].body["tool_choice"] == "none"
+    assert endpoint.requests[-1].body["tool_choice"] == "none"
+    assert endpoint.requests[-1].messages[2]["reasoning_content"] == "Hm"
+    endpoint.requests.clear()
 
     await chat.ask(thread, "!model small", "Switched")
     assert "[Output of the tool test__add:]\n42" in (await talk(thread, "And?")).text

@@ -119,6 +119,7 @@ async def outlasts(bot, chat, break_down, mend):
     mend()
     await chat.sees(thread, " · ctx ", after=1)
     await bot.becomes(200)
+    await bot.database.close()  # the test's own connections may be dead
     await chat.slack.settled()
     await bot.settled()
     assert len(chat.shown(thread)) == 2

@@ -136,12 +136,11 @@ class Process(_Installation):
             self.process.kill()
         await self.process.wait()
 
-    async def __aexit__(self, failure, *_):
+    async def __aexit__(self, *_):
         if self.process:
             await self.kill()
         await self.database.close()
-        if failure:
-            print(self.log)
+        print(self.log)  # which pytest shows if the test has failed
 
 
 class InProcess(_Installation):

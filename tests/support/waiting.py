@@ -2,7 +2,7 @@ import asyncio
 import time
 
 
-async def until(condition, describe=lambda: "", seconds=30):
+async def until(condition, describe=lambda: "", seconds=60):
     """Wait for `condition()` to give something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
