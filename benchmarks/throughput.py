@@ -1,4 +1,4 @@
-"""500 threads streaming at once, then turns a second with an instant model: `python -m benchmarks.throughput`."""
+"""500 streams at once, then turns a second with an instant model: `python -m benchmarks.throughput`."""
 
 import asyncio
 import time

@@ -65,7 +65,7 @@ class Dispatcher:
         fullest = max((count for count in turns.values() if count < fair_share), default=0)
         most = min(self._limits.concurrent_turns - turns.total(), fair_share - fullest)
         seconds = self._limits.lease_seconds
-        async with self._store.writing() as db:
+        async with self._store.writing(durable=False) as db:
             lease_ends = time.monotonic() + seconds
             claims, more = await db.leases.claim(self._owner, self._platform.name, seconds, most, busy)
         for claim in claims:
@@ -83,7 +83,7 @@ class Dispatcher:
         if not (jobs := list(self._running)):
             return
         seconds = self._limits.lease_seconds
-        async with self._store.writing() as db:
+        async with self._store.writing(durable=False) as db:
             lease_ends = time.monotonic() + seconds
             held = await db.leases.renew(self._owner, [job.claim.lease for job in jobs], seconds)
         for job in jobs:

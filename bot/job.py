@@ -41,8 +41,8 @@ class Job:
     def reading(self) -> AbstractAsyncContextManager[Records]:
         return self.services.store.reading()
 
-    def writing(self) -> AbstractAsyncContextManager[Records]:
-        return self.services.store.writing(self.claim.lease)
+    def writing(self, *, durable: bool = True) -> AbstractAsyncContextManager[Records]:
+        return self.services.store.writing(self.claim.lease, durable=durable)
 
     async def context(self, model: Model | None = None) -> Context:
         async with self.reading() as db:

@@ -200,8 +200,13 @@ class Records(Protocol):
 class Store(Protocol):
     def reading(self) -> AbstractAsyncContextManager[Records]: ...
 
-    def writing(self, lease: Lease | None = None) -> AbstractAsyncContextManager[Records]:
-        """One transaction. With a lease, it raises LeaseLost unless that is still the lane's latest."""
+    def writing(
+        self, lease: Lease | None = None, *, durable: bool = True
+    ) -> AbstractAsyncContextManager[Records]:
+        """One transaction. With a lease, it raises LeaseLost unless that is still the lane's latest.
+
+        One that is not `durable` may be undone by a power cut, so it must be harmless to do again.
+        """
 
     def subscribe(self, signal: Signal) -> asyncio.Event: ...
 

@@ -97,7 +97,7 @@ async def _admit(
         intake.complaints.append(too_large(job, grown, size))
         entries = []
     answerable, slot = bool(entries) and not intake.lost_all_files, f"complaints {messages[0].id}"
-    async with job.writing() as db:
+    async with job.writing(durable=False) as db:
         stored = await _store(job, db, [*earlier, *messages], backlog + entries)
         for job_id in companions:
             await db.inbox.finish(job_id)

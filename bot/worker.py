@@ -102,7 +102,7 @@ async def _set_aside(job: Job) -> None:
 async def _finish(job: Job) -> None:
     if job.replaced:
         return
-    async with job.writing() as db:
+    async with job.writing(durable=False) as db:
         await db.inbox.finish(job.claim.id)
         await db.leases.release(job.claim)
         await db.signal("work")

@@ -29,7 +29,7 @@ from longthread.http import serving
 from longthread.schedule import cleaning_on_schedule
 from longthread.station import Station
 from storage.database import Database
-from storage.migrate import migrate
+from storage.migrate import migrate_apart
 from storage.notes import SqlNotebook
 from storage.ownership import Ownership
 from storage.search import SqlArchive
@@ -131,7 +131,7 @@ class Service:
     async def _open_database(self, services: Services) -> None:
         while True:
             try:
-                await migrate(self._database)
+                await migrate_apart(self._database, self._config.database)
                 async with self._store.reading() as db:
                     return await services.calibration.load(db.ledger, self._config.models)
             except StorageError as error:

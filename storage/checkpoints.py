@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.log import Checkpoint, Conversation
@@ -11,6 +11,7 @@ from storage.tables import checkpoints, conversations
 
 k = checkpoints.c
 _CHECKPOINT = select(*(k[field.name] for field in fields(Checkpoint)))
+_BY_ID = _CHECKPOINT.where(k.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Checkpoints:
     connection: AsyncConnection
 
     async def get(self, checkpoint_id: int | None) -> Checkpoint | None:
-        found = await self._where(k.id == checkpoint_id) if checkpoint_id else []
-        return found[0] if found else None
+        row = checkpoint_id and (await self.connection.execute(_BY_ID, {"id": checkpoint_id})).first()
+        return Checkpoint(*row) if row else None
 
     async def parent_id(self, checkpoint_id: int) -> int | None:
         parent: int | None = await self.connection.scalar(select(k.parent_id).where(k.id == checkpoint_id))

@@ -1,16 +1,30 @@
 """Queries on conversations."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, select, union_all, update
+from sqlalchemy import (
+    ColumnElement,
+    Insert,
+    Row,
+    Update,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    union_all,
+    update,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.events import Place, key_of
 from bot.log import Anchor, Conversation, Kind
 from bot.platform import KnownThread
-from storage.database import upsert
+from storage.database import upsert_for
 from storage.tables import checkpoints, conversations, entries, inbox
 
 c = conversations.c
@@ -48,6 +62,24 @@ def in_channel(platform: str, channel: str) -> ColumnElement[bool]:
     return and_(c.platform == platform, c.channel == channel)
 
 
+# What every turn runs is built once: building a statement takes longer than running it.
+_IN_CHANNEL = and_(c.platform == bindparam("on"), c.channel == bindparam("within"))
+_TOUCH = update(conversations).where(_IN_CHANNEL, c.thread == bindparam("under")).returning(conversations)
+_CHANGE = update(conversations).where(c.id == bindparam("conversation")).returning(conversations)
+
+
+@cache
+def _open(dialect: str) -> Insert:
+    defaults = {
+        key: select(c[key]).where(_IN_CHANNEL, c.thread == "").scalar_subquery()
+        for key in ("model", "effort")
+    }
+    statement = upsert_for(dialect, conversations).values(defaults)
+    return statement.on_conflict_do_update(
+        index_elements=[c.platform, c.channel, c.thread], set_={"active_at": statement.excluded.active_at}
+    ).returning(conversations)
+
+
 @dataclass(frozen=True)
 class Conversations:
     connection: AsyncConnection
@@ -57,42 +89,27 @@ class Conversations:
         return conversation_of(result.one())
 
     async def touch(self, place: Place) -> Conversation | None:
-        result = await self.connection.execute(
-            update(conversations)
-            .where(in_channel(place.platform, place.channel), c.thread == place.thread)
-            .values(active_at=_activity(place))
-            .returning(conversations)
-        )
+        there = {"on": place.platform, "within": place.channel, "under": place.thread}
+        result = await self.connection.execute(_TOUCH, there | {"active_at": _activity(place)})
         row = result.first()
         return conversation_of(row) if row else None
 
     async def open(self, place: Place) -> Conversation:
-        main_timeline = and_(in_channel(place.platform, place.channel), c.thread == "")
-        result = await self.connection.execute(
-            upsert(self.connection, conversations)
-            .values(
-                **asdict(place),
-                active_at=_activity(place),
-                model=select(c.model).where(main_timeline).scalar_subquery(),
-                effort=select(c.effort).where(main_timeline).scalar_subquery(),
-            )
-            .on_conflict_do_update(
-                index_elements=[c.platform, c.channel, c.thread], set_={"active_at": _activity(place)}
-            )
-            .returning(conversations)
-        )
+        values = vars(place) | {"on": place.platform, "within": place.channel, "active_at": _activity(place)}
+        result = await self.connection.execute(_open(self.connection.dialect.name), values)
         return conversation_of(result.one())
 
     async def change(self, conversation_id: int, **fields: Any) -> Conversation:
+        return await self._update(_CHANGE, conversation_id, fields)
+
+    async def _update(self, statement: Update, conversation_id: int, fields: dict[str, Any]) -> Conversation:
         if fields.get("anchor"):
-            fields["anchor"] = asdict(fields["anchor"])
-        result = await self.connection.execute(
-            update(conversations).where(c.id == conversation_id).values(fields).returning(conversations)
-        )
+            fields["anchor"] = vars(fields["anchor"])
+        result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})
         return conversation_of(result.one())
 
     async def revise(self, conversation_id: int, **fields: Any) -> Conversation:
-        revised = await self.change(conversation_id, revision=c.revision + 1, **fields)
+        revised = await self._update(_CHANGE.values(revision=c.revision + 1), conversation_id, fields)
         await self.connection.execute(
             delete(checkpoints).where(checkpoints.c.conversation_id == conversation_id, checkpoints.c.draft)
         )

@@ -5,16 +5,18 @@ import sqlite3
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Double, FunctionElement, Insert, Table, event, exc, make_url
+from sqlalchemy import URL, Double, FunctionElement, Insert, Table, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.errors import StorageError
+from storage.sqlite import begin, sqlite_engine
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
@@ -45,8 +47,8 @@ class Database:
         self.write_failed_at = -math.inf  # on the monotonic clock
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
-            self._writer = _sqlite_engine(self.url, connections=1, writes=True)
-            self._reader = _sqlite_engine(self.url, connections=3, writes=False)
+            self._writer = sqlite_engine(self.url, connections=1)
+            self._reader = sqlite_engine(self.url, connections=3)
         else:
             self._writer = _postgresql_engine(self.url)
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
@@ -58,10 +60,15 @@ class Database:
             yield connection
 
     @asynccontextmanager
-    async def writing(self) -> AsyncIterator[AsyncConnection]:
-        """One transaction. Keep it short, and never open a second inside it."""
+    async def writing(self, *, durable: bool = True) -> AsyncIterator[AsyncConnection]:
+        """One transaction. Keep it short, and never open a second inside it.
+
+        Unless `durable`, SQLite leaves it to the next transaction to wait for the disk.
+        """
         try:
             async with _translated(self._writer) as connection, connection.begin():
+                if self.is_sqlite:
+                    await begin(connection, durable=durable)
                 yield connection
         except StorageError:
             self.write_failed_at = time.monotonic()
@@ -97,9 +104,10 @@ def upsert(connection: AsyncConnection, table: Table) -> "sqlite.Insert | postgr
     return upsert_for(connection.dialect.name, table)
 
 
-def insert_new(connection: AsyncConnection, table: Table) -> Insert:
+@cache
+def insert_new(dialect: str, table: Table) -> Insert:
     """An INSERT that skips rows that are there already."""
-    return upsert(connection, table).on_conflict_do_nothing()
+    return upsert_for(dialect, table).on_conflict_do_nothing()
 
 
 @asynccontextmanager
@@ -116,34 +124,6 @@ async def _translated(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
         raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error
     finally:
         await connection.close()
-
-
-def _sqlite_engine(url: URL, *, connections: int, writes: bool) -> AsyncEngine:
-    engine = create_async_engine(
-        url,
-        pool_size=connections,
-        max_overflow=0,
-        pool_timeout=120,
-        pool_use_lifo=True,
-        hide_parameters=True,
-        connect_args={"timeout": 30, "isolation_level": None},
-    )
-
-    @event.listens_for(engine.sync_engine, "do_connect")
-    def make_folder(*_: object) -> None:
-        Path(url.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-    @event.listens_for(engine.sync_engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    if writes:
-        # Take the write lock first: a transaction that has already read cannot wait for it.
-        event.listen(
-            engine.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE")
-        )
-    return engine
 
 
 def _postgresql_engine(url: URL) -> AsyncEngine:

@@ -31,6 +31,17 @@ _BACKLOG = select(
     func.count().filter(_waiting.c.person_id == bindparam("person")),
     func.count().filter(_waiting.c.conversation_id == bindparam("conversation")),
 ).where(_waiting.c.metered)
+_NEXT = (
+    select(j.id, j.task)
+    .where(
+        j.conversation_id == bindparam("conversation"),
+        j.lane == bindparam("queue"),
+        j.id > bindparam("job"),
+        WAITING,
+    )
+    .order_by(j.id)
+    .limit(1)
+)
 _UPDATE = update(inbox).where(j.id == bindparam("job"))
 
 
@@ -50,7 +61,7 @@ class Inbox:
             "received_at": at,
             "task": TASK.dump_python(task, mode="json"),
         }
-        await self.connection.execute(insert_new(self.connection, inbox), job)
+        await self.connection.execute(insert_new(self.connection.dialect.name, inbox), job)
 
     async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
         if keys:
@@ -68,17 +79,8 @@ class Inbox:
         return Backlog(*(await self.connection.execute(_BACKLOG, bounds)).one())
 
     async def next_after(self, claim: Claim, job_id: int) -> tuple[int, Task] | None:
-        result = await self.connection.execute(
-            select(j.id, j.task)
-            .where(
-                j.conversation_id == claim.conversation.id,
-                j.lane == claim.lease.lane,
-                j.id > job_id,
-                WAITING,
-            )
-            .order_by(j.id)
-            .limit(1)
-        )
+        bounds = {"conversation": claim.conversation.id, "queue": claim.lease.lane, "job": job_id}
+        result = await self.connection.execute(_NEXT, bounds)
         row = result.first()
         return (row.id, TASK.validate_python(row.task)) if row else None
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Double, Row, and_, bindparam, exists, insert, or_, select, tuple_, update
+from sqlalchemy import Double, Insert, Row, and_, bindparam, exists, or_, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import LeaseLost
 from bot.tasks import Claim, Lane, Lease
 from storage.conversations import conversation_of
-from storage.database import NOW
+from storage.database import NOW, insert_new
 from storage.inbox import PROGRESS, TASK, WAITING
 from storage.tables import conversations, inbox, leases
 
@@ -53,11 +54,15 @@ _READY = (
     .limit(bindparam("most"))
     .with_for_update(of=inbox, skip_locked=True)
 )
-_TAKE_NEW = insert(leases).values(expires_at=_EXPIRY)
 _TAKE_OVER = update(leases).where(_HELD, s.expires_at <= NOW).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
 _RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)
 _ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
 _FENCE = select(s.epoch).where(_HELD).with_for_update()
+
+
+@cache
+def _take_new(dialect: str) -> Insert:
+    return insert_new(dialect, leases).values(expires_at=_EXPIRY)
 
 
 def _held(lease: Lease) -> dict[str, object]:
@@ -81,13 +86,13 @@ class Leases:
 
     async def _take(self, row: Row[Any], owner: str, seconds: float) -> Claim | None:
         lane, terms = Lane(row.job_lane), {"owner": owner, "seconds": seconds}
-        if row.epoch is None:  # the lock on the job keeps others from doing the same
-            await self.connection.execute(
-                _TAKE_NEW, {"conversation_id": row.id, "lane": lane, "epoch": 1, **terms}
-            )
-        elif not (
-            await self.connection.execute(_TAKE_OVER, _held(Lease(row.id, lane, row.epoch)) | terms)
-        ).rowcount:
+        # What was read of the lease may be stale by now, so either statement may find nothing to do.
+        if row.epoch is None:
+            first = {"conversation_id": row.id, "lane": lane, "epoch": 1}
+            taken = await self.connection.execute(_take_new(self.connection.dialect.name), first | terms)
+        else:
+            taken = await self.connection.execute(_TAKE_OVER, _held(Lease(row.id, lane, row.epoch)) | terms)
+        if not taken.rowcount:
             return None
         return Claim(
             id=row.job_id,

@@ -1,11 +1,11 @@
 """Queries on model calls and their daily totals."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Insert, func, insert, select
+from sqlalchemy import Insert, Select, bindparam, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.log import Conversation
@@ -16,6 +16,7 @@ from storage.tables import calls, totals
 t = totals.c
 _MEASURES = fields(Totals)
 _SUMS = [func.sum(t[measure.name]) for measure in _MEASURES]
+_RECORD = insert(calls)
 _KEYS = {"person": t.person_id, "channel": t.channel, "model": t.model, "day": t.day}
 
 
@@ -26,19 +27,30 @@ def _add_to_totals(dialect: str) -> Insert:
     return statement.on_conflict_do_update(index_elements=list(totals.primary_key), set_=added)
 
 
-def _within(scope: Scope) -> list[ColumnElement[bool]]:
-    equal = {t.conversation_id: scope.conversation_id, t.person_id: scope.person_id, t.channel: scope.channel}
-    conditions = [column == value for column, value in equal.items() if value is not None]
-    if scope.since:
-        conditions.append(t.day >= scope.since)
-    if scope.until:
-        conditions.append(t.day <= scope.until)
-    return conditions
+_CONDITIONS = {
+    "conversation_id": t.conversation_id == bindparam("conversation_id"),
+    "person_id": t.person_id == bindparam("person_id"),
+    "channel": t.channel == bindparam("channel"),
+    "since": t.day >= bindparam("since"),
+    "until": t.day <= bindparam("until"),
+}
+
+
+@cache
+def _sums(bounds: tuple[str, ...], grouping: Grouping | None) -> Select[Any]:
+    conditions = [_CONDITIONS[bound] for bound in bounds]
+    if grouping is None:
+        return select(*_SUMS).where(*conditions)
+    key = _KEYS[grouping]
+    name = func.max(t.person_name if grouping == "person" else key)
+    return select(key, name, *_SUMS).where(*conditions).group_by(key).order_by(key)
 
 
 def _totals_of(sums: Sequence[Any]) -> Totals:
     # A sum of no rows is NULL, and PostgreSQL sums integers as decimals.
-    return Totals(*(type(zero)(value or 0) for zero, value in zip(astuple(Totals()), sums, strict=True)))
+    return Totals(
+        *(type(zero)(value or 0) for zero, value in zip(vars(Totals()).values(), sums, strict=True))
+    )
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,7 @@ class Ledger:
         details = {
             name: getattr(call, name) for name in ("at", "purpose", "seconds", "estimated", "local_input")
         }
-        await self.connection.execute(insert(calls), owner | details | asdict(call.usage))
+        await self.connection.execute(_RECORD, owner | details | vars(call.usage))
         labels = {
             "day": day_of(call.at),
             "person_name": call.person.name,
@@ -61,15 +73,14 @@ class Ledger:
         )
 
     async def total(self, scope: Scope) -> Totals:
-        return _totals_of((await self.connection.execute(select(*_SUMS).where(*_within(scope)))).one())
+        return _totals_of((await self._rows(scope, None))[0])
 
     async def by(self, grouping: Grouping, scope: Scope) -> list[Group]:
-        key = _KEYS[grouping]
-        name = func.max(t.person_name if grouping == "person" else key)
-        result = await self.connection.execute(
-            select(key, name, *_SUMS).where(*_within(scope)).group_by(key).order_by(key)
-        )
-        return [Group(row[0], row[1], _totals_of(row[2:])) for row in result]
+        return [Group(row[0], row[1], _totals_of(row[2:])) for row in await self._rows(scope, grouping)]
+
+    async def _rows(self, scope: Scope, grouping: Grouping | None) -> Sequence[Sequence[Any]]:
+        bounds = {name: value for name, value in vars(scope).items() if value is not None}
+        return (await self.connection.execute(_sums(tuple(bounds), grouping), bounds)).all()
 
     async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:
         latest = select(calls).where(calls.c.model == model).order_by(calls.c.id.desc()).limit(limit)

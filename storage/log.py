@@ -50,6 +50,13 @@ _CONTEXT = union_all(
     _shown.where(text("kind = 'pin'"), e.seq > bindparam("floor")),  # a literal, or the index goes unused
     _shown.where(e.kind != Kind.PIN, e.kind != Kind.ASIDE, e.seq > bindparam("after")),
 )
+_LENGTHEN = (
+    update(conversations)
+    .where(conversations.c.id == bindparam("conversation"))
+    .values(last_seq=conversations.c.last_seq + bindparam("by"))
+    .returning(conversations.c.last_seq)
+)
+_APPEND = insert(entries)
 
 
 def _entry_of(row: Sequence[Any]) -> Entry:
@@ -87,15 +94,12 @@ class Log:
         if not entries_to_add:
             return []
         result = await self.connection.execute(
-            update(conversations)
-            .where(conversations.c.id == conversation_id)
-            .values(last_seq=conversations.c.last_seq + len(entries_to_add))
-            .returning(conversations.c.last_seq)
+            _LENGTHEN, {"conversation": conversation_id, "by": len(entries_to_add)}
         )
         first = result.scalar_one() - len(entries_to_add) + 1
         numbered = [replace(entry, seq=seq) for seq, entry in enumerate(entries_to_add, first)]
         rows = [_values_of(entry) | {"conversation_id": conversation_id} for entry in numbered]
-        await self.connection.execute(insert(entries), rows)
+        await self.connection.execute(_APPEND, rows)
         return numbered
 
     async def context(self, conversation: Conversation, after: int) -> list[Entry]:

@@ -1,5 +1,7 @@
 """Bringing a database up to the current schema."""
 
+import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -40,6 +42,19 @@ async def migrate(database: Database) -> None:
         await connection.run_sync(_upgrade)
 
 
+async def migrate_apart(database: Database, url: str) -> None:
+    """For a long-lived process, which would otherwise keep Alembic in memory, and be busy meanwhile."""
+    async with database.reading() as connection:
+        if await connection.run_sync(stored_revision) == known_revisions()[-1]:
+            return
+    child = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", __name__, stdin=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.DEVNULL
+    )
+    await child.communicate(url.encode())  # it may hold a password, so it is no argument
+    if child.returncode:
+        await migrate(database)  # to meet the same error here
+
+
 @asynccontextmanager
 async def opened(url: str) -> AsyncIterator[Database]:
     database = Database(url)
@@ -52,10 +67,19 @@ async def opened(url: str) -> AsyncIterator[Database]:
 
 def _upgrade(connection: Connection) -> None:
     if stored_revision(connection) == known_revisions()[-1]:
-        return  # the usual start, which is spared Alembic's import time and memory
+        return  # the usual case, which is spared Alembic's import
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
+
+
+async def _migrate_given() -> None:
+    async with opened(sys.stdin.read()):
+        pass
+
+
+if __name__ == "__main__":
+    asyncio.run(_migrate_given())

@@ -64,8 +64,8 @@ class SqlStore:
             yield SqlRecords(connection)
 
     @asynccontextmanager
-    async def writing(self, lease: Lease | None = None) -> AsyncIterator[SqlRecords]:
-        async with self._database.writing() as connection:
+    async def writing(self, lease: Lease | None = None, *, durable: bool = True) -> AsyncIterator[SqlRecords]:
+        async with self._database.writing(durable=durable) as connection:
             records = SqlRecords(connection)
             if lease:
                 await records.leases.fence(lease)

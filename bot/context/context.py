@@ -61,7 +61,7 @@ class Context:
 
     @cached_property
     def certain(self) -> int:
-        """What any provider would count. Ratios rest on this, since chat templates differ in their framing."""
+        """What any provider would count. Ratios rest on this, since chat templates differ in framing."""
         doubt = len(self.preamble.pieces) + PER_MESSAGE * sum(
             map(bool, (self.checkpoint, self.recalled.tokens))
         )

@@ -66,7 +66,7 @@ async def test_a_deleted_message_that_was_compacted_is_gone_from_everywhere(
     await bot.settled()
 
     if (url := make_url(database_url)).get_backend_name() == "sqlite":
-        for file in Path(url.database).parent.glob("longthread.db*"):  # noqa: ASYNC240
+        for file in Path(url.database).parent.glob("longthread.db*"):
             assert secret.encode() not in file.read_bytes()
     for table in metadata.tables:
         assert secret not in str(await bot.sql(f"SELECT * FROM {table}"))

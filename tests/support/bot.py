@@ -15,6 +15,7 @@ from bot.wording import language
 from longthread.config_file import load_config
 from longthread.service import Service
 from storage.database import Database
+from storage.migrate import migrate
 from tests.support.waiting import until
 
 SMALL = {"Small": {"id": "small", "context_window": 8_192}}
@@ -148,6 +149,7 @@ class InProcess(_Installation):
 
     async def start(self):
         config = load_config(self.config)
+        await migrate(self.database)  # quicker than the service's own way, in another process
         self.service = Service(config)
 
         async def run():
