@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from bot import budgets, buttons, metrics
 from bot.calling import Exchange, call_model, explain, record
@@ -17,8 +18,9 @@ from bot.fitting import Fitter
 from bot.job import MAIN, Job
 from bot.log import Entry, Kind
 from bot.store import Records
-from bot.text import storable
+from bot.text import both_ends, storable
 from bot.tools.runner import ToolRunner
+from bot.tools.steps import take_step
 from bot.usage import Scope
 from bot.wording import turns as words
 
@@ -26,12 +28,13 @@ Latecomers = Callable[[Context], Awaitable[Context | None]]
 _QUESTION_CHARACTERS = 2000
 
 
-async def begin_answer(job: Job, db: Records, context: Context, asked: Sequence[Entry]) -> None:
+async def begin_answer(job: Job, db: Records, context: Context, asked: Sequence[Entry], **marks: Any) -> None:
     """Note which entries are being answered, and by which model."""
-    question = "\n".join(entry.text[:_QUESTION_CHARACTERS] for entry in asked if entry.kind is Kind.USER)
-    await job.mark(
-        db, model=context.model.title, asked=asked[0].seq, source=asked[-1].source, question=question
+    question = both_ends(
+        "\n".join(entry.text for entry in asked if entry.kind is Kind.USER), _QUESTION_CHARACTERS
     )
+    marks |= {"asked": asked[0].seq, "source": asked[-1].source, "question": question}
+    await job.mark(db, model=context.model.title, **marks)
 
 
 class Answer:
@@ -46,7 +49,7 @@ class Answer:
     @property
     def _slot(self) -> str:
         """Once there are tool calls, the first message lists them, and the answer comes below."""
-        return "answer" if self._job.marks.get("steps") else MAIN
+        return "answer" if "open_calls" in self._job.marks else MAIN
 
     async def give(self) -> None:
         outcome = "failed"
@@ -73,9 +76,7 @@ class Answer:
                 said = await counted(job.services.counter, exchange.entry(job.marks["source"]))
                 async with job.writing() as db:
                     await self._keep(db, exchange, said)
-                    await job.mark(
-                        db, steps=job.marks.get("steps", 0) + 1, open_calls=job.conversation.last_seq
-                    )
+                    await job.mark(db, open_calls=job.conversation.last_seq)
             elif not exchange.completion.text:
                 async with job.writing() as db:
                     await self._keep(db, exchange)
@@ -100,7 +101,7 @@ class Answer:
 
     async def _ask(self) -> Exchange:
         job = self._job
-        may_call = job.marks.get("steps", 0) < job.settings.limits.tool_steps
+        may_call = await take_step(job)
         self._context = await self._fitter.fit(self._context, last_step=not may_call)
         try:
             return await call_model(job, self._context, "answer", self._follow, may_call=may_call)
@@ -115,7 +116,7 @@ class Answer:
     async def _keep(self, db: Records, exchange: Exchange, *said: Entry) -> None:
         job, context = self._job, self._context
         await record(job, db, exchange)
-        stored = await job.append(db, said)
+        stored = await self._append(db, said)
         anchor = exchange.anchor or job.conversation.anchor
         await job.change(
             db, anchor=anchor, recalled_tokens=context.recalled.tokens, recalled_items=context.recalled.items
@@ -128,6 +129,13 @@ class Answer:
                 model=context.model.title, sent=context.local, reported=exchange.call.usage.input
             )
             await job.stage(db, "cutting", Card(text=warning))
+
+    async def _append(self, db: Records, said: Sequence[Entry]) -> list[Entry]:
+        """The answer that /retry replaces goes only when there is another."""
+        job = self._job
+        if said and (replaced := job.marks.get("replaces")):
+            await db.log.withdraw(job.conversation.id, replaced)
+        return await job.append(db, said)
 
     async def _finish(self, exchange: Exchange) -> None:
         job = self._job
@@ -151,7 +159,7 @@ class Answer:
         said = Entry(Kind.ASSISTANT, text, 0, time.time(), speaker=speaker, source=source)
         entries = [await counted(job.services.counter, said)] if text else []
         async with job.writing() as db:
-            await job.append(db, entries)
+            await self._append(db, entries)
             card = Card(markdown=text, note=words.STOPPED(), buttons=(buttons.retry(),))
             await self._conclude(db, card)
 
@@ -161,6 +169,7 @@ class Answer:
             if withdraw:
                 asked = [entry.seq for entry in self._context.entries if entry.seq >= job.marks["asked"]]
                 await db.log.withdraw(job.conversation.id, asked)
+                await job.change(db, asked=0)
             await self._conclude(db, card)
 
     async def _conclude(self, db: Records, card: Card | None) -> None:

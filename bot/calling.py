@@ -83,7 +83,7 @@ async def _account(
     elif usage.input:
         has_images = model.multimodal and any(entry.image for entry in context.entries)
         anchor = Anchor(model.title, context.local, context.certain, usage.input, has_images)
-        if cut := is_cut_silently(anchor):
+        if cut := anchor.reported < anchor.certain and is_cut_silently(anchor, context.request()):
             anchor = None
     if comparable := anchor and not anchor.has_images:
         job.services.calibration.learn(model, context.certain, usage.input)

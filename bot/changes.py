@@ -4,11 +4,16 @@ import time
 from dataclasses import replace
 
 from bot import prompts
+from bot.commands.parsing import parse_command
+from bot.commands.pins import sized_pin
+from bot.compaction.drafts import index_later
 from bot.context.counting import bounded, counted
 from bot.context.gauge import EXCERPT
 from bot.events import Change
 from bot.job import Job
 from bot.log import RESULTS, Entry, Kind
+from bot.store import Records
+from bot.tasks import Lane
 from bot.tools.specs import RECALL
 
 
@@ -19,10 +24,20 @@ async def apply_change(job: Job, change: Change) -> None:
     if change.text is None:
         if said:
             await _delete(job, said)
-    elif own := [entry for entry in said if entry.kind is Kind.USER and entry.speaker_id == change.sender_id]:
-        await _edit(
-            job, own, change.text.strip()[: job.settings.limits.message_characters] or prompts.NO_TEXT
-        )
+    elif own := [entry for entry in said if entry.speaker_id == change.sender_id]:
+        if own[0].kind is Kind.PIN:
+            await _edit_pin(job, own[0], change.text)
+        elif written := [entry for entry in own if entry.kind is Kind.USER]:
+            await _edit(job, written, change.text or prompts.NO_TEXT)
+
+
+async def _edit_pin(job: Job, pin: Entry, command: str) -> None:
+    name, text = parse_command(command) or ("", "")
+    if name == "pin" and text and pin.seq in (each.seq for each in (await job.context()).pins):
+        edited = await sized_pin(job, replace(pin, text=text))
+        async with job.writing() as db:
+            await db.log.rewrite(job.conversation.id, [edited])
+            await job.conclude(db)
 
 
 async def _edit(job: Job, said: list[Entry], text: str) -> None:
@@ -43,8 +58,7 @@ async def _edit(job: Job, said: list[Entry], text: str) -> None:
     async with job.writing() as db:
         await db.log.rewrite(job.conversation.id, edited)
         await job.append(db, notes)
-        await job.revise(db, compaction_held=job.conversation.compaction_held)
-        await job.conclude(db)
+        await _conclude(job, db, said[0].seq, job.conversation.checkpoint_id)
 
 
 async def _delete(job: Job, said: list[Entry]) -> None:
@@ -60,8 +74,19 @@ async def _delete(job: Job, said: list[Entry]) -> None:
     async with job.writing() as db:
         await db.log.rewrite(conversation.id, emptied)
         await db.log.withdraw(conversation.id, [entry.seq for entry in said if entry.kind is not Kind.USER])
-        survivor = await db.checkpoints.erase_from(conversation, first)
-        held = conversation.compaction_held and survivor == conversation.checkpoint_id
-        await job.revise(db, checkpoint_id=survivor, compaction_held=held)
-        await job.conclude(db)
+        await _conclude(job, db, first, await db.checkpoints.erase_from(conversation, first))
     await job.services.store.scrub()
+
+
+async def _conclude(job: Job, db: Records, changed: int, checkpoint_id: int | None) -> None:
+    """A finished draft stays good if it ends before the changed entry."""
+    conversation = job.conversation
+    if checkpoint_id != conversation.checkpoint_id:
+        await job.revise(db, checkpoint_id=checkpoint_id)
+    elif await db.inbox.is_busy(conversation.id, Lane.DRAFT) or any(
+        draft.upto >= changed for draft in await db.checkpoints.drafts(conversation.id)
+    ):
+        await job.revise(db, compaction_held=conversation.compaction_held)
+    if conversation.checkpoint_id:
+        await index_later(job, db, job.claim.key)
+    await job.conclude(db)

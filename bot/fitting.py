@@ -5,11 +5,12 @@ from dataclasses import replace
 from bot import prompts
 from bot.compaction.compactor import Compactor
 from bot.context.context import Context
-from bot.context.counting import NOTHING, Ending, ending, start_of
+from bot.context.counting import NOTHING, Ending, ending
 from bot.context.gauge import EXCERPT, RECALL
 from bot.errors import Overflow, Refusal, Unanswerable
 from bot.intake import too_large
 from bot.job import Job
+from bot.text import both_ends
 
 _ROUNDS = 2  # a second one is for a first count by the provider, which may come only with the summary
 
@@ -56,9 +57,7 @@ class Fitter:
         """With its endings. If `squeezed`, recall takes only the room that is left."""
         marks, notes = self._job.marks, []
         if context.upto >= marks["asked"]:
-            notes.append(
-                prompts.still_open(start_of(self._counter, marks["question"], context.share(EXCERPT)))
-            )
+            notes.append(prompts.still_open(both_ends(marks["question"], max(8, context.share(EXCERPT) * 2))))
         if last_step:
             notes.append(prompts.STEPS_USED_UP)
         instruction = ending(self._counter, "\n".join(notes)) if notes else NOTHING

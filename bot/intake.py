@@ -5,14 +5,13 @@ from dataclasses import replace
 from bot import prompts
 from bot.context.context import Context
 from bot.context.counting import bounded, counted, image_tokens
-from bot.context.gauge import EXCERPT, KEPT
+from bot.context.gauge import EXCERPT, KEPT, MOST_FIXED
 from bot.errors import Refusal
 from bot.events import File, Message
 from bot.job import Job
 from bot.log import Entry, Kind
 from bot.resources import Picture
 from bot.text import storable
-from bot.wording import files as file_words
 from bot.wording import turns as words
 
 _ALL_FILES = 0.5  # of the line
@@ -65,8 +64,6 @@ class Intake:
         self._files_seen += 1
         if self._files_seen > limits.files_per_message:
             raise Refusal(words.TOO_MANY_FILES(limit=limits.files_per_message))
-        if (file.size or 0) > limits.file_bytes:
-            raise Refusal(file_words.TOO_LARGE(name=file.name, limit=limits.file_bytes))
         async with job.stoppable():
             content = await job.services.files.read(
                 file, await job.platform.download(file, limits.file_bytes)
@@ -93,6 +90,10 @@ class Intake:
 
 def too_large(job: Job, context: Context, local: int) -> str:
     """The refusal of a message that would cross the line even after a compaction."""
+    if context.fixed > context.gauge.share(MOST_FIXED):
+        return words.NO_ROOM(
+            model=context.model.title, size=context.gauge.scaled(context.fixed), line=context.gauge.line
+        )
     others = (model for model in job.settings.models if model is not context.model)
     able = [model.title for model in others if job.services.for_model(context, model).room >= local]
     gauge = context.gauge

@@ -68,6 +68,12 @@ class Job:
         """A change of the context's shape, after which drafts and the last recall no longer apply."""
         fields = {"compaction_held": False, "recalled_tokens": 0, "recalled_items": 0} | fields
         self.conversation = await db.conversations.revise(self.conversation.id, **fields)
+        await self.stop_draft(db)
+
+    async def stop_draft(self, db: Records) -> bool:
+        if found := await db.inbox.stop(self.conversation.id, Lane.DRAFT):
+            await db.signal("stop", everywhere=True)
+        return found
 
     async def mark(self, db: Records, **marks: Any) -> None:
         """Note, in the transaction of an effect, that another try need not repeat it."""
@@ -139,8 +145,7 @@ class Job:
     @asynccontextmanager
     async def stoppable(self) -> AsyncIterator[None]:
         """/stop interrupts what runs inside with Stopped. Keep writes outside, so that none is half known."""
-        if self._stopped:
-            raise Stopped
+        self.check_stop()
         try:
             async with asyncio.timeout(None) as scope:
                 self._stoppable.add(scope)
@@ -157,6 +162,10 @@ class Job:
         """Between two looks at something that another job, perhaps on another replica, will change."""
         async with self.stoppable():
             await asyncio.sleep(seconds)
+
+    def check_stop(self) -> None:
+        if self._stopped:
+            raise Stopped
 
     def check_lease(self) -> None:
         if time.monotonic() > self.lease_ends:

@@ -78,6 +78,7 @@ class Conversation:
     effort: Effort | None = None
     last_seq: int = 0
     floor: int = 0  # entries up to here came before /new
+    asked: int = 0  # the entry that /retry would answer
     checkpoint_id: int | None = None
     set_aside: int = 0  # tool output up to here is left out of requests
     revision: int = 0  # rises whenever drafts and open questions go stale
@@ -85,6 +86,7 @@ class Conversation:
     anchor: Anchor | None = None
     recalled_tokens: int = 0  # what recall added to the latest request
     recalled_items: int = 0
+    joined: bool = True  # False where the bot has only left a notice
     speaker_id: str | None = None  # the first person to talk
     crowded: bool = False  # someone else has talked too
     warned_of_cutting: bool = False

@@ -8,7 +8,7 @@ from bot.log import Conversation
 
 CLOSED = "*"
 
-Binding = Literal["revision", "last_seq", "checkpoint_id"]  # a button is out of date once its field changes
+Binding = Literal["revision", "asked", "checkpoint_id"]  # a button is out of date once its field changes
 
 
 def state_of(conversation: Conversation) -> dict[str, int | None]:

@@ -27,7 +27,7 @@ class FrontDesk:
                 case Message():
                     taken = await self._message(db, event)
                 case Change():
-                    taken = await _change(db, event)
+                    taken = await _change(db, event, self._settings.limits)
                 case Press():
                     taken = await _press(db, event)
                 case Unreadable():
@@ -54,7 +54,7 @@ class FrontDesk:
         message = storable_message(message, limits.message_characters)
         parsed = parse_command(message.text)
         conversation = await db.conversations.touch(place)
-        if conversation is None:
+        if conversation is None or not conversation.joined:
             if not (parsed or message.mentioned or place.direct):
                 return False
             conversation = await db.conversations.open(place)
@@ -95,11 +95,20 @@ def _key(conversation: Conversation, event_id: str) -> str:
     return key_of(conversation.place.platform, conversation.place.channel, event_id)
 
 
-async def _change(db: Records, change: Change) -> bool:
+async def _change(db: Records, change: Change, limits: Limits) -> bool:
     conversation_id = await db.conversations.holding(change.platform, change.channel, change.message_id)
     if conversation_id is None:
         return False
-    task = replace(change, text=change.text and storable(change.text))
+    task = replace(change, text=change.text and storable(change.text.strip()[: limits.message_characters]))
+    # A message that still waits must not reach the model as it was.
+    job_id, waiting = await db.inbox.unbegun(key_of(change.platform, change.channel, change.message_id)) or (
+        0,
+        None,
+    )
+    if waiting and task.text is None:
+        await db.inbox.finish(job_id)
+    elif isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
+        await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=task.text or ""))
     await db.inbox.add(
         conversation_id, key_of(change.platform, change.channel, change.id), Lane.TURN, task, at=time.time()
     )
@@ -121,6 +130,7 @@ async def _unreadable(db: Records, event: Unreadable) -> bool:
     conversation = await db.conversations.touch(event.place)
     if conversation is None:
         conversation = await db.conversations.open(event.place)
+        await db.conversations.change(conversation.id, joined=False)  # it may not have been meant for the bot
     # Its own key, so that the message is still answered if it becomes readable later.
     key = _key(conversation, f"{event.id} unreadable")
     await db.inbox.add(conversation.id, key, Lane.QUICK, Notice(event.notice, event.sender), at=time.time())

@@ -23,7 +23,7 @@ class Conversations(Protocol):
         """Mark the conversation there as active, and lock it until the transaction ends."""
 
     async def open(self, place: Place) -> Conversation:
-        """Like `touch`, but a missing one is started, with its channel's model and effort."""
+        """Like `touch`, and the bot joins it. A missing one starts with its channel's model and effort."""
 
     async def change(self, conversation_id: int, **fields: Any) -> Conversation: ...
 
@@ -100,7 +100,11 @@ class Inbox(Protocol):
     async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
         """These events have been dealt with in another way, whether or not they have arrived."""
 
-    async def state(self, key: str) -> Literal["waiting", "done"] | None: ...
+    async def is_busy(self, conversation_id: int, lane: Lane) -> bool:
+        """Whether it has a job that is neither finished nor stopped."""
+
+    async def unbegun(self, key: str) -> tuple[int, Task] | None:
+        """The job, if no worker has had it yet. None gets it until the transaction ends."""
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog: ...
 

@@ -33,6 +33,11 @@ def around(text: str, words: str, limit: int) -> str:
     return ("…" if start else "") + one_line(text[start:], limit)
 
 
+def both_ends(text: str, limit: int) -> str:
+    """A long paste has its question at one end or the other."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-(limit // 2 - 3) :]}"
+
+
 def one_line(text: str, limit: int) -> str:
     line = " ".join(text[: limit * 4].split())
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"

@@ -78,6 +78,8 @@ async def _listen(job: Job, context: Context, messages: Sequence[Message], refus
         if context.size > context.limit:
             context = await Compactor(job).apply_draft(db, context)
         await plan_ahead(job, db, context)
+        if refusal:
+            await job.change(db, asked=job.conversation.last_seq)
         await job.conclude(db, Card(text=refusal, buttons=(buttons.retry(),)) if refusal else None)
 
 
@@ -104,6 +106,7 @@ async def _admit(
         if intake.complaints:
             await job.stage(db, slot, Card(text="\n".join(intake.complaints)))
         if "model" not in job.marks:
+            await job.change(db, asked=stored[-1].seq if entries else 0)
             await (begin_answer(job, db, context, stored[len(backlog) :]) if answerable else job.conclude(db))
     if intake.complaints:
         await job.deliver(slot)

@@ -38,6 +38,7 @@ from storage.store import SqlStore
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2
+_LAST_SECONDS = 24
 
 
 async def serve(config: Config, platforms: Sequence[str]) -> None:
@@ -50,12 +51,19 @@ async def serve(config: Config, platforms: Sequence[str]) -> None:
             logger.info("stopping")
             service.stopping = True
             running.cancel()
+            asyncio.get_running_loop().call_later(_LAST_SECONDS, _give_up)
 
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop)
     with suppress(asyncio.CancelledError):
         await running
     logger.info("stopped")
+
+
+def _give_up() -> None:
+    """Something, such as a stalled database, holds the end up. Leaving is as safe as any crash."""
+    logger.error("could not stop in good order")
+    os._exit(1)
 
 
 class Service:
@@ -81,7 +89,7 @@ class Service:
                 await stack.enter_async_context(services.tool_servers)
             stack.enter_context(cleaning_on_schedule(config.cleanup, self._store))
             # Outside the group below, so that /stop still arrives while answers are being finished.
-            stack.callback(asyncio.create_task(self._store.listen()).cancel)
+            stack.callback(asyncio.create_task(self._store.signals.listen()).cancel)
             gc.freeze()  # what was made so far lives for ever, and need not slow each collection
             self._starting = None
             async with asyncio.TaskGroup() as group:

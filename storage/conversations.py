@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from dataclasses import fields as dataclass_fields
 from functools import cache
 from typing import Any
 
@@ -29,6 +30,7 @@ from storage.tables import checkpoints, conversations, entries, inbox
 
 c = conversations.c
 _OPENING_CHARACTERS = 200
+_PLAIN = [field.name for field in dataclass_fields(Conversation) if field.name not in ("place", "anchor")]
 
 
 def place_of(row: Row[Any]) -> Place:
@@ -36,25 +38,11 @@ def place_of(row: Row[Any]) -> Place:
 
 
 def conversation_of(row: Row[Any]) -> Conversation:
+    stored = row._mapping
     return Conversation(
-        id=row.id,
         place=place_of(row),
-        model=row.model,
-        effort=row.effort,
-        last_seq=row.last_seq,
-        floor=row.floor,
-        checkpoint_id=row.checkpoint_id,
-        set_aside=row.set_aside,
-        revision=row.revision,
-        compaction_held=row.compaction_held,
         anchor=row.anchor and Anchor(**row.anchor),
-        recalled_tokens=row.recalled_tokens,
-        recalled_items=row.recalled_items,
-        speaker_id=row.speaker_id,
-        crowded=row.crowded,
-        warned_of_cutting=row.warned_of_cutting,
-        cleaned=row.cleaned,
-        horizon=row.horizon,
+        **{name: stored[name] for name in _PLAIN},
     )
 
 
@@ -76,7 +64,8 @@ def _open(dialect: str) -> Insert:
     }
     statement = upsert_for(dialect, conversations).values(defaults)
     return statement.on_conflict_do_update(
-        index_elements=[c.platform, c.channel, c.thread], set_={"active_at": statement.excluded.active_at}
+        index_elements=[c.platform, c.channel, c.thread],
+        set_={"active_at": statement.excluded.active_at, "joined": True},
     ).returning(conversations)
 
 

@@ -8,30 +8,24 @@ from contextlib import asynccontextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sqlalchemy import URL, Double, FunctionElement, Insert, Table, exc, make_url
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.errors import StorageError
+from storage.postgresql import postgresql_engine
 from storage.sqlite import begin, sqlite_engine
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
-_DRIVERS = {
-    "sqlite": "sqlite+aiosqlite",
-    "postgresql": "postgresql+asyncpg",
-    "postgres": "postgresql+asyncpg",
-}
 _CLOCKS = {
     "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
     "postgresql": "CAST(extract(epoch FROM clock_timestamp()) AS double precision)",
 }
-# A frozen replica must not keep its row locks for longer than its leases.
-_IDLE_TRANSACTION_MS = "10000"
 
 
 def sqlite_url(data_dir: Path) -> str:
@@ -40,8 +34,7 @@ def sqlite_url(data_dir: Path) -> str:
 
 class Database:
     def __init__(self, url: str) -> None:
-        given = make_url(url)
-        self.url = given.set(drivername=_DRIVERS[given.get_backend_name()])
+        self.url = make_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = Path(self.url.database or "")  # SQLite's
         self.write_failed_at = -math.inf  # on the monotonic clock
@@ -50,7 +43,7 @@ class Database:
             self._writer = sqlite_engine(self.url, connections=1)
             self._reader = sqlite_engine(self.url, connections=3)
         else:
-            self._writer = _postgresql_engine(self.url)
+            self._writer = postgresql_engine(self.url)
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
 
     @asynccontextmanager
@@ -124,22 +117,3 @@ async def _translated(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
         raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error
     finally:
         await connection.close()
-
-
-def _postgresql_engine(url: URL) -> AsyncEngine:
-    arguments: dict[str, Any] = {
-        "timeout": 5,
-        "command_timeout": 60,
-        # The planner overrates a search's cost, and compiling one takes far longer than running it.
-        "server_settings": {"idle_in_transaction_session_timeout": _IDLE_TRANSACTION_MS, "jit": "off"},
-    }
-    if "sslmode" in url.query:  # libpq's name, which every provider's connection string uses
-        arguments["ssl"] = url.query["sslmode"]
-    return create_async_engine(
-        url.difference_update_query(["sslmode"]),
-        pool_size=10,
-        max_overflow=0,
-        pool_timeout=120,
-        hide_parameters=True,
-        connect_args=arguments,
-    )

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy import bindparam, func, null, select, update
+from sqlalchemy import bindparam, exists, func, null, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store import Backlog
@@ -70,9 +70,14 @@ class Inbox:
             done = statement.on_conflict_do_update(index_elements=[j.key], set_={"task": null()})
             await self.connection.execute(done, [{"key": key} for key in keys])
 
-    async def state(self, key: str) -> Literal["waiting", "done"] | None:
-        waiting = await self.connection.scalar(select(WAITING).where(j.key == key))
-        return None if waiting is None else "waiting" if waiting else "done"
+    async def is_busy(self, conversation_id: int, lane: Lane) -> bool:
+        jobs = exists().where(j.conversation_id == conversation_id, j.lane == lane, WAITING, ~j.stopped)
+        return bool(await self.connection.scalar(select(jobs)))
+
+    async def unbegun(self, key: str) -> tuple[int, Task] | None:
+        job = select(j.id, j.task).where(j.key == key, WAITING, j.attempts == 0).with_for_update()
+        row = (await self.connection.execute(job)).first()
+        return (row.id, TASK.validate_python(row.task)) if row else None
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog:
         bounds = {"conversation": conversation_id, "person": person_id, "since": at - 60, "at": at}

@@ -57,7 +57,8 @@ _READY = (
 _TAKE_OVER = update(leases).where(_HELD, s.expires_at <= NOW).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
 _RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)
 _ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
-_FENCE = select(s.epoch).where(_HELD).with_for_update()
+# This locks the conversation too, as reception does, so that both take their locks in one order.
+_FENCE = select(s.epoch).join(conversations).where(_HELD).with_for_update(key_share=True)
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy import Connection, exc, func, inspect, select, text
 
 from bot.errors import LongthreadError
 from storage.database import Database
@@ -39,7 +39,10 @@ async def migrate(database: Database) -> None:
         if not database.is_sqlite:
             await connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
             await connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
-        await connection.run_sync(_upgrade)
+        try:
+            await connection.run_sync(_upgrade)
+        except exc.ProgrammingError as error:  # most often, a role that may not create tables
+            raise LongthreadError(f"The database could not be migrated: {error.orig}") from error
 
 
 async def migrate_apart(database: Database, url: str) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import fcntl
 import logging
-import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -89,13 +88,16 @@ class Ownership:
 
     async def _keep(self, role: str) -> None:
         """Returns when the role may have passed to another process."""
-        safe_until = time.monotonic() + self._seconds
-        while time.monotonic() < safe_until:
-            await asyncio.sleep(self._seconds / _BEATS)
-            asked = time.monotonic()
-            if (held := await self._hold(role)) is False:
-                break
-            safe_until = asked + self._seconds if held else safe_until
+        loop, safe_for = asyncio.get_running_loop(), self._seconds * (_BEATS - 1) / _BEATS
+        with suppress(TimeoutError):
+            async with asyncio.timeout(safe_for) as safety:
+                while True:
+                    asked = loop.time()
+                    if (held := await self._hold(role)) is False:
+                        break
+                    if held:
+                        safety.reschedule(asked + safe_for)
+                    await asyncio.sleep(self._seconds / _BEATS)
         self.is_held = False
         logger.warning("no longer serving %s", self._platform)
 

@@ -1,5 +1,6 @@
 """SQLite's engines: one connection that writes, and a few that read."""
 
+import asyncio
 import sqlite3
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 _PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 _BUSY_SECONDS = 30
+_JOURNAL_TRIES = 20
 _ROWS_AT_ONCE = 64
 
 
@@ -20,7 +22,7 @@ def sqlite_engine(url: URL, connections: int) -> AsyncEngine:
         return await _Connection(partial(_open, Path(url.database or "")), _ROWS_AT_ONCE)
 
     return create_async_engine(
-        url,
+        url.set(drivername="sqlite+aiosqlite"),
         async_creator=connect,
         pool_size=connections,
         max_overflow=0,
@@ -34,6 +36,18 @@ async def begin(connection: AsyncConnection, *, durable: bool) -> None:
     """Take the write lock first: a transaction that has already read cannot wait for it."""
     await connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
     await connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+async def empty_journal(connection: AsyncConnection) -> None:
+    """Gives up after a while, since a backup may read for minutes, and waiting would block every write."""
+    await connection.exec_driver_sql("PRAGMA busy_timeout=0")
+    try:
+        for _ in range(_JOURNAL_TRIES):
+            if not (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).scalar():
+                return
+            await asyncio.sleep(0.05)
+    finally:
+        await connection.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
 
 
 def _open(file: Path) -> sqlite3.Connection:

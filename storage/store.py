@@ -1,14 +1,10 @@
-"""The store that the core uses: the queries, gathered on one connection, and the signals between workers."""
+"""The store that the core uses: the queries, gathered on one connection."""
 
 import asyncio
-import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, get_args
-from weakref import WeakSet
 
-from sqlalchemy import func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import StorageError
@@ -25,11 +21,9 @@ from storage.log import Log
 from storage.notes import Notes
 from storage.offers import Offers
 from storage.search import sweep
+from storage.signals import Signals, notify_replicas
+from storage.sqlite import empty_journal
 
-logger = logging.getLogger(__name__)
-
-_CHANNEL = "longthread"
-_LISTENER_CHECK_SECONDS = 2
 _PROBE_SECONDS = 2
 _CONVALESCENCE_SECONDS = 3  # on a nearly full disk, a small write may pass where the last one failed
 
@@ -49,14 +43,14 @@ class SqlRecords:
 
     async def signal(self, signal: Signal, *, everywhere: bool = False) -> None:
         self.signals.add(signal)
-        if everywhere and self._connection.dialect.name == "postgresql":
-            await self._connection.execute(select(func.pg_notify(_CHANNEL, signal)))
+        if everywhere:
+            await notify_replicas(self._connection, signal)
 
 
 class SqlStore:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._subscribers = {signal: WeakSet[asyncio.Event]() for signal in get_args(Signal)}
+        self.signals = Signals(database)
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[SqlRecords]:
@@ -71,20 +65,15 @@ class SqlStore:
                 await records.leases.fence(lease)
             yield records
         for signal in records.signals:
-            self._announce(signal)
+            self.signals.announce(signal)
 
     def subscribe(self, signal: Signal) -> asyncio.Event:
-        self._subscribers[signal].add(event := asyncio.Event())
-        return event
-
-    def _announce(self, signal: str) -> None:
-        for event in self._subscribers.get(signal, ()):
-            event.set()
+        return self.signals.subscribe(signal)
 
     async def scrub(self) -> None:
         if self._database.is_sqlite:
             async with self._database.reading() as connection:
-                await connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+                await empty_journal(connection)
 
     async def trouble(self) -> str | None:
         """Why nothing can be stored just now, or None if it can."""
@@ -96,31 +85,11 @@ class SqlStore:
         recently_failed = time.monotonic() - self._database.write_failed_at < _CONVALESCENCE_SECONDS
         return "database: a write has just failed" if recently_failed else None
 
-    async def listen(self) -> None:
-        """Pass other replicas' signals on, until cancelled. Workers also poll, so a lost one only delays."""
-        while not self._database.is_sqlite:
-            try:
-                await self._listen_until_disconnected()
-            except Exception as error:  # the driver is used directly here, and raises errors of its own
-                logger.warning("not listening to other replicas: %s", type(error).__name__)
-            await asyncio.sleep(_LISTENER_CHECK_SECONDS)
-
-    async def _listen_until_disconnected(self) -> None:
-        async with self._database.reading() as connection:
-            try:
-                driver: Any = (await connection.get_raw_connection()).driver_connection
-                await driver.add_listener(_CHANNEL, lambda *notice: self._announce(notice[-1]))
-                closed = asyncio.Event()
-                driver.add_termination_listener(lambda _: closed.set())
-                await closed.wait()
-            finally:
-                await connection.invalidate()  # a listening connection must not go back to the pool
-
     async def count_idle(self, before: float) -> int:
         return await cleanup.count_idle(self._database, before)
 
     async def clean_idle(self, before: float) -> int:
-        if cleaned := await cleanup.clean_idle(self._database, before):
-            await sweep(self._database)
-            await self.scrub()
+        cleaned = await cleanup.clean_idle(self._database, before)
+        await sweep(self._database)  # also of what deleted messages have left in the index
+        await self.scrub()
         return cleaned

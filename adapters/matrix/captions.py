@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TypeGuard
 
+from bot.commands.parsing import parse_command
 from bot.events import Change, Event, Message
 
 _MENTION_SECONDS = 300  # how soon a mention must follow a file to be about it
@@ -18,7 +19,7 @@ class Captions:
 
     def gather(self, event: Event) -> list[Event]:
         """What to hand to the core for this event. Each file keeps its id, so that it can be deleted."""
-        if not _at_top(event):
+        if not _at_top(event) or parse_command(event.text):
             return [event]
         before = self._before(event)
         if event.mentioned:
@@ -34,7 +35,7 @@ class Captions:
             self._latest[event.channel] = [m for m in self._latest[event.channel] if m.id != event.message_id]
         elif _at_top(event):
             room_id, before = event.place.channel, self._before(event)
-            if event.mentioned:
+            if event.mentioned and not parse_command(event.text):
                 self._latest[room_id] = [event]
             elif not event.files:
                 self._latest.pop(room_id, None)

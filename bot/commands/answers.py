@@ -1,7 +1,6 @@
 """Stopping an answer, and asking for it again."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from bot.answer import Answer, begin_answer
 from bot.cards import Card
@@ -16,31 +15,32 @@ from bot.wording import turns as words
 
 @command("stop", Lane.QUICK, words.STOP_HELP)
 async def stop(job: Job, _: str) -> None:
-    conversation_id = job.conversation.id
     async with job.writing() as db:
-        if await db.inbox.stop(conversation_id, Lane.TURN, before=job.claim.id):
+        if await db.inbox.stop(job.conversation.id, Lane.TURN, before=job.claim.id):
+            await db.signal("stop", everywhere=True)
             await job.conclude(db)  # the turn itself says that it has stopped
-        elif await db.inbox.stop(conversation_id, Lane.DRAFT):
+        elif await job.stop_draft(db):
             await job.conclude(db, Card(text=words.DRAFT_STOPPED()))
         else:
             await job.conclude(db, Card(text=words.NOTHING_RUNNING()))
-        await db.signal("stop", everywhere=True)
 
 
-@command("retry", Lane.TURN, words.RETRY_HELP, spends=True, bound_to="last_seq")
+@command("retry", Lane.TURN, words.RETRY_HELP, spends=True, bound_to="asked")
 async def retry(job: Job, _: str) -> None:
+    conversation = job.conversation
     context = await job.context(job.settings.find_model(job.marks.get("model")))
     if "model" not in job.marks:
-        # Tool calls stay: they have had their effects, and the model should not ask for them again.
-        answered = list(
-            takewhile(lambda e: e.kind is Kind.ASSISTANT and not e.calls, reversed(context.entries))
-        )
-        context = replace(context, entries=context.entries[: len(context.entries) - len(answered)])
-        asked = [entry for entry in context.entries if entry.kind in (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE)]
-        if not asked:
+        if conversation.asked <= conversation.floor:
             raise Refusal(words.NOTHING_TO_RETRY())
+        # Tool calls stay: they have had their effects, and the model should not ask for them again.
+        since = (entry for entry in context.entries if entry.seq > conversation.asked)
+        answers = [entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls]
         async with job.writing() as db:
-            await db.log.withdraw(job.conversation.id, [entry.seq for entry in answered])
-            await begin_answer(job, db, context, asked[-1:])
+            asked = await db.log.page(conversation.id, conversation.asked - 1, 1)
+            if [entry.seq for entry in asked] != [conversation.asked]:
+                raise Refusal(words.NOTHING_TO_RETRY())
+            await begin_answer(job, db, context, asked, replaces=answers)
+    kept = tuple(entry for entry in context.entries if entry.seq not in job.marks["replaces"])
+    context = replace(context, entries=kept)
     async with job.platform.working(Message(job.marks["source"], job.place, job.asker, "", 0)):
         await Answer(job, context).give()

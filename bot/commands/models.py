@@ -10,6 +10,7 @@ from bot.compaction import cards
 from bot.compaction.compactor import Compactor
 from bot.compaction.plan import automatic_cut
 from bot.context.context import Context
+from bot.context.gauge import MOST_FIXED
 from bot.errors import Refusal, SummaryError
 from bot.job import Job
 from bot.settings import EFFORTS, Model
@@ -19,7 +20,6 @@ from bot.wording import compaction as compaction_words
 from bot.wording import models as words
 
 _KEYS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
-_MOST_FIXED = 0.8  # of the line; more leaves no room to talk
 
 
 def matching(models: Sequence[Model], name: str) -> list[Model]:
@@ -78,7 +78,7 @@ def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -
 
 def _target(job: Job, context: Context, wanted: Model) -> Context:
     target = job.services.for_model(context, wanted)
-    if target.fixed > target.gauge.share(_MOST_FIXED):
+    if target.fixed > target.gauge.share(MOST_FIXED):
         raise Refusal(
             words.NEVER_FITS(
                 model=wanted.title, size=target.gauge.scaled(target.fixed), line=target.gauge.line

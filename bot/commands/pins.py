@@ -15,18 +15,25 @@ from bot.text import one_line
 from bot.wording import memory as words
 
 
+async def sized_pin(job: Job, entry: Entry) -> Entry:
+    """The pin, counted. Raises Refusal if the pins would take more than their share."""
+    context, entry = await job.context(), await counted(job.services.counter, entry)
+    gauge = context.gauge
+    room = gauge.share(PINS) - sum(other.tokens for other in context.pins if other.seq != entry.seq)
+    if entry.tokens > room:
+        raise Refusal(words.PIN_TOO_LARGE(size=gauge.scaled(entry.tokens), room=gauge.scaled(max(0, room))))
+    return entry
+
+
 @command("pin", Lane.TURN, words.PIN_HELP, takes="TEXT")
 async def pin(job: Job, text: str) -> None:
     if not text:
         raise Refusal(words.PIN_WHAT())
-    context = await job.context()
-    entry = await counted(job.services.counter, job.entry(Kind.PIN, text))
-    gauge, room = context.gauge, context.gauge.share(PINS) - sum(pin.tokens for pin in context.pins)
-    if entry.tokens > room:
-        raise Refusal(words.PIN_TOO_LARGE(size=gauge.scaled(entry.tokens), room=gauge.scaled(max(0, room))))
+    entry = await sized_pin(job, job.entry(Kind.PIN, text))
+    number = len((await job.context()).pins) + 1
     async with job.writing() as db:
         await job.append(db, [entry])
-        await job.conclude(db, Card(text=words.PINNED(number=len(context.pins) + 1)))
+        await job.conclude(db, Card(text=words.PINNED(number=number)))
 
 
 @command("pins", Lane.QUICK, words.PINS_HELP)

@@ -14,7 +14,7 @@ from bot.text import one_line, storable
 from bot.wording import tools as words
 
 
-@command("skill", Lane.TURN, words.SKILL_HELP, takes="[NAME]")
+@command("skill", Lane.QUICK, words.SKILL_HELP, takes="[NAME]")
 async def skill(job: Job, name: str) -> Card | None:
     library = job.services.library
     if not library.skills:
@@ -24,6 +24,10 @@ async def skill(job: Job, name: str) -> Card | None:
         return Card(
             title=words.SKILLS(), text=name and words.NO_SUCH_SKILL(name=one_line(name, 80)), rows=rows
         )
+    if job.claim.lease.lane is Lane.QUICK:  # the list comes at once, but loading waits for its turn
+        async with job.writing() as db:
+            await job.become(db, Lane.TURN, job.claim.task)
+        return None
     context = await job.context()
     entry = replace(job.entry(Kind.SKILL, storable(library.read_skill(found.name))), name=found.name)
     entry = await counted(job.services.counter, entry)

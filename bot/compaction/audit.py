@@ -56,13 +56,19 @@ def _is_exact(word: str) -> bool:
 
 def mark_invented(summary: str, sources: str) -> str:
     """A string that an earlier summary invented stays invented."""
-    known = re.sub(rf"(?<!\S)\S+{re.escape(prompts.UNVERIFIED)}", "", sources).casefold()
+    *marked, rest = sources.split(prompts.UNVERIFIED)
+    known = " ".join([*map(_without_last_exact, marked), rest]).casefold()
     summary, parts, done = summary.replace(prompts.UNVERIFIED, ""), [], 0
     for start, found in exact_strings(summary):
         if not _holds(known, found):
             parts += [summary[done : start + len(found)], prompts.UNVERIFIED]
             done = start + len(found)
     return "".join(parts) + summary[done:]
+
+
+def _without_last_exact(text: str) -> str:
+    last = [found for _, found in exact_strings(text[-_LENGTHS.stop :])][-1:]
+    return text.removesuffix("".join(last))
 
 
 def _holds(folded_text: str, found: str) -> bool:

@@ -5,8 +5,8 @@ from typing import Any
 
 from bot import metrics
 from bot.compaction import cards
-from bot.compaction.drafts import draft_key, index_later
-from bot.compaction.plan import automatic_cut, cut_before_last_turn, output_to_set_aside
+from bot.compaction.drafts import index_later, usable_draft
+from bot.compaction.plan import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.context.counting import NOTHING
@@ -28,20 +28,17 @@ class Compactor:
     async def make_room(self, context: Context, *, overflowed: bool = False) -> Context:
         """For a request that is over its limit. It comes back as large as it was if nothing can be done."""
         job = self._job
-        if not overflowed and (upto := output_to_set_aside(context)):
+        is_over = context.size > context.limit
+        if is_over and (upto := output_to_set_aside(context)):
             async with job.writing() as db:
                 await job.change(db, set_aside=upto)
                 await index_later(job, db, f"aside {job.conversation.id} {upto}")
             return context.setting_aside(upto)
-        upto = (
-            automatic_cut(context)
-            if context.size > context.limit or not overflowed
-            else cut_before_last_turn(context)
-        )
+        upto = automatic_cut(context) if is_over else cut_after_overflow(context)
         if upto is None or self.failed:
             return context
         try:
-            checkpoint = await self._usable_draft(context) or await self.summarise(context, upto)
+            checkpoint = await self._await_draft(context) or await self.summarise(context, upto)
         except SummaryError as error:
             return await self._hold(
                 context, str(error), replace(context, recalled=NOTHING).fits and not overflowed
@@ -89,15 +86,13 @@ class Compactor:
         gauge = self._job.services.calibration.gauge(context.model, conversation.anchor)
         return replace(context.after(checkpoint), conversation=conversation, gauge=gauge)
 
-    async def _usable_draft(self, context: Context) -> Checkpoint | None:
-        """Waits for one that is being written."""
+    async def _await_draft(self, context: Context) -> Checkpoint | None:
         job = self._job
         while True:
             async with job.reading() as db:
-                under_way = await db.inbox.state(draft_key(job.conversation)) == "waiting"
-                drafts = await db.checkpoints.drafts(job.conversation.id)
-            if drafts and context.after(drafts[0]).size <= context.gauge.line:
-                return drafts[0]
+                under_way = await db.inbox.is_busy(job.conversation.id, Lane.DRAFT)
+                if draft := await usable_draft(db, context):
+                    return draft
             if not under_way:
                 return None
             self._show(context, 0)
@@ -105,8 +100,7 @@ class Compactor:
                 await job.pause()
             except Stopped:
                 async with job.writing() as db:
-                    await db.inbox.stop(job.conversation.id, Lane.DRAFT)
-                    await db.signal("stop", everywhere=True)
+                    await job.stop_draft(db)
                 raise
 
     async def _hold(self, context: Context, cause: str, fits: bool) -> Context:

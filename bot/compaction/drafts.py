@@ -11,24 +11,30 @@ from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.errors import Refusal, Stopped, SummaryError
 from bot.job import Job
-from bot.log import Conversation, Entry
+from bot.log import Checkpoint, Entry
 from bot.store import Records
 from bot.tasks import Draft, Index, Lane
 
 logger = logging.getLogger(__name__)
 
 
-def draft_key(conversation: Conversation) -> str:
-    """One for each revision, so that no turn starts a second draft."""
-    return f"draft {conversation.id} {conversation.revision}"
+async def usable_draft(db: Records, context: Context) -> Checkpoint | None:
+    drafts = await db.checkpoints.drafts(context.conversation.id)
+    return drafts[0] if drafts and context.after(drafts[0]).size <= context.gauge.line else None
 
 
 async def plan_ahead(job: Job, db: Records, context: Context) -> None:
     conversation = job.conversation
-    if wants_draft(context) and context.model is job.settings.model_or_default(conversation.model):
-        key, draft = draft_key(conversation), Draft(conversation.revision, job.asker)
-        await db.inbox.add(conversation.id, key, Lane.DRAFT, draft, at=time.time())
-        await index_later(job, db, key)
+    if not wants_draft(context) or context.model is not job.settings.model_or_default(conversation.model):
+        return
+    if await db.inbox.is_busy(conversation.id, Lane.DRAFT) or await usable_draft(db, context):
+        return
+    # After a failure, the key lets another draft begin only when the context has grown by a tenth.
+    key = f"draft {conversation.id} {conversation.revision} {(context.size * 20 // context.limit + 1) // 2}"
+    await db.inbox.add(
+        conversation.id, key, Lane.DRAFT, Draft(conversation.revision, job.asker), at=time.time()
+    )
+    await index_later(job, db, key)
 
 
 async def plan_indexing(job: Job, db: Records, stored: Sequence[Entry]) -> None:

@@ -66,6 +66,12 @@ def cut_before_last_turn(context: Context) -> int | None:
     return between_turns[-1] if between_turns else None
 
 
+def cut_after_overflow(context: Context) -> int | None:
+    """The provider has refused what we took to be under the line, so its share is taken of the history."""
+    cut = cut_keeping(context, int(context.history * KEPT))
+    return cut.upto if cut else None
+
+
 def draft_cut(context: Context) -> int | None:
     """Keeps less than a quarter, since the turns up to the line will be kept as well."""
     headroom = context.gauge.local(context.limit - context.size)

@@ -1,27 +1,37 @@
 """What the providers' own counts have taught us about each model."""
 
+import logging
+
 from bot.context.gauge import Gauge
 from bot.errors import Overflow
+from bot.llm import Request
 from bot.log import Anchor
 from bot.settings import Compaction, Model
 from bot.store import Ledger
+
+logger = logging.getLogger(__name__)
 
 _FADE = 0.9
 _REMEMBERED_CALLS = 20
 _TELLING_SIZE = 1000  # below it, a chat template's few tokens distort a ratio
 _CUTTING_BELOW = 0.6
-# Ratios err upward: too high costs a little room, too low an overflow.
-_SLACK_SHARE = 1.02
+_LEAST_RATIO, _MOST_RATIO = 0.25, 3.0  # one wild report must not leave a model with no room for anyone
+_SLACK = 1.02  # ratios err upward: too high costs a little room, too low an overflow
 _AFTER_OVERFLOW = 1.25
+_LEAST_GUESSED_WINDOW = 2048
 
 
-def is_cut_silently(count: Anchor) -> bool:
-    is_telling = count.certain >= _TELLING_SIZE and not count.has_images
-    return is_telling and count.reported < count.certain * _CUTTING_BELOW
+def is_cut_silently(count: Anchor, request: Request) -> bool:
+    if count.certain < _TELLING_SIZE or count.has_images or count.reported >= count.certain * _CUTTING_BELOW:
+        return False
+    # We may count Russian or Hindi at two or three times its tokens, as it has that many bytes a letter.
+    text = "".join(message.text for message in request.messages)
+    return count.reported < count.certain * _CUTTING_BELOW * len(text) / len(text.encode())
 
 
-def _ratio(local: float, reported: float) -> float:
-    return max(_CUTTING_BELOW, reported / local * _SLACK_SHARE)
+def _credible(local: float, reported: float) -> tuple[float, float]:
+    """A small request may raise a ratio, but is no reason to trust that texts are cheap."""
+    return local, reported if local >= _TELLING_SIZE else max(reported, local)
 
 
 class Calibration:
@@ -29,6 +39,7 @@ class Calibration:
         self._compaction = compaction
         self._sums: dict[str, tuple[float, float]] = {}  # local and reported; older calls fade
         self._windows: dict[str, int] = {}  # where a provider has named a smaller one than the config
+        self._overflowed: set[str] = set()
 
     async def load(self, ledger: Ledger, models: tuple[Model, ...]) -> None:
         for model in models:
@@ -36,22 +47,32 @@ class Calibration:
                 self.learn(model, local, reported)
 
     def learn(self, model: Model, local: int, reported: int) -> None:
-        earlier = self._sums.get(model.title, (0, 0))
-        self._sums[model.title] = (earlier[0] * _FADE + local, earlier[1] * _FADE + reported)
+        earlier, latest = self._sums.get(model.title, (0, 0)), _credible(local, reported)
+        self._sums[model.title] = (earlier[0] * _FADE + latest[0], earlier[1] * _FADE + latest[1])
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:
-        if error.window and (model.max_output_tokens or 0) * 2 < error.window < model.context_window:
-            self._windows[model.title] = error.window
-        if error.tokens or not error.window:
-            guess = local * self.gauge(model).ratio * _AFTER_OVERFLOW
-            self._sums[model.title] = (local, error.tokens or guess)
+        """An error that names no figure blames our count at first, and the window if it comes again."""
+        size, window = self.gauge(model).scaled(local), error.window
+        if error.tokens:
+            self._sums[model.title] = (local, error.tokens)
+        elif not window and model.title in self._overflowed and size >= _LEAST_GUESSED_WINDOW:
+            window = size
+        elif not window:
+            self._sums[model.title] = (local, size * _AFTER_OVERFLOW)
+        self._overflowed.add(model.title)
+        if window and (model.max_output_tokens or 0) * 2 < window < self.gauge(model).window:
+            self._windows[model.title] = window
+            logger.warning(
+                "%s overflows at %d tokens, so its context_window is too high", model.title, window
+            )
 
     def gauge(self, model: Model, anchor: Anchor | None = None) -> Gauge:
         """A conversation's own last count says most about it, since ratios differ by language."""
         anchor = anchor if anchor and anchor.model == model.title else None
         sums = self._sums.get(model.title)
         if anchor and not anchor.has_images and (anchor.reported >= _TELLING_SIZE or not sums):
-            sums = (anchor.certain, anchor.reported)
+            sums = _credible(anchor.certain, anchor.reported)
         if window := self._windows.get(model.title):
             model = model.model_copy(update={"context_window": window})
-        return Gauge.of(model, self._compaction, _ratio(*sums) if sums else 1.0, anchor)
+        ratio = min(max(_LEAST_RATIO, sums[1] / sums[0] * _SLACK), _MOST_RATIO) if sums else 1.0
+        return Gauge.of(model, self._compaction, ratio, anchor)

@@ -10,6 +10,7 @@ from bot.settings import Compaction, Model
 KEPT = 0.25  # stays word for word; also the most that one attachment or tool result may take
 SUMMARY = 0.15
 PINS = RECALL = EXCERPT = 0.10
+MOST_FIXED = 0.8  # for pins, tools and standing instructions; more leaves no room to talk
 DRAFT_FROM = 0.85
 WARN_FROM = 0.90
 

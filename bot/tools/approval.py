@@ -47,6 +47,7 @@ class Approvals:
 
     async def _ask(self, slot: str, card: Card) -> str:
         job, seconds = self._job, self._job.settings.limits.approval_seconds
+        job.check_stop()
         deadline, _ = job.marks.setdefault("approvals", {}).setdefault(
             slot, (time.time() + seconds, card.title)
         )
@@ -62,6 +63,7 @@ class Approvals:
             else:
                 async with job.writing() as db:
                     await self._close(db, slot)
+                return await self._answer(slot) or CLOSED
         return answer
 
     async def _answer(self, slot: str) -> str | None:

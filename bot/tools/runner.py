@@ -7,7 +7,7 @@ from bot import metrics, prompts
 from bot.context.context import Context
 from bot.context.counting import bounded
 from bot.context.gauge import EXCERPT, KEPT
-from bot.errors import ToolError
+from bot.errors import Stopped, ToolError
 from bot.job import Job
 from bot.llm import Json, ToolCall
 from bot.log import Entry, Kind
@@ -61,6 +61,9 @@ class ToolRunner:
         except ToolError as error:
             metrics.ERRORS.labels("tool").inc()
             text, state = f"Error: {error}", activity.FAILED
+        except Stopped:  # the other calls keep their results, and the turn ends at its next step
+            fate = prompts.MAY_HAVE_RUN if key in job.marks.get("begun", ()) else prompts.DID_NOT_RUN
+            text, state = f"Error: {fate}", activity.BROKEN_OFF
         self._activity.note(key, call, state)
         result = Entry(
             Kind.SUBAGENT if call.name == specs.DELEGATE.name else Kind.TOOL,
@@ -100,5 +103,6 @@ class ToolRunner:
     async def _begin(self, key: str) -> None:
         """From here on, the call may have had its effect, so no later try repeats it."""
         job = self._job
+        job.check_stop()
         async with job.writing() as db:
             await job.mark(db, begun=[*job.marks.get("begun", ()), key])

@@ -13,6 +13,7 @@ from bot.context.counting import counted, ending
 from bot.errors import ModelError, ToolError
 from bot.job import Job
 from bot.log import Entry, Kind
+from bot.tools.steps import take_step
 
 RunCalls = Callable[[Context, Entry, str], Awaitable[list[Entry]]]
 
@@ -29,7 +30,7 @@ async def delegate(job: Job, parent: Context, task: str, key: str, run_calls: Ru
     for step in count():
         if context.size > context.gauge.line and (cuts := cuts_of(context)):
             context = context.setting_aside(cuts[-1].upto)
-        may_call = step < job.settings.limits.tool_steps and context.size <= context.gauge.line
+        may_call = await take_step(job) and context.size <= context.gauge.line
         if not may_call:
             context = replace(context, instruction=ending(counter, prompts.STEPS_USED_UP))
         if not context.fits:

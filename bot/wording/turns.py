@@ -17,8 +17,8 @@ CLEANED = Sentence(
     "此对话长时间无人使用，历史记录已被删除。我将重新开始。",
 )
 SET_ASIDE = Sentence(
-    "I failed at this several times, so I have set it aside. The conversation goes on.",
-    "我多次处理这条消息都失败了，已将它搁置。对话可以继续。",
+    "I failed at this several times, so I have set it aside. You can send it again.",
+    "我多次处理这条消息都失败了，已将它搁置。你可以重新发送。",
 )
 CUTTING = Sentence(
     "I sent {model} about {sent:,} tokens, but it counted only {reported:,}. Its server seems to cut long "
@@ -31,6 +31,12 @@ TOO_LARGE = Sentence(
     "That is about {size:,} tokens, and even after a compaction {model} has room for only {room:,}. "
     "I have left it out of the conversation.",
     "这条消息约有 {size:,} 个 token，而 {model} 即使在压缩后也只能容纳 {room:,} 个。我没有把它加入对话。",
+)
+NO_ROOM = Sentence(
+    "There is no room for that: pins, tools and standing instructions take {size:,} of the {line:,} tokens "
+    "that {model} can be sent. See !context detail.",
+    "放不下这条消息：置顶、工具和常驻指令已占 {model} 可用的 {line:,} 个 token 中的 {size:,} 个。"
+    "请查看 !context detail。",
 )
 SPLIT = Sentence(
     "Split it into smaller messages, or attach it as a file.", "请把它拆成几条消息，或作为文件发送。"

@@ -13,11 +13,9 @@ from storage.tables import conversations
 _PAGES_PER_MERGE = 64
 
 
-async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequence[int] | None) -> None:
-    """Forget some entries or, with None, all. One that is still there afterwards is indexed again."""
-    if seqs is None:
-        await forget_conversations(connection, [conversation_id])
-    elif seqs and await _lock_indexed(connection, [conversation_id]):
+async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]) -> None:
+    """An entry that is still there afterwards is indexed again."""
+    if seqs and await _lock_indexed(connection, [conversation_id]):
         await _remove(connection, (passages.c.conversation_id == conversation_id) & passages.c.seq.in_(seqs))
         before = min(seqs) - 1
         await connection.execute(

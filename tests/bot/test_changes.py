@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 
 from sqlalchemy import make_url
@@ -17,6 +18,23 @@ async def test_an_edit_replaces_the_text_and_is_not_answered(start, chat, endpoi
     assert "Monday" not in request.text
     assert request.texts[1] == "Ann: We ship on Tuesday"
     assert len(endpoint.requests) == 2
+
+
+async def test_a_message_that_still_waits_is_changed_before_the_model_sees_it(start, chat, endpoint, talk):
+    bot = await start()
+    endpoint.script(Reply(["Slow ", "answer."], hold=(hold := asyncio.Event())))
+    thread = await chat.start("First")
+    await chat.slack.settled()
+    secret, typo, pin = [await chat.say(thread, text) for text in ("hunter2", "tpyo", "!pin Friday")]
+    await chat.slack.settled()
+    await chat.delete(secret)
+    await chat.edit(typo, "typo")
+    await chat.edit(pin, "!pin Monday")
+    await chat.slack.settled()
+    hold.set()
+    await bot.settled()
+    assert [request.last for request in endpoint.requests] == ["Ann: First", "Ann: typo"]
+    assert "[Pinned by Ann:] Monday" in (await talk(thread, "When?")).text
 
 
 async def test_an_edit_of_a_compacted_message_reaches_the_model(start, chat, opened, talk):

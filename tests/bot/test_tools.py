@@ -109,10 +109,45 @@ async def test_a_long_turn_is_compacted_between_calls(with_tools, chat, endpoint
         return "They added." if is_summary(request) else steps.pop() if steps else "Done."
 
     endpoint.respond = respond
-    await chat.sees(await chat.start("Add them all up"), "Done.")
+    steps.insert(0, Reply(status=400, error="No."))
+    thread = await chat.start("Add them all up")
+    await chat.press(await chat.sees(thread, "rejected"), "Retry")
+    await chat.sees(thread, "Done.")
     assert "They added." in endpoint.requests[-1].text
     assert "Add them all up" in endpoint.requests[-1].last
     assert endpoint.refusals == []
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    "limits", [{"tool_steps": 4}, {"budgets": [{"per": "person", "period": "day", "tokens": 2000}]}]
+)
+async def test_sub_agents_share_the_turns_steps_and_budget(with_tools, endpoint, opened, limits):
+    async def respond(request):
+        name, arguments = (
+            ("delegate", {"task": "Go"}) if "delegate" in request.tools else ("test__add", {"a": 1, "b": 1})
+        )
+        return "Done." if request.body.get("tool_choice") == "none" else calls(*[(name, arguments)] * 3)
+
+    await with_tools(limits=limits)
+    endpoint.respond = respond
+    await opened()
+    assert len(endpoint.requests) <= 9
+
+
+async def test_after_stop_the_model_learns_what_became_of_each_call(with_tools, chat, endpoint, talk, server):
+    await with_tools()
+    endpoint.script(
+        calls(("test__add", {"a": 1, "b": 2}), ("test__hang", {}), ("test__note", {"text": "no"}))
+    )
+    thread = await chat.start("Go")
+    await chat.sees(thread, "✓ test__add")
+    await until(server.notes.read_text)
+    await chat.ask(thread, "!stop", "Stopped.")
+    results = (await talk(thread, "Well?")).texts[3:6]
+    assert all(
+        part in text for part, text in zip(("3", "may not have run", "did not run"), results, strict=True)
+    )
 
 
 async def test_an_approval_expires(with_tools, chat, endpoint, opened, server):

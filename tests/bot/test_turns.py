@@ -132,6 +132,24 @@ async def test_a_failure_is_a_plain_sentence_and_the_question_is_kept(
     assert endpoint.requests[-1].texts[1:] == ["Ann: Hello", "Answer 1.", "Ann: The question"]
 
 
+async def test_a_retry_that_fails_keeps_the_old_answer_and_its_button_outlasts_other_talk(
+    start, chat, endpoint, opened, talk
+):
+    await start()
+    thread = await opened()
+    endpoint.script(Reply(status=400, error="No."))
+    failure = await chat.ask(thread, "!retry", "rejected")
+    await chat.say(thread, "It broke", by="bob")
+    await chat.ask(thread, "!recall answer", "Answer 1.")
+    await chat.press(failure, "Retry")
+    await chat.sees(thread, "Answer 3.")
+    assert (await talk(thread, "Next", mention=True)).texts[1:] == [
+        "Ann: Hello\n\nBob: It broke",
+        "Answer 3.",
+        "Ann: Next",
+    ]
+
+
 async def test_awkward_text_is_answered_or_refused_and_the_thread_goes_on(
     start, chat, endpoint, opened, talk
 ):
@@ -150,6 +168,7 @@ async def test_a_message_too_large_for_the_model_stays_out(start, chat, opened, 
     await start(default_model="Small")
     thread = await opened()
     await chat.ask(thread, filler(5000, "Huge"), "room for only", "Split it", "Large")
+    await chat.ask(thread, "!retry", "no message to answer again")
     assert "Huge" not in (await talk(thread, "Next")).text
 
 
@@ -176,6 +195,13 @@ async def test_without_reported_usage_the_estimate_is_marked(start, chat, endpoi
     endpoint.script(Reply("Yes.", usage=False))
     answer = await chat.sees(await chat.start("One"), "↑~", "↓~1 ")
     assert "cached" not in answer.text
+
+
+async def test_one_wild_count_does_not_lock_a_model(start, chat, endpoint, opened):
+    await start(SMALL)
+    endpoint.script(Reply("Hi.", usage={"prompt_tokens": 7000, "completion_tokens": 2}))
+    await opened()
+    await opened(filler(500), by="bob")
 
 
 async def test_a_provider_that_cuts_silently_is_named_once(start, chat, endpoint, opened, talk):

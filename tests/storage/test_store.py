@@ -6,15 +6,20 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select, text
 
-from bot.errors import LeaseLost
-from bot.events import Person, Place
+from bot.errors import LeaseLost, LongthreadError
+from bot.events import Message, Person, Place, Unreadable
 from bot.log import Entry, Kind
+from bot.reception import FrontDesk
+from bot.settings import Settings
 from bot.tasks import Lane, Notice
 from storage import tables
+from storage.checks import check
 from storage.database import Database
 from storage.migrate import NewerSchema, migrate, opened
 from storage.search import SqlArchive
 from storage.store import SqlStore
+from tests.support.contexts import model
+from tests.support.waiting import until
 
 ANN = Person("ann", "Ann")
 
@@ -108,6 +113,39 @@ async def test_a_worker_whose_lease_was_taken_over_can_write_nothing(store):
         assert await db.leases.renew("frozen", [old.lease], 60) == set()
         await db.leases.release(old)
     await finish(store, new)
+
+
+async def test_a_notice_about_an_unreadable_message_is_no_reason_to_listen(store):
+    desk, place = FrontDesk(Settings(models=[model()]), store), Place("matrix", "!room", "$root")
+    await desk.receive(Unreadable("$1", place, ANN, "I could not decrypt that."))
+    heard = [await desk.receive(Message(f"${n}", place, ANN, "Hi", 1, mentioned=n == 3)) for n in (2, 3, 4)]
+    assert heard == [False, True, True]
+
+
+async def test_a_connection_that_the_server_has_closed_is_replaced(postgres_url):
+    async with (
+        opened(f"{postgres_url}?sslmode=disable&connect_timeout=5") as database,
+        opened(postgres_url) as rival,
+    ):
+        async with database.reading() as connection:
+            driver = (await connection.get_raw_connection()).driver_connection
+        async with rival.reading() as connection:
+            await connection.execute(select(func.pg_terminate_backend(driver.get_server_pid())))
+        await until(driver.is_closed)
+        await enqueue(SqlStore(database), "a", Lane.TURN)
+
+
+async def test_a_role_that_may_not_create_tables_is_named(postgres_url):
+    admin, role = Database(postgres_url), postgres_url.rpartition("/")[2]
+    async with admin.writing() as connection:
+        await connection.execute(text(f"CREATE ROLE {role} LOGIN"))
+        await connection.execute(text("REVOKE CREATE ON SCHEMA public FROM PUBLIC"))
+    await admin.close()
+    url = postgres_url.replace("postgres@", f"{role}@")
+    assert "GRANT" in (await check(url))[0].remedy
+    with pytest.raises(LongthreadError, match="permission denied"):
+        async with opened(url):
+            pass
 
 
 async def test_cleanup_leaves_no_row_and_spares_a_conversation_with_work_waiting(store, database):

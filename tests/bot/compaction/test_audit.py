@@ -28,6 +28,7 @@ def test_what_counts_as_exact(text, found):
     ("summary", "sources", "marked"),
     [
         ("Fix inc-4821 in v2.4.0.", "INC-4821 is in v2.3.1", "Fix inc-4821 in v2.4.0 [unverified]."),
+        ("工单INC-4821已关闭", "工单INC-4821已关闭，版本v9.9 [unverified]。", "工单INC-4821已关闭"),
         ("Fix INC-48.", "INC-4821", "Fix INC-48 [unverified]."),
         ("Use v9.9.", "It was v9.9 [unverified]", "Use v9.9 [unverified]."),
         ("Use v9.9 [unverified].", "v9.9 [unverified]. Ann: yes, v9.9", "Use v9.9."),

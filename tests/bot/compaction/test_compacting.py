@@ -23,6 +23,18 @@ def summarise_with(endpoint, *replies):
     endpoint.respond = respond
 
 
+def refusing_past(window, usual, overflows):
+    """A server whose error names no figure."""
+
+    async def respond(request):
+        if request.tokens <= window:
+            return await usual(request)
+        overflows.append(request)
+        return Reply(status=400, error="The prompt is too long.")
+
+    return respond
+
+
 async def near_the_line(opened, talk):
     thread = await opened(filler(850, "Oldest"))
     for _ in range(3):
@@ -91,7 +103,11 @@ async def test_the_draft_is_written_ahead_and_survives_a_restart(start, chat, en
     (draft,) = summaries(endpoint)
     assert draft.messages[:-1] == endpoint.requests[-2].messages[: len(draft.messages) - 1]
 
-    assert "Oldest" in (await talk(thread, filler(250))).text
+    typo = await chat.say(thread, filler(250, "tpyo"))
+    await chat.sees(thread, "⚠️")
+    await chat.edit(typo, filler(250, "typo"))  # which the draft does not cover
+    await chat.slack.settled()
+    assert "Oldest" in endpoint.requests[-1].text
     warned = chat.shown(thread)[-1]
     assert "⚠️" in warned.text
     assert warned.buttons == ("Compact context", "New conversation")
@@ -144,16 +160,34 @@ async def test_a_stale_draft_is_never_used(start, chat, endpoint, opened, talk, 
     assert not any("stale" in request.text for request in endpoint.requests)
 
 
+async def test_restore_discards_the_draft(start, chat, endpoint, opened, talk):
+    bot = await start(SMALL)
+    thread = await opened(filler(300, "Restored"))
+    await talk(thread, "Fine")
+    await chat.ask(thread, "!compact", "Conversation checkpoint")
+    summarise_with(endpoint, "The stale draft.")
+    for _ in range(4):
+        await talk(thread, filler(850))
+    await bot.settled()
+    assert len(summaries(endpoint)) == 2
+
+    await chat.ask(thread, "!restore", "Restored")
+    await talk(thread, filler(1000))
+    assert "They talked." in (await talk(thread, filler(3000))).text
+    assert "Restored" in summaries(endpoint)[2].text
+
+
 async def test_a_thread_that_it_only_listens_to_is_kept_under_the_line(start, chat, endpoint, opened, talk):
     bot = await start(SMALL)
     thread = await opened()
+    summarise_with(endpoint, Reply(""))
     for _ in range(16):
         await chat.say(thread, filler(500), by="bob")
         await chat.slack.settled()
         await bot.settled()
     written = len(summaries(endpoint))
     assert (await talk(thread, "So?", mention=True)).tokens < LINE
-    assert 0 < written < 4
+    assert 1 < written < 5
 
 
 async def test_after_a_failure_it_answers_while_the_request_fits(start, chat, endpoint, opened, talk):
@@ -218,14 +252,16 @@ async def test_an_overflow_gets_one_compaction_and_one_retry(start, chat, endpoi
     thread = await opened(filler(3000))
     await talk(thread, filler(3000))
     if error:
+        endpoint.windows["small"] = 40_000
         endpoint.script(Reply(status=400, error=error))
 
     assert "They talked." in (await talk(thread, filler(1000 if error else 3000))).text
     assert [is_summary(request) for request in endpoint.requests[2:]] == [False, True, False]
-    if not error:
-        for _ in range(6):
-            await talk(thread, filler(2000))
-        assert len(endpoint.refusals) == 1
+    if error:
+        endpoint.respond = refusing_past(8192, endpoint.respond, overflows := [])
+    for _ in range(10):
+        await talk(thread, filler(2000))
+    assert len(overflows if error else endpoint.refusals) == 1
 
 
 async def test_a_second_overflow_is_shown(start, chat, endpoint, opened, talk):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.context.calibration import Calibration
+from bot.context.calibration import Calibration, is_cut_silently
 from bot.context.counting import bounded
 from bot.context.gauge import Gauge
 from bot.context.shares import apportion
@@ -10,7 +10,7 @@ from bot.errors import Overflow
 from bot.figures import money, short
 from bot.log import Anchor
 from bot.settings import Compaction
-from tests.support.contexts import COUNTER, model, user
+from tests.support.contexts import COUNTER, context, model, user
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,22 @@ def test_a_size_is_the_providers_last_count_and_what_is_newer_at_its_ratio():
     assert gauge.size(2000, 2000) == 3000
     assert gauge.size(2100, 2100) == 3153
     assert gauge.size(1000, 1000) == 1530  # after a compaction, only the ratio still holds
+
+
+def test_a_second_overflow_without_figures_lowers_the_window():
+    calibration = Calibration(Compaction())
+    for _ in range(2):
+        calibration.learn(model(), 5000, 5000)
+        calibration.learn_from_overflow(model(), 5000, Overflow(""))
+    assert 5000 < calibration.gauge(model()).window < 6000
+
+
+@pytest.mark.parametrize(
+    ("text", "reported", "is_cut"), [("word ", 1000, True), ("слово ", 920, False), ("слово ", 400, True)]
+)
+def test_a_script_with_many_bytes_is_not_taken_for_silent_cutting(text, reported, is_cut):
+    request = context(user(2000, text * 1000)).request()
+    assert is_cut_silently(Anchor("model", 2000, 2000, reported), request) == is_cut
 
 
 def test_another_models_count_and_a_count_with_images_give_no_ratio():

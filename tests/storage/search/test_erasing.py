@@ -3,7 +3,7 @@
 from sqlalchemy import inspect, text
 
 from bot.log import Kind
-from storage.search import forget, forget_conversations, sweep
+from storage.search import forget_conversations, sweep
 from storage.search.engines import digester
 from tests.support.recall import chatter, said
 
@@ -102,7 +102,7 @@ async def test_conversations_are_forgotten_in_batches_and_others_are_kept(new_th
     assert await kept.search("lorem") == ["lorem kept"]
 
     async with kept.database.writing() as connection:
-        await forget(connection, kept.conversation.id, None)
+        await forget_conversations(connection, [kept.conversation.id])
     await sweep(kept.database)
     left = {name for name, rows in (await search_tables(kept.database)).items() if rows}
     assert left <= {"search_terms_config", "search_terms_data", "search_terms_idx"}

@@ -1,0 +1,56 @@
+"""Wake-ups between workers: within this process, and by PostgreSQL's NOTIFY between replicas."""
+
+import asyncio
+import logging
+from typing import Any, get_args
+from weakref import WeakSet
+
+from sqlalchemy import func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.store import Signal
+from storage.database import Database
+
+logger = logging.getLogger(__name__)
+
+_CHANNEL = "longthread"
+_RETRY_SECONDS = 2
+
+
+async def notify_replicas(connection: AsyncConnection, signal: Signal) -> None:
+    if connection.dialect.name == "postgresql":
+        await connection.execute(select(func.pg_notify(_CHANNEL, signal)))
+
+
+class Signals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._subscribers = {signal: WeakSet[asyncio.Event]() for signal in get_args(Signal)}
+
+    def subscribe(self, signal: Signal) -> asyncio.Event:
+        self._subscribers[signal].add(event := asyncio.Event())
+        return event
+
+    def announce(self, signal: str) -> None:
+        for event in self._subscribers.get(signal, ()):
+            event.set()
+
+    async def listen(self) -> None:
+        """Pass other replicas' signals on, until cancelled. Workers also poll, so a lost one only delays."""
+        while not self._database.is_sqlite:
+            try:
+                await self._listen_until_disconnected()
+            except Exception as error:  # the driver is used directly here, and raises errors of its own
+                logger.warning("not listening to other replicas: %s", type(error).__name__)
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _listen_until_disconnected(self) -> None:
+        async with self._database.reading() as connection:
+            try:
+                driver: Any = (await connection.get_raw_connection()).driver_connection
+                await driver.add_listener(_CHANNEL, lambda *notice: self.announce(notice[-1]))
+                closed = asyncio.Event()
+                driver.add_termination_listener(lambda _: closed.set())
+                await closed.wait()
+            finally:
+                await connection.invalidate()  # a listening connection must not go back to the pool
