@@ -54,11 +54,13 @@ _READY = (
     .limit(bindparam("most"))
     .with_for_update(of=inbox, skip_locked=True)
 )
-_TAKE_OVER = update(leases).where(_HELD, s.expires_at <= NOW).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
+# A claim never waits for a lock: the holder may be frozen, or may want the job that the claim has locked.
+_lapsed = select(s.epoch).where(_HELD, s.expires_at <= NOW).with_for_update(skip_locked=True).correlate(None)
+_TAKE_OVER = update(leases).where(_HELD, _lapsed.exists()).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
 _RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)
 _ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
-# This locks the conversation too, as reception does, so that both take their locks in one order.
-_FENCE = select(s.epoch).join(conversations).where(_HELD).with_for_update(key_share=True)
+# The conversation is locked first, as reception does, so that waiting for it holds up no renewal.
+_FENCE = select(s.epoch).select_from(conversations.join(leases)).where(_HELD).with_for_update(key_share=True)
 
 
 @cache
@@ -83,7 +85,7 @@ class Leases:
         claims = [claim for row in rows if (claim := await self._take(row, owner, seconds))]
         if claims:
             await self.connection.execute(_ATTEMPT, [{"job": claim.id} for claim in claims])
-        return claims, len(rows) == most
+        return claims, bool(claims) and len(rows) == most
 
     async def _take(self, row: Row[Any], owner: str, seconds: float) -> Claim | None:
         lane, terms = Lane(row.job_lane), {"owner": owner, "seconds": seconds}
@@ -123,8 +125,9 @@ class Leases:
         return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in result}
 
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
-        result = await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
-        if forgive and result.rowcount:  # the first attempt stays counted: it shows that work was begun
+        await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
+        # Also after a takeover. The first attempt stays counted: it shows that work was begun.
+        if forgive:
             await self.connection.execute(
                 update(inbox).where(j.id == claim.id, j.attempts > 1).values(attempts=j.attempts - 1)
             )

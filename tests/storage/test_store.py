@@ -115,6 +115,30 @@ async def test_a_worker_whose_lease_was_taken_over_can_write_nothing(store):
     await finish(store, new)
 
 
+async def test_a_takeover_from_a_living_worker_is_not_a_failed_attempt(store):
+    await enqueue(store, "t", Lane.TURN)
+    (slow,) = await claim(store, seconds=0)
+    for _ in range(10):
+        (taker,) = await claim(store, seconds=0)
+        async with store.writing() as db:
+            await db.leases.release(slow, forgive=True)
+        slow = taker
+
+    assert slow.attempt == 2
+
+
+async def test_a_claim_passes_over_a_lease_whose_holder_is_in_a_transaction(postgres_url):
+    async with opened(postgres_url) as database:
+        store = SqlStore(database)
+        await enqueue(store, "frozen", Lane.TURN)
+        (frozen,) = await claim(store, seconds=0)
+        other = await enqueue(store, "other", Lane.TURN)
+
+        async with store.writing(frozen.lease) as db:
+            assert [job.conversation.id for job in await claim(store, "rival")] == [other.id]
+            await db.inbox.finish(frozen.id)
+
+
 async def test_a_notice_about_an_unreadable_message_is_no_reason_to_listen(store):
     desk, place = FrontDesk(Settings(models=[model()]), store), Place("matrix", "!room", "$root")
     await desk.receive(Unreadable("$1", place, ANN, "I could not decrypt that."))

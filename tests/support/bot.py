@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -137,11 +138,12 @@ class Process(_Installation):
             self.process.kill()
         await self.process.wait()
 
-    async def __aexit__(self, *_):
+    async def __aexit__(self, error, *_):
         if self.process:
             await self.kill()
         await self.database.close()
-        print(self.log)  # which pytest shows if the test has failed
+        if "PYTEST_CURRENT_TEST" in os.environ or error:
+            print(self.log)  # which pytest shows if the test has failed
 
 
 class InProcess(_Installation):
