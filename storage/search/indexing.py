@@ -61,7 +61,7 @@ class _Piece:
     seq: int
     part: int
     passage: Passage
-    terms: set[str]
+    digests: list[str]
 
 
 class Indexer:
@@ -121,14 +121,15 @@ async def _advance(database: Database, index: Index, target: int) -> None:
         values = {"conversation": index.conversation_id, "after": index.upto, "upto": target}
         rows = (await connection.execute(_UNINDEXED, values)).all()
     pieces: list[_Piece] = []
-    work = 0
+    work, digest = 0, digester(index)
     for row in rows:
         text = await _text(database, index, row.seq) if row.text is None else row.text
         if text == DELETED:
             continue
         about = labels(Kind(row.kind), row.speaker, row.name, row.at)
         for part, passage in islice(enumerate(cut(text)), row.done, None):
-            pieces.append(_Piece(row.seq, part, passage, {*terms(passage.text), *about}))
+            pieces.append(_Piece(row.seq, part, passage, list(map(digest, {*terms(passage.text), *about}))))
+            await asyncio.sleep(0)  # a turn needs a hundred rounds of the event loop, so each must be short
             work += len(passage.text.encode()) + _PASSAGE_OVERHEAD
             if work >= _STEP:
                 if not (stored := await _store(database, index, pieces, upto=row.seq - 1)):
@@ -144,11 +145,9 @@ async def _text(database: Database, index: Index, seq: int) -> str:
 
 
 async def _store(database: Database, index: Index, pieces: Sequence[_Piece], upto: int) -> Index | None:
-    digest = digester(index)
-    digests = [[digest(term) for term in piece.terms] for piece in pieces]
     after = replace(index, upto=upto, size=index.size + len(pieces))
     unchanged = [indexes.c[name] == value for name, value in asdict(index).items()]
-    async with database.writing() as connection:
+    async with database.writing(durable=False) as connection:
         claim = update(indexes).where(*unchanged).values(upto=after.upto, size=after.size)
         if not (await connection.execute(claim)).rowcount:
             return None
@@ -162,9 +161,9 @@ async def _store(database: Database, index: Index, pieces: Sequence[_Piece], upt
                     "characters": piece.passage.offset,
                     "last": piece.passage.last,
                     "text": None if piece.passage.last and not piece.part else piece.passage.text,
-                    "terms": engine.document(its_digests, number),
+                    "terms": engine.document(piece.digests, number),
                 }
-                for number, (piece, its_digests) in enumerate(zip(pieces, digests, strict=True), index.size)
+                for number, piece in enumerate(pieces, index.size)
             ]
             await connection.execute(insert(passages), rows)
             await engine.add(connection, len(rows))
