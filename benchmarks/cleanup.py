@@ -21,8 +21,9 @@ async def measure(postgresql):
             turns.append((await rig.turn(None, "Hello"))[1])
             await asyncio.sleep(0.05)
         assert f"deleted: {IDLE:,}" in rig.chat.shown(admin)[1].text
+        old = "SELECT id FROM conversations WHERE channel = 'C0OLD'"
         left = [
-            await rig.bot.sql(f"SELECT 1 FROM {table} WHERE conversation_id >= 1000000") for table in TABLES
+            await rig.bot.sql(f"SELECT 1 FROM {table} WHERE conversation_id IN ({old})") for table in TABLES
         ]
         report(
             database="PostgreSQL" if postgresql else "SQLite",

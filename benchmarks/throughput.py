@@ -66,7 +66,7 @@ async def turns_a_second(rig, database):
 
 
 async def main():
-    async with running() as rig:
+    async with running(limits={"queue_per_person": STREAMS}) as rig:
         await stream_all_at_once(rig)
     for database, replicas in (("SQLite", 1), ("PostgreSQL", 1), ("PostgreSQL", 2)):
         async with running(postgresql=database == "PostgreSQL", replicas=replicas) as rig:
