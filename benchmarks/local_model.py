@@ -1,6 +1,6 @@
 """The real bot on a real llama.cpp server: is /context's total right, and does a real tool call go through?
 
-    .venv/bin/python benchmarks/local_model.py [--server PATH]
+    python -m benchmarks.local_model [--server PATH]
 
 It needs `llama-server`, such as that of conda-forge's llama.cpp, and downloads the demo's model once.
 """
@@ -10,12 +10,12 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.rig import seed_tokenizer
 from longthread.demo.processes import Server, free_port, loopback_client
 from longthread.demo.session import open_session
 from longthread.demo.weights import converted_model
@@ -101,8 +101,7 @@ def main():
     if not (found := shutil.which(options.server)):
         parser.error(f"{options.server} was not found: install llama.cpp, or give its path with --server")
     options.server = Path(found).absolute()
-    cache = subprocess.check_output([HERE.parent / "scripts/seed-tokenizer"], text=True)
-    os.environ["TIKTOKEN_CACHE_DIR"] = cache.strip()
+    seed_tokenizer()
 
     passed = []
     for name, question in QUESTIONS.items():

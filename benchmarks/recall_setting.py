@@ -5,6 +5,7 @@ from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 from adapters.llm.tokenizer import Tokenizer
+from benchmarks.rig import seed_tokenizer
 from bot.events import Place
 from storage.conversations import Conversations
 from storage.database import Database, sqlite_url
@@ -21,6 +22,8 @@ def add_options(parser):
 
 
 def loaded_counter(name):
+    if name != "estimate":
+        seed_tokenizer()
     counter = Tokenizer(name)
     counter.start()
     counter.wait(60)

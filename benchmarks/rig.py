@@ -44,11 +44,15 @@ class Rig:
         return thread or message, time.perf_counter() - began
 
 
+def seed_tokenizer():
+    seeded = subprocess.check_output([ROOT / "scripts/seed-tokenizer"], text=True)
+    os.environ["TIKTOKEN_CACHE_DIR"] = seeded.strip()
+
+
 @asynccontextmanager
 async def running(*, postgresql=False, replicas=1, models=None, **settings):
     """With tiktoken, and with a database that waits for the disk, as users get them."""
-    seeded = await asyncio.to_thread(subprocess.check_output, [ROOT / "scripts/seed-tokenizer"], text=True)
-    os.environ["TIKTOKEN_CACHE_DIR"] = seeded.strip()
+    seed_tokenizer()
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory())
         if postgresql:

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from bot.log import Conversation, Kind
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):  # hundreds are made for each answer, and a frozen dataclass is slow to make
     """A whole entry or, of a long one, a passage, word for word."""
 
     seq: int

@@ -44,6 +44,7 @@ async def call_model(
     job: Job, context: Context, purpose: Purpose, on_text: Callable[[str], None], *, may_call: bool = True
 ) -> Exchange:
     """The caller records the exchange, with its effects. A call that breaks off is recorded here."""
+    job.check_lease()  # nobody should pay for a call whose result cannot be stored
     began, so_far = time.monotonic(), ""
 
     def follow(text: str) -> None:

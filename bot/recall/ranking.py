@@ -34,7 +34,7 @@ _LENT = sorted(
     [(share, distance * STRIDE, True) for distance, share in _LENT_TO_ENTRIES.items()]
     + [(share, distance, distance > STRIDE) for distance, share in _LENT_TO_PARTS.items()]
 )
-_LENDERS = 150
+_LENDERS = 80
 _FULL_COVER = 3.0  # the least weight that counts as a full match: one word in a twentieth of all passages
 
 _NAMED_HIT = 1.5  # the factor for a named speaker, where words alone rank
