@@ -117,7 +117,7 @@ class Answer:
         job, context = self._job, self._context
         await record(job, db, exchange)
         stored = await self._append(db, said)
-        anchor = exchange.anchor or job.conversation.anchor
+        anchor = exchange.anchor_after(context.plus(*stored)) or job.conversation.anchor
         await job.change(
             db, anchor=anchor, recalled_tokens=context.recalled.tokens, recalled_items=context.recalled.items
         )

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bot import metrics
-from bot.context.calibration import is_cut_silently
+from bot.context.calibration import is_believable, is_cut_silently
 from bot.context.context import Context
-from bot.context.counting import count
+from bot.context.counting import PER_MESSAGE, count
 from bot.errors import Cause, ModelError, Stopped, SummaryError
 from bot.job import Job
 from bot.llm import Completion, Usage
@@ -37,6 +37,18 @@ class Exchange:
             source=source,
             calls=said.calls,
             carried=said.carried,
+        )
+
+    def anchor_after(self, context: Context) -> Anchor | None:
+        """For the context with the answer in it. Its reported size beats ours, if that is only its text."""
+        anchor, said = self.anchor, self.completion
+        if anchor is None or said.calls or said.reasoned:
+            return anchor
+        reported = self.call.usage.output + PER_MESSAGE
+        if not is_believable(context.local - anchor.local, reported):
+            return anchor
+        return replace(
+            anchor, local=context.local, certain=context.certain, reported=anchor.reported + reported
         )
 
 

@@ -62,6 +62,7 @@ class Completion:
     usage: Usage | None = None
     cut_off: bool = False  # it ran into the output limit or the end of the window
     carried: Json | None = None  # reasoning and signatures that the provider wants back
+    reasoned: bool = False  # so its output tokens count more than its text
 
 
 class Models(Protocol):

@@ -87,8 +87,9 @@ class Stream(Draft):
     def read(self, event: Json) -> None:
         if event.get("error") or event.get("object") == "error":
             raise Complaint(event)
-        if event.get("usage"):
-            self.usage = _usage(event["usage"]) or self.usage
+        if usage := event.get("usage"):
+            self.usage = _usage(usage) or self.usage
+            self.reasoned |= _counts_reasoning(usage)
         if not event.get("choices"):
             return
         choice = event["choices"][0]
@@ -118,9 +119,11 @@ class Stream(Draft):
     def _read_delta(self, delta: Json) -> None:
         content = delta.get("content") or delta.get("refusal")
         if isinstance(content, list):  # typed parts, with the reasoning among them
+            self.reasoned |= any(part.get("type") != "text" for part in content)
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         if content:
             self.write(content)
+        self.reasoned |= any(map(delta.get, ("reasoning", "reasoning_content", *self._blocks)))
         if reasoning := delta.get("reasoning_content"):
             self._reasoning.append(reasoning)
         for field, blocks in self._blocks.items():
@@ -162,6 +165,12 @@ def _extend(blocks: list[Json], piece: Json) -> None:
     for key, value in piece.items():
         if value:
             last[key] = (last.get(key) or "") + value if key in _STREAMED_TEXTS else value
+
+
+def _counts_reasoning(usage: dict[str, Any]) -> bool:
+    read = _usage(usage)
+    only_in_total = read is not None and read.output > int(usage.get("completion_tokens") or 0)
+    return only_in_total or bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
 
 
 def _usage(usage: dict[str, Any]) -> Usage | None:

@@ -103,7 +103,7 @@ class ModelClient:
             calls = draft.calls()
             # Reasoning is wanted back within a tool loop. On other turns it would only fill the window.
             carried = draft.carried() if calls else None
-        return Completion(draft.whole_text(), calls, draft.usage, draft.cut_off, carried)
+        return Completion(draft.whole_text(), calls, draft.usage, draft.cut_off, carried, draft.reasoned)
 
     def _pause(self, state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None

@@ -27,6 +27,7 @@ class Draft(ABC):
         self.usage: Usage | None = None
         self.finished = False
         self.cut_off = False
+        self.reasoned = False
         self._held = ""
         self._thinking = False
         self._thought = False
@@ -56,7 +57,7 @@ class Draft(ABC):
         if not self._thinking and not self._thought:
             start = piece.lstrip()
             if start.startswith(_OPEN):
-                self._thinking = True
+                self._thinking = self.reasoned = True
             elif _OPEN.startswith(start):
                 self._held = piece
                 return ""

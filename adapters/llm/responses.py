@@ -108,6 +108,7 @@ class Stream(Draft):
         if sent := int(usage.get("input_tokens") or 0):
             cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
             self.usage = Usage(sent, int(usage["output_tokens"]), None if cached is None else int(cached))
+        self.reasoned |= bool(self._of_type("reasoning"))
         self.finished, self.cut_off = True, response.get("status") == "incomplete"
 
     def _of_type(self, kind: str) -> list[Json]:

@@ -29,6 +29,11 @@ def is_cut_silently(count: Anchor, request: Request) -> bool:
     return count.reported < count.certain * _CUTTING_BELOW * len(text) / len(text.encode())
 
 
+def is_believable(local: int, reported: int) -> bool:
+    """As two counts of one text."""
+    return local * _CUTTING_BELOW <= reported <= local * _MOST_RATIO
+
+
 def _credible(local: float, reported: float) -> tuple[float, float]:
     """A small request may raise a ratio, but is no reason to trust that texts are cheap."""
     return local, reported if local >= _TELLING_SIZE else max(reported, local)

@@ -197,6 +197,27 @@ async def test_without_reported_usage_the_estimate_is_marked(start, chat, endpoi
     assert "cached" not in answer.text
 
 
+@sqlite_only
+@pytest.mark.parametrize(
+    ("reply", "counts", "total"),
+    [
+        ({}, {"completion_tokens": 700}, 800),
+        ({"reasoning": "Hm."}, {"completion_tokens": 700}, 500),
+        ({}, {"completion_tokens": 700, "completion_tokens_details": {"reasoning_tokens": 300}}, 500),
+        ({}, {"completion_tokens": 400, "total_tokens": 800}, 500),
+        ({}, {"completion_tokens": 7000}, 500),
+        ({}, {"completion_tokens": 0}, 500),
+    ],
+)
+async def test_an_answer_has_its_reported_size_unless_that_includes_reasoning(
+    start, chat, endpoint, opened, reply, counts, total
+):
+    await start()
+    endpoint.script(Reply(filler(400), usage={"prompt_tokens": 100} | counts, **reply))
+    card = await chat.ask(await opened(), "!context", "Context ")
+    assert int(card.text.split()[1]) == pytest.approx(total, rel=0.1)
+
+
 async def test_one_wild_count_does_not_lock_a_model(start, chat, endpoint, opened):
     await start(SMALL)
     endpoint.script(Reply("Hi.", usage={"prompt_tokens": 7000, "completion_tokens": 2}))
