@@ -117,7 +117,8 @@ class Answer:
         job, context = self._job, self._context
         await record(job, db, exchange)
         stored = await self._append(db, said)
-        anchor = exchange.anchor_after(context.plus(*stored)) or job.conversation.anchor
+        counted_last = exchange.anchor_after(context.plus(*stored)) if stored else exchange.anchor
+        anchor = counted_last or job.conversation.anchor
         await job.change(
             db, anchor=anchor, recalled_tokens=context.recalled.tokens, recalled_items=context.recalled.items
         )

@@ -42,7 +42,7 @@ class Exchange:
     def anchor_after(self, context: Context) -> Anchor | None:
         """For the context with the answer in it. Its reported size beats ours, if that is only its text."""
         anchor, said = self.anchor, self.completion
-        if anchor is None or said.calls or said.reasoned:
+        if anchor is None or anchor.has_images or said.calls or said.reasoned:
             return anchor
         reported = self.call.usage.output + PER_MESSAGE
         if not is_believable(context.local - anchor.local, reported):

@@ -54,11 +54,15 @@ _READY = (
     .limit(bindparam("most"))
     .with_for_update(of=inbox, skip_locked=True)
 )
-# A claim never waits for a lock: the holder may be frozen, or may want the job that the claim has locked.
+# A locked lease is skipped: its holder may be frozen, or may want the job that the claim has locked.
 _lapsed = select(s.epoch).where(_HELD, s.expires_at <= NOW).with_for_update(skip_locked=True).correlate(None)
 _TAKE_OVER = update(leases).where(_HELD, _lapsed.exists()).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
 _RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)
 _ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
+# The first attempt stays counted: it shows that work was begun.
+_FORGIVE = update(inbox).where(j.id == bindparam("job"), j.attempts > 1).values(attempts=j.attempts - 1)
+# For an hour. After that, it is more likely the job that stalls each of its workers.
+_FORGIVE_TAKEOVER = _FORGIVE.where(j.received_at > NOW - 3600)
 # The conversation is locked first, as reception does, so that waiting for it holds up no renewal.
 _FENCE = select(s.epoch).select_from(conversations.join(leases)).where(_HELD).with_for_update(key_share=True)
 
@@ -125,11 +129,10 @@ class Leases:
         return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in result}
 
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
-        await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
-        # Also after a takeover. The first attempt stays counted: it shows that work was begun.
+        result = await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
         if forgive:
             await self.connection.execute(
-                update(inbox).where(j.id == claim.id, j.attempts > 1).values(attempts=j.attempts - 1)
+                _FORGIVE if result.rowcount else _FORGIVE_TAKEOVER, {"job": claim.id}
             )
 
     async def expire_all(self, platform: str) -> None:

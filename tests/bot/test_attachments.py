@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.support import documents
-from tests.support.bot import SMALL, sqlite_only
+from tests.support.bot import SMALL, filler, sqlite_only
 from tests.support.endpoint import Reply
 from tests.support.mcp_server import report_text
 from tests.support.waiting import until
@@ -59,6 +59,24 @@ async def test_a_file_and_its_caption_get_one_answer(start, chat, endpoint, open
     assert len(chat.shown(thread)) == 2
     assert "Where is it?" in endpoint.requests[-1].last
     assert "The launch is in Oslo.\n" in endpoint.requests[-1].last
+
+
+@sqlite_only
+async def test_a_late_file_does_not_take_the_size_of_the_answer_that_it_discards(
+    start, chat, endpoint, opened
+):
+    bot = await start(SMALL)
+    thread = await opened()
+    endpoint.script(Reply(filler(2000), hold=(hold := asyncio.Event())), Reply("Seen.", usage=False))
+    await chat.say(thread, "Where is it?")
+    await chat.say(thread, "", file=("a.txt", "text/plain", filler(800).encode()))
+    await chat.slack.settled()
+    await until(lambda: len(endpoint.requests) == 2)
+    hold.set()
+    await bot.settled()
+
+    card = await chat.ask(thread, "!context", "Context ")
+    assert int(card.text.split()[1].replace(",", "")) == pytest.approx(endpoint.requests[-1].tokens, rel=0.2)
 
 
 @sqlite_only

@@ -35,11 +35,13 @@ def store(database):
     return SqlStore(database)
 
 
-async def enqueue(store, thread, *lanes):
+async def enqueue(store, thread, *lanes, age=0):
     async with store.writing() as db:
         conversation = await db.conversations.open(Place("slack", "C1", thread))
         for number, lane in enumerate(lanes):
-            await db.inbox.add(conversation.id, f"{thread}{number}", lane, Notice("", ANN), at=time.time())
+            await db.inbox.add(
+                conversation.id, f"{thread}{number}", lane, Notice("", ANN), at=time.time() - age
+            )
     return conversation
 
 
@@ -115,8 +117,9 @@ async def test_a_worker_whose_lease_was_taken_over_can_write_nothing(store):
     await finish(store, new)
 
 
-async def test_a_takeover_from_a_living_worker_is_not_a_failed_attempt(store):
-    await enqueue(store, "t", Lane.TURN)
+@pytest.mark.parametrize(("age", "attempt"), [(0, 2), (7200, 11)])
+async def test_a_takeover_from_a_living_worker_counts_only_against_an_old_job(store, age, attempt):
+    await enqueue(store, "t", Lane.TURN, age=age)
     (slow,) = await claim(store, seconds=0)
     for _ in range(10):
         (taker,) = await claim(store, seconds=0)
@@ -124,7 +127,7 @@ async def test_a_takeover_from_a_living_worker_is_not_a_failed_attempt(store):
             await db.leases.release(slow, forgive=True)
         slow = taker
 
-    assert slow.attempt == 2
+    assert slow.attempt == attempt
 
 
 async def test_a_claim_passes_over_a_lease_whose_holder_is_in_a_transaction(postgres_url):
