@@ -24,7 +24,8 @@ async def test_a_restart_keeps_the_login_and_brings_just_what_was_missed(
         await chat.say(place.thread, text)
     await chat.say(place.thread, missed[-1], by="bob")  # under a key that the bot has not seen
     room = await chat.create_room(is_direct=True, invite=[chat.bot])
-    await until(lambda: room in chat.members["ann"].app.rooms)
+    known = chat.members["ann"].app.rooms
+    await until(lambda: room in known and chat.bot in known[room].users)  # else her app sends it no key
     early = await chat.send(room, {"msgtype": "m.text", "body": "before it joined"})
 
     async with adapter.running():
