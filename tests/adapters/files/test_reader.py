@@ -17,7 +17,8 @@ from tests.support.waiting import until
 
 NOTES = "Café 会议\n\tsecond line\n"
 OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
-ENDLESS_PDF = pdf(*[b"q Q " * 2_000_000] * 5)
+# Without the text operator, these pages would be passed over in under a second.
+ENDLESS_PDF = pdf(*[b"BT /F1 12 Tf () Tj ET " + b"q Q " * 100_000] * 100)
 
 
 async def read(name, data, media_type="", seconds=120, **limits):
