@@ -93,11 +93,14 @@ async def _process(
                 await relay.send(message)
         on_exit()
 
-    with relay, relayed, Path(os.devnull).open("w") as nowhere:  # noqa: ASYNC230
+    # The SDK stops a process in good order only once it has started, so a start is never cut short.
+    starting = anyio.CancelScope(shield=True)
+    with starting, relay, relayed, Path(os.devnull).open("w") as nowhere:  # noqa: ASYNC230
         async with (
             stdio.stdio_client(parameters, nowhere) as (read, write),
             anyio.create_task_group() as tasks,
         ):
+            starting.shield = False
             tasks.start_soon(pass_on)
             yield relayed, write
             tasks.cancel_scope.cancel()

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import signal
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -157,6 +158,21 @@ async def test_a_silent_server_holds_nothing_up_and_is_replaced(notes, monkeypat
     assert not any(is_alive(int(pid)) for pid in notes.read_text().split())
     assert caplog.text.count("it does not answer") == 1
     assert "sesame" not in caplog.text
+
+
+async def test_a_server_that_is_just_being_started_is_stopped_in_good_order(monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def noting_start(*args, **options):
+        started.append(start(*args, **options))
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", noting_start)
+    entry = {"name": "mute", "command": "sh", "args": ["-c", "while read line; do :; done"]}
+    async with running(entry, wait_seconds=0):
+        while not started:  # noqa: ASYNC110 - the very next round of the event loop is the case
+            await asyncio.sleep(0)
+    assert [process.returncode for process in started] == [0]
 
 
 async def test_without_the_sdk_the_bot_goes_on_and_says_what_to_install(monkeypatch, caplog):
