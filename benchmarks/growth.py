@@ -4,7 +4,7 @@ import argparse
 import asyncio
 import random
 import time
-from statistics import median, quantiles
+from statistics import median
 
 from sqlalchemy import insert
 
@@ -59,24 +59,28 @@ async def thread_of(rig, messages, chance):
 
 
 async def history():
-    """A turn in a thread of 100,000 stored messages, and in one of 1,000, without recall and with it."""
-    for recall_tokens in (0, 2000):
-        async with running(compaction={"recall_tokens": recall_tokens}) as rig:
-            chance = random.Random(1)
-            times = {await thread_of(rig, messages, chance): [] for messages in (1000, 100_000)}
-            for _ in range(60):
-                question = sentence(chance, 8)
-                for thread, seconds in times.items():
-                    seconds.append((await rig.turn(thread, question))[1] * 1000)
-                    await asyncio.sleep(0.02)
-            short, long = times.values()
-            report(
-                recall_tokens=recall_tokens,
-                turn_at_1000_ms=median(short),
-                turn_at_100000_ms=median(long),
-                p95_at_100000_ms=quantiles(long, n=20)[-1],
-                ratio=median(long) / median(short),
-            )
+    """A turn in a thread of 100,000 stored messages, and in one of 1,000, without recall and with it.
+
+    What recall adds is its query, and the sending of 2,000 more tokens.
+    """
+    async with (
+        running(compaction={"recall_tokens": 0}) as plain,
+        running(compaction={"recall_tokens": 2000}) as recalling,
+    ):
+        chance = random.Random(1)
+        threads = [
+            (rig, await thread_of(rig, messages, chance), [])
+            for rig in (plain, recalling)
+            for messages in (1000, 100_000)
+        ]
+        for _ in range(100):  # in turns, so that the machine's noise falls on all alike
+            question = sentence(chance, 8)
+            for rig, thread, times in threads:
+                times.append((await rig.turn(thread, question))[1] * 1000)
+                await asyncio.sleep(0.02)
+        short, long, short_recalling, long_recalling = (median(times) for _, _, times in threads)
+        report(turn_at_1000_ms=short, turn_at_100000_ms=long, ratio=long / short)
+        report(recall_adds_at_1000_ms=short_recalling - short, recall_adds_at_100000_ms=long_recalling - long)
 
 
 async def memory():
