@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import json
 import secrets
-import socket
 import subprocess
 import sys
 import time
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 import httpx
+
+from longthread.demo.processes import free_port
 
 SERVER_NAME = "localhost"
 _START_SECONDS = 120
@@ -33,8 +34,7 @@ class Homeserver:
         self._default_message_rate = default_message_rate
         self._secret = secrets.token_hex(16)
         self._process: subprocess.Popen[bytes] | None = None
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+        self._port = free_port()
         self.url = f"http://127.0.0.1:{self._port}"
         self.log = self._folder / "homeserver.log"
 

@@ -18,7 +18,9 @@ class DemoError(Exception):
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """A loopback port that a server can bind, and that the system gives to nobody else for about a minute."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()  # the side that closes first holds its port, in TIME_WAIT
         return int(probe.getsockname()[1])
 
 

@@ -4,14 +4,15 @@ import json
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 import yaml
+
+from longthread.demo.processes import free_port
 
 CHART = Path(__file__).parents[2] / "helm"
 SERVICE_MONITOR = {
@@ -76,12 +77,6 @@ def tools(tmp_path):
     return Tools(tmp_path)
 
 
-def _free_ports(count):
-    with ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]
-
-
 @contextmanager
 def _serving(program, folder, **flags):
     command = [_program(program), *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items())]
@@ -99,7 +94,7 @@ def _serving(program, folder, **flags):
 def cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("cluster")
     tools, token = Tools(home), secrets.token_hex()
-    client_port, peer_port, port = _free_ports(3)
+    client_port, peer_port, port = free_port(), free_port(), free_port()
     etcd, peer, server = (
         f"http://127.0.0.1:{client_port}",
         f"http://127.0.0.1:{peer_port}",

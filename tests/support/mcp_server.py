@@ -34,21 +34,14 @@ def stdio_entry(name="test", notes=None, **settings):
     return {"name": name, "command": sys.executable, "args": ["-P", __file__], "env": env, **settings}
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @asynccontextmanager
-async def http_server(port=None, **env):
+async def http_server(port=0, **env):
     """Runs the server with these variables, and gives its url."""
-    port = port or free_port()
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", __file__, "--port", str(port), env=env, stdout=asyncio.subprocess.PIPE
     )
     try:
-        assert await process.stdout.readline() == b"listening\n"
-        yield f"http://127.0.0.1:{port}/mcp"
+        yield _url(await process.stdout.readline())
     finally:
         if process.returncode is None:
             process.kill()
@@ -62,11 +55,9 @@ class Shared:
         self.notes = notes
 
     def __enter__(self):
-        port = free_port()
-        self.url = f"http://127.0.0.1:{port}/mcp"
-        command = [sys.executable, "-P", __file__, "--port", str(port)]
+        command = [sys.executable, "-P", __file__, "--port", "0"]
         self._process = subprocess.Popen(command, env={"NOTES_FILE": str(self.notes)}, stdout=subprocess.PIPE)
-        assert self._process.stdout.readline() == b"listening\n"
+        self.url = _url(self._process.stdout.readline())
         return self
 
     def __exit__(self, *_):
@@ -84,6 +75,10 @@ def report_text(number, characters):
     filler, needle = "".join(lines), f" needle-{number}-x7 "
     rest = max(characters - len(needle), 0)
     return filler[: rest // 2] + needle + filler[rest // 2 : rest]
+
+
+def _url(first_line):
+    return f"http://127.0.0.1:{int(first_line)}/mcp"
 
 
 def _write(line):
@@ -173,14 +168,14 @@ def _serve_http(server, port):
         await (Response(status_code=401) if refused else app)(scope, receive, send)
 
     listener = socket.create_server(("127.0.0.1", port))
-    print("listening", flush=True)
+    print(listener.getsockname()[1], flush=True)
     uvicorn.Server(uvicorn.Config(guarded, log_level="critical")).run([listener])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--port", type=int)
-    if chosen := parser.parse_args().port:
+    if (chosen := parser.parse_args().port) is not None:
         _serve_http(_build(), chosen)
     else:
         print("stderr of the test server", file=sys.stderr)

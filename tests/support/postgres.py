@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from longthread.demo.processes import free_port
 from storage.database import sqlite_url
 
 
@@ -25,12 +25,6 @@ def _binaries():
     return max(found, key=lambda path: float(path.parts[-3])).parent
 
 
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 class Postgres:
     """`with Postgres() as server:` runs one on loopback, and removes it afterwards.
 
@@ -38,7 +32,7 @@ class Postgres:
     """
 
     def __init__(self, *, durable=False):
-        self.port = _free_port()
+        self.port = free_port()
         self._durable = durable
         self._binaries = _binaries()
         self._user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root

@@ -1,4 +1,4 @@
-"""An event loop whose clock jumps to the next timer, for code that only waits and does no I/O."""
+"""Event loops whose clocks jump, so that no test waits for a timer or races against one."""
 
 import asyncio
 import functools
@@ -30,7 +30,16 @@ def now():
         return 0.0
 
 
+def skip(seconds):
+    """Put the running loop's clock forward. A test with real I/O sets a long deadline, and skips to it."""
+    loop = asyncio.get_running_loop()
+    before = loop.time
+    loop.time = lambda: before() + seconds
+
+
 def in_virtual_time(coroutine_function):
+    """Runs it on a loop that jumps to each next timer, which suits only code that does no I/O."""
+
     @functools.wraps(coroutine_function)
     def run(*arguments, **named):
         with asyncio.Runner(loop_factory=_Loop) as runner:

@@ -13,6 +13,7 @@ from bot.events import File
 from bot.settings import Limits
 from bot.wording import language
 from tests.support.documents import WORD_TYPE, image, pdf, pixel_bomb, scanned_pdf, word, word_bomb
+from tests.support.virtual_time import skip
 from tests.support.waiting import until
 
 NOTES = "Café 会议\n\tsecond line\n"
@@ -187,9 +188,12 @@ async def test_a_photo_saved_as_png_becomes_a_smaller_jpeg():
 
 
 async def test_a_pathological_file_ends_at_the_deadline(processes):
-    with pytest.raises(Refusal, match=r"took more than 0\.5 seconds"):
-        await read("endless.pdf", ENDLESS_PDF, seconds=0.5)
-    assert all(process.returncode == -9 for process in processes)
+    reading = asyncio.create_task(read("endless.pdf", ENDLESS_PDF, seconds=600))
+    [process] = await until(lambda: processes)
+    skip(600)
+    with pytest.raises(Refusal, match="took more than 600 seconds"):
+        await reading
+    assert process.returncode == -9
 
 
 async def test_only_a_few_files_are_read_at_once_and_cancelling_ends_them(processes):

@@ -9,8 +9,10 @@ from adapters.llm.failures import failure
 from bot.errors import Cause, ModelError, Overflow
 from bot.llm import ChatMessage
 from bot.settings import Endpoint
+from longthread.demo.processes import free_port
 from tests.support.endpoint import Reply
 from tests.support.endpoint_wire import delta
+from tests.support.virtual_time import skip
 from tests.support.waiting import until
 
 PAGE = "<html><title>Sign in</title></html>"
@@ -73,17 +75,21 @@ def test_retry_after_may_be_a_date():
     assert error.seconds == pytest.approx(3600, abs=60)
 
 
-async def test_a_server_that_is_down(ask, endpoint):
-    await endpoint.stop()
+async def test_a_server_that_is_down(ask):
     with pytest.raises(ModelError) as caught:
-        await ask()
+        await ask(base_url=f"http://127.0.0.1:{free_port()}/v1")
     assert caught.value.cause is Cause.UNREACHABLE
 
 
-async def test_the_deadline_ends_a_stream_that_keeps_dripping(ask, endpoint):
-    endpoint.script(Reply(["."] * 10_000, pause=0.01))
+async def test_the_deadline_ends_a_stream_that_keeps_dripping(ask, endpoint, shown):
+    endpoint.script(Reply(["."] * 100_000, pause=0.01))
+    call = asyncio.create_task(ask(timeout_seconds=1_000))
+    for _ in range(2):  # neither silence is as long as the deadline
+        shown.clear()
+        await until(lambda: shown)
+        skip(600)
     with pytest.raises(ModelError) as caught:
-        await ask(timeout_seconds=1)
+        await call
     assert caught.value.cause is Cause.TIMEOUT
     await until(lambda: endpoint.requests[0].closed)
 

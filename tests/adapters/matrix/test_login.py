@@ -1,6 +1,5 @@
 """Staying logged in, and what `doctor` says when that fails."""
 
-import socket
 import sqlite3
 from contextlib import closing
 
@@ -12,6 +11,7 @@ from adapters.matrix.checks import check
 from adapters.matrix.login import Vault
 from adapters.matrix.settings import MatrixSettings
 from bot.cards import Card
+from longthread.demo.processes import free_port
 from tests.support.matrix import PASSWORD, MatrixChat
 from tests.support.matrix_adapter import Adapter
 from tests.support.waiting import until
@@ -90,9 +90,7 @@ async def test_doctor_explains_a_wrong_login(doctor, homeserver, tmp_path):
 
 
 async def test_doctor_explains_a_wrong_address(doctor, homeserver):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        assert "cannot be reached" in await doctor(homeserver=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert "cannot be reached" in await doctor(homeserver=f"http://127.0.0.1:{free_port()}")
     assert "is not a Matrix homeserver" in await doctor(homeserver=f"{homeserver.url}/chat")
 
     async def hint(_):

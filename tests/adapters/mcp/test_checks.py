@@ -3,7 +3,8 @@ import sys
 
 from adapters.mcp.checks import check
 from adapters.mcp.settings import McpServer
-from tests.support.mcp_server import free_port, http_server
+from longthread.demo.processes import free_port
+from tests.support.mcp_server import http_server
 
 
 async def test_each_fault_is_named_with_a_remedy(tmp_path, caplog):

@@ -18,7 +18,9 @@ from adapters.mcp import connection
 from adapters.mcp.servers import McpServers, tool_name
 from adapters.mcp.settings import McpServer
 from bot.errors import ToolError
-from tests.support.mcp_server import free_port, http_server, report_text, stdio_entry
+from longthread.demo.processes import free_port
+from tests.support.mcp_server import http_server, report_text, stdio_entry
+from tests.support.virtual_time import skip
 from tests.support.waiting import until
 
 
@@ -90,10 +92,14 @@ async def test_a_server_is_listed_called_and_followed(protocol, entry, notes):
         assert await servers.call("test__new", {}) == "learnt"
 
 
-async def test_a_call_that_times_out_is_cancelled_and_not_sent_again(notes):
-    async with running(stdio_entry(notes=notes, timeout_seconds=1)) as servers:
-        with pytest.raises(ToolError, match=r"within 1 seconds\. The tool may have run"):
-            await servers.call("test__hang", {})
+async def test_a_call_that_times_out_is_cancelled_and_not_sent_again(notes, monkeypatch):
+    monkeypatch.setattr(connection, "START_SECONDS", 3_600)  # a list under way outlasts the skip
+    async with running(stdio_entry(notes=notes, timeout_seconds=600)) as servers:
+        hanging = asyncio.create_task(servers.call("test__hang", {}))
+        await until(notes.read_text)
+        skip(600)
+        with pytest.raises(ToolError, match=r"within 600 seconds\. The tool may have run"):
+            await hanging
         await until(notes.with_suffix(".cancelled").exists)
     assert notes.read_text() == "hang\n"
 
@@ -149,12 +155,14 @@ async def test_servers_share_tool_names_but_no_environment_and_no_log(tmp_path, 
 
 
 async def test_a_silent_server_holds_nothing_up_and_is_replaced(notes, monkeypatch, caplog):
-    monkeypatch.setattr(connection, "START_SECONDS", 0.5)
+    monkeypatch.setattr(connection, "START_SECONDS", 600)
     script = f"echo $$ >> '{notes}'; echo not-json-sesame; while read line; do :; done"
-    entry = {"name": "mute", "command": "sh", "args": ["-c", script], "timeout_seconds": 0.5}
+    entry = {"name": "mute", "command": "sh", "args": ["-c", script]}
     async with running(entry, wait_seconds=0) as servers:
         assert servers.missing() == ["mute"]
-        await until(lambda: len(notes.read_text().split()) >= 2)
+        await until(notes.read_text)
+        skip(600)
+        await until(lambda: len(notes.read_text().split()) == 2)
     assert not any(is_alive(int(pid)) for pid in notes.read_text().split())
     assert caplog.text.count("it does not answer") == 1
     assert "sesame" not in caplog.text
@@ -168,6 +176,7 @@ async def test_a_server_that_is_just_being_started_is_stopped_in_good_order(monk
         return started[-1]
 
     monkeypatch.setattr(subprocess, "Popen", noting_start)
+    monkeypatch.setattr("mcp.client.stdio.PROCESS_TERMINATION_TIMEOUT", 60)  # then the SDK sends a signal
     entry = {"name": "mute", "command": "sh", "args": ["-c", "while read line; do :; done"]}
     async with running(entry, wait_seconds=0):
         while not started:  # noqa: ASYNC110 - the very next round of the event loop is the case
