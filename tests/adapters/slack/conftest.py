@@ -2,6 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from tests.support.slack.delivery import PATIENT_SECONDS
 from tests.support.slack.rig import RecordingCore, platform_for, running
 from tests.support.waiting import until
 
@@ -25,8 +26,7 @@ async def start_slack(slack, slack_core, monkeypatch):
         "slack.working.DELAY_SECONDS",
     ):
         monkeypatch.setattr(f"adapters.{timer}", 0.01)
-    for module in ("people", "files", "interactions"):  # a busy machine is not a slow Slack
-        monkeypatch.setattr(f"adapters.slack.{module}.LOOKUP_SECONDS", 30)
+    slack.delivery.ack_seconds = PATIENT_SECONDS  # so that only a test causes a retry
     async with AsyncExitStack() as stack:
 
         async def start(*, ready=True, **changes):

@@ -72,11 +72,12 @@ async def test_a_forwarded_message_is_quoted_and_calls_nobody(slack, heard):
     assert (message.text, message.mentioned) == ("true?\n> Bob: ship it\n> ok, @Longthread?", False)
 
 
-async def test_someone_who_cannot_be_looked_up_yet_is_heard_on_the_retry(slack, heard, monkeypatch):
+async def test_someone_who_cannot_be_looked_up_yet_is_heard_on_the_retry(slack, heard, monkeypatch, caplog):
     monkeypatch.setattr("adapters.slack.people._FAILURE_REMEMBERED_SECONDS", 0)
-    slack.delivery.ack_seconds = 0.3
     slack.api.fail("users.info", 503)
     slack.post(CHANNEL, "", BOB, "hello")
+    await until(lambda: "not acknowledged" in caplog.text)
+    await slack.delivery.stop_waiting()
     assert [message.sender.name for message in await heard()] == ["Bob"]
 
 
@@ -90,10 +91,12 @@ async def test_a_retry_is_handed_over_under_the_same_id(slack, slack_core, heard
 
 
 async def test_what_was_not_stored_is_not_acknowledged(slack, slack_core, heard):
-    slack.delivery.ack_seconds, slack_core.failures = 0.3, 1
+    slack_core.failures = 1
     slack.post(CHANNEL, "", ANN, "hello")
+    await until(lambda: not slack_core.failures)
+    await slack.delivery.stop_waiting()
     assert [message.text for message in await heard()] == ["hello"]
-    assert slack.delivery.retries >= 1
+    assert slack.delivery.retries == 1
 
 
 async def test_the_acknowledgement_waits_for_the_store(slack, slack_core, heard, monkeypatch):
@@ -188,9 +191,11 @@ async def test_replicas_share_the_events(slack, slack_core, start_slack):
 
 async def test_no_text_or_token_is_logged(slack, slack_core, start_slack, caplog):
     caplog.set_level(logging.DEBUG)
-    slack.delivery.ack_seconds, slack_core.failures = 0.3, 1
+    slack_core.failures = 1
     await start_slack()
     slack.post(CHANNEL, "", ANN, "the merger")
+    await until(lambda: not slack_core.failures)
+    await slack.delivery.stop_waiting()
     await slack.settled()
     assert "StorageError" in caplog.text
     assert not any(secret in caplog.text for secret in ("merger", "xoxb", "xapp", "ticket"))

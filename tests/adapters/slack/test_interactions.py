@@ -1,5 +1,6 @@
 """Slash commands, buttons, the shortcut, and agent mode."""
 
+import asyncio
 import time
 
 import pytest
@@ -97,9 +98,12 @@ class TestSlashCommands:
         assert slack_core.stored == []
 
     async def test_what_was_not_stored_is_not_acknowledged(self, slack, slack_core):
-        slack.delivery.ack_seconds, slack_core.failures = 0.3, 1
+        slack_core.failures = 1
+        typing = asyncio.create_task(slack.slash("D0ANN", ANN, "/new"))
+        await until(lambda: not slack_core.failures)
+        await slack.delivery.stop_waiting()
         with pytest.raises(Unacknowledged):
-            await slack.slash("D0ANN", ANN, "/new")
+            await typing
 
 
 class TestButtons:

@@ -69,7 +69,10 @@ async def test_what_slack_gave_up_on_is_answered_after_a_restart(slack, slack_ch
 
 
 async def test_by_http_a_killed_stream_is_finished_in_its_message(slack, slack_chat, endpoint, service):
-    endpoint.script(Reply(["Half", " of it"], hold=asyncio.Event()))
+    async def until_killed(request):  # a busy machine can lose its short lease, and ask twice
+        return Reply(["Half", " of it"], hold=asyncio.Event()) if slack.delivery.request_url else "Noted."
+
+    endpoint.respond = until_killed
     table = slack_chat.config.replace(f'app_token = "{APP_TOKEN}"', f'signing_secret = "{SIGNING_SECRET}"')
     async with service(table, Process) as bot:
         slack.delivery.request_url = f"{bot.url}/slack/events"

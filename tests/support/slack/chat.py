@@ -5,6 +5,7 @@ import html
 import pytest
 
 from tests.support.chat import DIRECT, Chat, Shown
+from tests.support.slack.delivery import PATIENT_SECONDS
 from tests.support.slack.records import ANN, APP_TOKEN, BOB, BOT, BOT_TOKEN, CHANNEL, EVE, direct_channel
 from tests.support.slack.workspace import Slack
 from tests.support.waiting import until
@@ -74,7 +75,9 @@ class _Shown(Shown):
 
 
 @pytest.fixture
-async def slack():
+async def slack(monkeypatch):
+    for module in ("people", "files", "interactions"):  # a busy machine is not a slow Slack
+        monkeypatch.setattr(f"adapters.slack.{module}.LOOKUP_SECONDS", PATIENT_SECONDS)
     async with Slack() as workspace:
         yield workspace
 

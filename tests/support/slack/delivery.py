@@ -12,6 +12,8 @@ import aiohttp
 from aiohttp import web
 
 SIGNING_SECRET = "stand-in-signing-secret"
+# Slack waits three seconds. A command or a click has no second try, so a busy machine would fail the test.
+PATIENT_SECONDS = 60
 
 
 class Unacknowledged(Exception):
@@ -27,7 +29,7 @@ def signed(body, secret=SIGNING_SECRET, at=None):
 class Delivery:
     def __init__(self, seed):
         self.request_url = None  # set it, and events go by HTTP
-        self.ack_seconds = 3.0
+        self.ack_seconds = 3.0  # for an event
         self.retry_after = (0.2, 2, 10)  # Slack: at once, after a minute, after five
         self.duplicates = 0.0  # the share of events that are sent twice
         self.waits_for_socket = True  # else an event that finds no socket is lost
@@ -76,6 +78,13 @@ class Delivery:
         for socket in list(self.sockets):
             await socket.send_json({"type": "disconnect", "reason": "refresh_requested"})
 
+    async def stop_waiting(self):
+        """The three seconds are up for all that the app has left unacknowledged on its one socket."""
+        await self.send("events_api", {"type": "app_rate_limited"})  # any earlier ack has come by now
+        for _, waiting in self._acks.values():
+            if not waiting.done():
+                waiting.set_result(None)
+
     async def close(self):
         for task in self.under_way:
             task.cancel()
@@ -91,7 +100,7 @@ class Delivery:
     async def send(self, kind, payload, attempt=0):
         """One try. Returns the acknowledgement's payload."""
         try:
-            async with asyncio.timeout(self.ack_seconds):
+            async with asyncio.timeout(self.ack_seconds if kind == "events_api" else PATIENT_SECONDS):
                 answer = await (self._post if self.request_url else self._push)(kind, payload, attempt)
         except (TimeoutError, aiohttp.ClientError, ConnectionError):
             answer = None
