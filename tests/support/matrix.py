@@ -35,7 +35,10 @@ class Member:
     """Someone's app. Only Ann's follows the rooms all the time; the others look when they must."""
 
     def __init__(self, homeserver, account, encrypted):
-        config = AsyncClientConfig(store=SqliteMemoryStore, encryption_enabled=encrypted)
+        # After an outage, nio would otherwise wait for up to a minute.
+        config = AsyncClientConfig(
+            store=SqliteMemoryStore, encryption_enabled=encrypted, max_timeout_retry_wait_time=0.2
+        )
         self.id = account["user_id"]
         self.app = AsyncClient(homeserver.url, config=config)
         self.app.restore_login(self.id, account["device_id"], account["access_token"])

@@ -76,7 +76,7 @@ class Adapter:
         def found():
             return next((event for event in self.events if event.id == event_id), None)
 
-        return await until(found, lambda: f"for {event_id} in {self.events}; {self.platform.trouble()}", 30)
+        return await until(found, lambda: f"for {event_id} in {self.events}; {self.platform.trouble()}")
 
     async def texts(self, room=None):
         """The text of every message so far. One more is sent to be sure that nothing is on its way."""

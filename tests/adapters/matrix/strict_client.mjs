@@ -24,8 +24,7 @@ await client.startClient();
 await new Promise((resolve) => client.once(sdk.ClientEvent.Sync, resolve));
 await crypto.bootstrapCrossSigning({ authUploadDeviceSigningKeys: (upload) => upload(null) });
 
-client.on(sdk.ClientEvent.Event, async (event) => {
-  if (event.getSender() !== bot) return;
+async function report(event) {
   await client.decryptEventIfNeeded(event);
   while (event.isDecryptionFailure()) { // its key or its device may still be on the way
     console.error("cannot decrypt yet:", event.decryptionFailureReason);
@@ -33,6 +32,11 @@ client.on(sdk.ClientEvent.Event, async (event) => {
   }
   const shield = (await crypto.getEncryptionInfoForEvent(event))?.shieldColour;
   print({ id: event.getId(), type: event.getType(), content: event.getOriginalContent(), shield });
+}
+
+let reported = Promise.resolve(); // in order, or a reaction would overtake its message's decryption
+client.on(sdk.ClientEvent.Event, (event) => {
+  if (event.getSender() === bot) reported = reported.then(() => report(event));
 });
 
 const encryption = { type: "m.room.encryption", state_key: "", content: { algorithm: "m.megolm.v1.aes-sha2" } };

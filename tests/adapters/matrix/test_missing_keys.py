@@ -25,7 +25,10 @@ def keys_held_back(member):
     del member.app.send
 
 
-async def test_a_message_is_read_when_its_key_comes_even_after_a_restart(encrypted_matrix_chat, tmp_path):
+async def test_a_message_is_read_when_its_key_comes_even_after_a_restart(
+    encrypted_matrix_chat, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(locked, "PATIENCE_SECONDS", 600)
     chat, adapter = encrypted_matrix_chat, Adapter(encrypted_matrix_chat, tmp_path)
     async with adapter.running():
         await chat.welcome()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from adapters.matrix import typing_notices
 from bot.cards import NO, YES, Button, Card
 from bot.errors import Refusal, Undeliverable
 from bot.events import Change, Person, Place, Press
@@ -59,6 +60,7 @@ async def test_strangers_bots_and_malformed_events_do_not_reach_the_core(plain):
     notice = {"msgtype": "m.notice", "body": "Longthread: hi", "m.mentions": {"user_ids": [chat.bot]}}
     await chat.send(chat.room, notice, by="bob")
     await chat.send(chat.room, {"m.relates_to": 7}, kind="m.reaction")
+    await plain.texts()  # Ann may see the bot join before its own sync does
     await plain.reply(Place("matrix", chat.room, thread)).finish(Card(text="its own"))
     await plain.texts()
     assert plain.events == []
@@ -170,7 +172,8 @@ async def test_a_long_answer_is_shown_once_whole_and_in_order(encrypted):
     await until(lambda: [s.text for s in encrypted.chat.shown(place.thread)] == ["short"])
 
 
-async def test_the_bot_types_until_the_last_answer_in_the_room_is_done(plain):
+async def test_the_bot_types_until_the_last_answer_in_the_room_is_done(plain, monkeypatch):
+    monkeypatch.setattr(typing_notices, "_SHOWN_MILLISECONDS", 120_000)  # so that none ends by itself
     message = await plain.got(await plain.chat.start("hello"))
     room = plain.chat.members["ann"].app.rooms[plain.chat.room]
     async with plain.platform.working(message):
@@ -179,7 +182,7 @@ async def test_the_bot_types_until_the_last_answer_in_the_room_is_done(plain):
         await plain.reply(message.place).finish(Card(text="the first is done"))
         await plain.chat.sees(message.id, "the first is done")
         assert room.typing_users == [plain.chat.bot]
-    await until(lambda: not room.typing_users, seconds=10)
+    await until(lambda: not room.typing_users)
 
 
 async def test_a_reply_in_a_room_that_the_bot_was_removed_from_is_given_up(plain):
