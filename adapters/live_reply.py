@@ -2,24 +2,14 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from typing import Protocol
 
+from adapters.patience import NotNow, persist, wait_for_signal
 from bot.cards import Card
-from bot.errors import LongthreadError
 
 logger = logging.getLogger(__name__)
 
 FIRST_PREVIEW_SECONDS = 0.7  # an answer that is done by then costs one message and no edit
-_LONGEST_BACKOFF_SECONDS = 30.0
-
-
-class NotNow(LongthreadError):
-    """The platform is throttling or away, or a preview found no spare budget. Draw again later."""
-
-    def __init__(self, seconds: float | None = None) -> None:
-        super().__init__("the platform cannot take this now")
-        self.seconds = seconds
 
 
 class Canvas(Protocol):
@@ -45,13 +35,7 @@ class LiveReply:
 
     async def finish(self, card: Card) -> None:
         await self.abandon()
-        backoff = 0.5
-        while True:
-            try:
-                return await self._canvas.draw(card, final=True)
-            except NotNow as wait:
-                await asyncio.sleep(backoff if wait.seconds is None else wait.seconds)
-                backoff = min(backoff * 2, _LONGEST_BACKOFF_SECONDS)
+        await persist(lambda: self._canvas.draw(card, final=True))
 
     async def abandon(self) -> None:
         self._over.set()
@@ -60,7 +44,7 @@ class LiveReply:
 
     async def _preview(self) -> None:
         drawn = None
-        await self._pause(FIRST_PREVIEW_SECONDS)
+        await wait_for_signal(self._over, FIRST_PREVIEW_SECONDS)
         while not self._over.is_set():
             if (card := self._newest) is not None and card is not drawn:
                 try:
@@ -71,10 +55,5 @@ class LiveReply:
                 except Exception as error:  # the final draw will meet the same fault, and report it
                     logger.warning("previews stopped: %s", type(error).__name__)
                     return
-            await self._pause(self._interval)
+            await wait_for_signal(self._over, self._interval)
             self._interval = min(self._interval * 1.5, self._slowest)
-
-    async def _pause(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._over.wait()

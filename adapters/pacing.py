@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from time import monotonic
 
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow
 
 LESSON_SECONDS = 300.0  # what a 429 taught is dropped after this long without another
 _KEPT_FOR_FINALS = 0.25  # of the burst

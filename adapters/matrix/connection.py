@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from adapters.matrix.client import Client, MatrixError
 from adapters.matrix.encryption import Encryption
@@ -14,12 +15,13 @@ from adapters.matrix.outbox import Outbox
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
 from adapters.matrix.typing_notices import TypingNotices
+from adapters.patience import NotNow, persist
 from bot.errors import StorageError
 from bot.platform import Notebook, Reception
 
 logger = logging.getLogger(__name__)
 
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 15.0
+_LONGEST_PAUSE_SECONDS = 15.0
 REFUSED_PAUSE_SECONDS = 300.0  # failed logins are limited too, and can lock an account
 
 
@@ -70,29 +72,27 @@ class Connection:
             await self._client.close()
 
     async def _persist(self, action: Callable[[], Awaitable[None]]) -> None:
-        pause = _FIRST_PAUSE_SECONDS
-        while True:
-            try:
-                await self._ensure_login()
-                await action()
-            except LoginRefused as error:
-                await self._wait_out(f"{error}. {error.remedy}", REFUSED_PAUSE_SECONDS)
-            except MatrixError as error:
-                self._logged_in &= error.status != 401
-                await self._wait_out(f"the homeserver gave {error}", max(error.wait or 0, pause))
-            except StorageError:
-                await self._wait_out("the database takes no events", pause)
-            except OSError as error:
-                await self._wait_out(f"the login cannot be kept: {error}", pause)
-            except Exception as error:  # such as nio's key store on a full disk
-                logger.exception("Matrix met an unexpected fault")
-                await self._wait_out(f"an unexpected {type(error).__name__}; see the log", pause)
-            else:
-                if self._fault:
-                    logger.info("Matrix works again")
-                self._fault = None
-                return
-            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+        await persist(lambda: self._attempt(action), _LONGEST_PAUSE_SECONDS)
+        if self._fault:
+            logger.info("Matrix works again")
+        self._fault = None
+
+    async def _attempt(self, action: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await self._ensure_login()
+            await action()
+        except LoginRefused as error:
+            self._put_off(f"{error}. {error.remedy}", REFUSED_PAUSE_SECONDS)
+        except MatrixError as error:
+            self._logged_in &= error.status != 401
+            self._put_off(f"the homeserver gave {error}", error.wait)
+        except StorageError:
+            self._put_off("the database takes no events")
+        except OSError as error:
+            self._put_off(f"the login cannot be kept: {error}")
+        except Exception as error:  # such as nio's key store on a full disk
+            logger.exception("Matrix met an unexpected fault")
+            self._put_off(f"an unexpected {type(error).__name__}; see the log")
 
     async def _ensure_login(self) -> None:
         if not self._logged_in:
@@ -100,8 +100,8 @@ class Connection:
             await self._encryption.set_up(self._settings.user_id, device_id, self._vault)
             self._logged_in = True
 
-    async def _wait_out(self, fault: str, seconds: float) -> None:
+    def _put_off(self, fault: str, seconds: float | None = None) -> NoReturn:
         if fault != self._fault:
             logger.warning("Matrix: %s", fault)
         self._fault = fault
-        await asyncio.sleep(seconds)
+        raise NotNow(seconds)

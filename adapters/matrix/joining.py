@@ -10,6 +10,7 @@ from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import PLATFORM
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
+from adapters.patience import wait_for_signal
 from bot.platform import Reception
 from bot.wording import matrix as wording
 
@@ -65,9 +66,7 @@ class Joining:
             wanted = list(self._rooms.ledger.to_join.items())
             settled = all(await asyncio.gather(*(self._join(*entry) for entry in wanted)))
             pause = 1.0 if settled else min(pause * 2, _LONGEST_PAUSE_SECONDS)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(None if settled else pause):
-                    await self._wanted.wait()
+            await wait_for_signal(self._wanted, None if settled else pause)
 
     async def _join(self, room_id: str, guide: str) -> bool:
         server = guide.partition(":")[2]

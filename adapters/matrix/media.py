@@ -12,10 +12,10 @@ from nio import EncryptionError
 from nio.crypto import decrypt_attachment, encrypt_attachment
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from adapters.live_reply import NotNow
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
 from adapters.matrix.outbox import Outbox, placed
+from adapters.patience import NotNow
 from bot.errors import Refusal, Undeliverable
 from bot.events import File, Place
 from bot.wording import files

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from adapters.matrix.client import Client, MatrixError, route
+from adapters.patience import wait_for_signal
 
 _DELAY_SECONDS = 0.3  # a quicker answer costs no request
 _REFRESH_SECONDS = 20.0
@@ -43,11 +44,11 @@ class TypingNotices:
                 await asyncio.gather(*self._tasks)
 
     async def _show(self, room_id: str, idle: asyncio.Event) -> None:
-        if await _within(_DELAY_SECONDS, idle):
+        if await wait_for_signal(idle, _DELAY_SECONDS):
             return
         while not idle.is_set():
             await self._tell(room_id, typing=True, timeout=_SHOWN_MILLISECONDS)
-            await _within(_REFRESH_SECONDS, idle)
+            await wait_for_signal(idle, _REFRESH_SECONDS)
         await self._tell(room_id, typing=False)
 
     async def _tell(self, room_id: str, **notice: int) -> None:
@@ -55,10 +56,3 @@ class TypingNotices:
             await self._client.call(
                 "PUT", route("rooms", room_id, "typing", self._user_id), notice, seconds=10
             )
-
-
-async def _within(seconds: float, event: asyncio.Event) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    return event.is_set()

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from time import monotonic
 
-from adapters.live_reply import NotNow
 from adapters.pacing import Pacer
+from adapters.patience import NotNow
 
 # What previews may spend: calls a minute, and at once. Together they stay within Slack's figure.
 _SPARE = {

@@ -9,7 +9,7 @@ from functools import partial
 from time import monotonic
 
 from adapters.edited_messages import EditedMessages
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow
 from adapters.slack.api import Identity, Json, SlackApi, SlackError, Unsure
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping

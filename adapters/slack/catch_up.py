@@ -4,9 +4,8 @@ import asyncio
 import logging
 import math
 import time
-from contextlib import suppress
 
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.history import next_cursor, read_page
@@ -58,9 +57,7 @@ class CatchUp:
             except (StorageError, NotNow):
                 self._behind.set()
                 await asyncio.sleep(RETRY_SECONDS)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(HEARTBEAT_SECONDS):
-                    await self._behind.wait()
+            await wait_for_signal(self._behind, HEARTBEAT_SECONDS)
 
     async def _read_missed(self) -> None:
         if (mark := await self._notebook.get(HEARD_UNTIL)) is None:

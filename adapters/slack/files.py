@@ -8,7 +8,7 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.people import LOOKUP_SECONDS
 from adapters.slack.settings import SlackSettings

@@ -9,7 +9,8 @@ from pathlib import Path
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 
-from adapters.live_reply import LiveReply, NotNow
+from adapters.live_reply import LiveReply
+from adapters.patience import NotNow, persist
 from adapters.slack.api import Identity, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.canvas import SlackCanvas, Streaming
@@ -22,7 +23,7 @@ from adapters.slack.links import permalink
 from adapters.slack.listeners import bolt_app
 from adapters.slack.people import People
 from adapters.slack.settings import SlackSettings
-from adapters.slack.socket_mode import FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS, SocketMode
+from adapters.slack.socket_mode import SocketMode
 from adapters.slack.working import WorkingSigns
 from bot.events import File, Message, Person, Place
 from bot.platform import Notebook, Reception, Reply, Trail
@@ -50,7 +51,7 @@ class SlackPlatform:
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
         async with aclosing(SlackApi(self._settings, self._share)) as self._api:
-            self._me = await self._log_in()
+            self._me = await persist(self._log_in)
             async with aclosing(Background()) as background:
                 self._assemble(background)
                 self._absence = None
@@ -112,18 +113,15 @@ class SlackPlatform:
         return permalink(self._me.url, place, message_id)
 
     async def _log_in(self) -> Identity:
-        backoff = FIRST_BACKOFF_SECONDS
-        while True:
-            try:
-                me = await self._api.call("auth.test", {})
-                return Identity(me["user_id"], me["team_id"], me.get("enterprise_id") or "", me["url"])
-            except SlackError as error:
-                self._absence = f"Slack refuses bot_token ({error.code})"
-            except NotNow:
-                self._absence = self._token_trouble() or "Slack cannot be reached"
-            logger.warning("%s; trying again", self._absence)
-            await asyncio.sleep(backoff)
-            backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
+        try:
+            me = await self._api.call("auth.test", {})
+            return Identity(me["user_id"], me["team_id"], me.get("enterprise_id") or "", me["url"])
+        except SlackError as error:
+            self._absence = f"Slack refuses bot_token ({error.code})"
+        except NotNow:
+            self._absence = self._token_trouble() or "Slack cannot be reached"
+        logger.warning("%s; trying again", self._absence)
+        raise NotNow
 
     def _token_trouble(self) -> str | None:
         return self._api.token_fault and f"Slack refuses bot_token ({self._api.token_fault})"

@@ -9,16 +9,17 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow, persist
 from adapters.slack.api import SILENT, SlackApi, SlackError, outcome
 
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.5
-FIRST_BACKOFF_SECONDS = 0.5
-LONGEST_BACKOFF_SECONDS = 30.0
+REOPEN_SECONDS = 0.5
 _CONNECT_SECONDS = 10.0
 _RENEWAL_SECONDS = 3.0
+
+Work = Callable[[], Coroutine[Any, Any, None]]
 
 
 class SocketMode:
@@ -30,22 +31,27 @@ class SocketMode:
         self._token = app_token
         self.trouble: str | None = "the socket to Slack is not open yet"
 
-    async def run(self, while_open: Callable[[], Coroutine[Any, Any, None]]) -> NoReturn:
+    async def run(self, while_open: Work) -> NoReturn:
         """`while_open` starts afresh on every new connection, and is cancelled when that ends."""
-        backoff = FIRST_BACKOFF_SECONDS
         while True:
-            try:
-                await self._hold_one_connection(while_open)
-                self.trouble, backoff = "the socket to Slack was lost", FIRST_BACKOFF_SECONDS
-            except SlackError as error:
-                self.trouble = f"Slack refuses app_token ({error.code})"
-            except (NotNow, TimeoutError):
-                self.trouble = "the socket to Slack cannot be opened"
-            logger.warning("%s; trying again", self.trouble)
-            await asyncio.sleep(backoff)
-            backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
+            await persist(lambda: self._try_to_connect(while_open))
+            self._note("the socket to Slack was lost")
+            await asyncio.sleep(REOPEN_SECONDS)
 
-    async def _hold_one_connection(self, while_open: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    async def _try_to_connect(self, while_open: Work) -> None:
+        try:
+            return await self._hold_one_connection(while_open)
+        except SlackError as error:
+            self._note(f"Slack refuses app_token ({error.code})")
+        except (NotNow, TimeoutError):
+            self._note("the socket to Slack cannot be opened")
+        raise NotNow
+
+    def _note(self, trouble: str) -> None:
+        self.trouble = trouble
+        logger.warning("%s; trying again", trouble)
+
+    async def _hold_one_connection(self, while_open: Work) -> None:
         method = "apps.connections.open"
         address = outcome(method, await self._api.send(method, {}, self._token))["url"]
         handler = AsyncSocketModeHandler(self._app, self._token, SILENT, self._api.client)

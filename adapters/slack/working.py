@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow, wait_for_signal
 from adapters.slack.api import Json, SlackApi, SlackError, Unsure
 from adapters.slack.background import Background
 from adapters.slack.history import is_timestamp
@@ -58,8 +58,7 @@ class WorkingSigns:
     async def _show(
         self, up: _Call, down: _Call, done: asyncio.Event, previous: asyncio.Task[None] | None, maybe_up: bool
     ) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(done.wait(), DELAY_SECONDS)
+        await wait_for_signal(done, DELAY_SECONDS)
         if previous:
             await asyncio.wait([previous])  # or it could clear the status that this one sets
         # A stream sets the status too, and leaves it set if it expires.

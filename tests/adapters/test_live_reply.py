@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from adapters.edited_messages import EditedMessages
-from adapters.live_reply import FIRST_PREVIEW_SECONDS, LiveReply, NotNow
+from adapters.live_reply import FIRST_PREVIEW_SECONDS, LiveReply
+from adapters.patience import NotNow
 from bot.cards import Card
 from bot.errors import LeaseLost, Undeliverable
 from tests.support.matrix_adapter import Trail

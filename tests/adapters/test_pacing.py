@@ -6,12 +6,12 @@ import random
 import pytest
 
 from adapters import pacing
-from adapters.live_reply import NotNow
 from adapters.matrix.client import MatrixError
 from adapters.matrix.outbox import Outbox
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.rooms import Room
 from adapters.pacing import LESSON_SECONDS, Pacer
+from adapters.patience import NotNow
 from bot.cards import Card
 from bot.events import Place
 from tests.support.matrix_adapter import Trail

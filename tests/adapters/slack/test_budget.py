@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from adapters.live_reply import NotNow
+from adapters.patience import NotNow
 from adapters.slack.budget import Budget
 from tests.support.slack.web_api import METHODS
 

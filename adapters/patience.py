@@ -1,0 +1,44 @@
+"""Waiting: for a platform that cannot take a call now, or for a signal that may not come."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
+
+from bot.errors import LongthreadError
+
+FIRST_PAUSE_SECONDS = 0.5
+
+Result = TypeVar("Result")
+
+
+class NotNow(LongthreadError):
+    """The platform is throttling or away, or a preview found no spare budget. Try again later."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        super().__init__("the platform cannot take this now")
+        self.seconds = seconds
+
+
+async def persist(attempt: Callable[[], Awaitable[Result]], longest_pause: float = 30) -> Result:
+    """Try for as long as it raises NotNow. The pauses double, unless the error names one."""
+    doubling = wait_exponential(FIRST_PAUSE_SECONDS, max=longest_pause)
+
+    def pause(state: RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        return error.seconds if isinstance(error, NotNow) and error.seconds is not None else doubling(state)
+
+    async def awaited() -> Result:  # tenacity would not await what a lambda returns
+        return await attempt()
+
+    return await AsyncRetrying(retry=retry_if_exception_type(NotNow), wait=pause)(awaited)
+
+
+async def wait_for_signal(signal: asyncio.Event, seconds: float | None) -> bool:
+    """Whether it is set by the end of this time."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await signal.wait()
+    return signal.is_set()
