@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Set
 from dataclasses import dataclass
-from typing import Any
 
 from adapters.llm.draft import Complaint, Draft, mended, sendable_arguments, tool_calls
 from adapters.llm.fields import data_url
@@ -88,8 +87,7 @@ class Stream(Draft):
         if event.get("error") or event.get("object") == "error":
             raise Complaint(event)
         if usage := event.get("usage"):
-            self.usage = _usage(usage) or self.usage
-            self.reasoned |= _counts_reasoning(usage)
+            self._read_usage(usage)
         if not event.get("choices"):
             return
         choice = event["choices"][0]
@@ -115,6 +113,17 @@ class Stream(Draft):
         pairs = zip(self.calls(), self._calls, strict=True)
         extras = {call.id: written.extra for call, written in pairs if written.extra}
         return {"message": message, "calls": extras} if message or extras else None
+
+    def _read_usage(self, usage: Json) -> None:
+        self.reasoned |= bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+        if not (sent := int(usage.get("prompt_tokens") or 0)):
+            return
+        written = int(usage.get("completion_tokens") or 0)
+        if (rest := int(usage.get("total_tokens") or 0) - sent) > written:
+            written, self.reasoned = rest, True  # Gemini counts reasoning only in the total
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+        cached = usage.get("prompt_cache_hit_tokens", cached)
+        self.usage = Usage(sent, written, None if cached is None else int(cached))
 
     def _read_delta(self, delta: Json) -> None:
         content = delta.get("content") or delta.get("refusal")
@@ -165,19 +174,3 @@ def _extend(blocks: list[Json], piece: Json) -> None:
     for key, value in piece.items():
         if value:
             last[key] = (last.get(key) or "") + value if key in _STREAMED_TEXTS else value
-
-
-def _counts_reasoning(usage: dict[str, Any]) -> bool:
-    read = _usage(usage)
-    only_in_total = read is not None and read.output > int(usage.get("completion_tokens") or 0)
-    return only_in_total or bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
-
-
-def _usage(usage: dict[str, Any]) -> Usage | None:
-    if not (sent := int(usage.get("prompt_tokens") or 0)):
-        return None
-    # Gemini counts reasoning only in the total.
-    written = max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - sent)
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-    cached = usage.get("prompt_cache_hit_tokens", cached)
-    return Usage(sent, written, None if cached is None else int(cached))
