@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from time import monotonic
 
 from adapters.patience import NotNow
@@ -30,24 +31,40 @@ class Pacer:
         self._counted_at = monotonic()
         self._paused_until = -math.inf
         self._queue = asyncio.Lock()  # wakes its waiters in order
-        self._finals = 0
+        self._queued = 0
 
-    async def take(self, *, final: bool) -> None:
-        """Spend one send. One that is not final never waits: it raises NotNow if there is none to spare."""
-        if not final:
-            wait = self._wait_for(1 + (self._capacity() - 1) * _KEPT_FOR_FINALS)
-            if wait or self._finals:
-                raise NotNow(wait or None)
+    @property
+    def pause(self) -> float:
+        """What is left of the wait that a 429 asked for."""
+        return max(0.0, self._paused_until - monotonic())
+
+    @property
+    def held_up(self) -> bool:
+        return bool(self._queued or self.pause)
+
+    def take_spare(self) -> None:
+        """Spend one send without waiting. Raises NotNow if there is none to spare."""
+        wait = self._wait_for(1 + (self._capacity() - 1) * _KEPT_FOR_FINALS)
+        if wait or self._queued:
+            raise NotNow(wait or None)
+        self._tokens -= 1
+
+    async def take(self) -> None:
+        """Spend one send, as soon as there is one."""
+        async with self.in_line():
+            while wait := self._wait_for(1):  # noqa: ASYNC110 (only time refills the bucket)
+                await asyncio.sleep(wait)
             self._tokens -= 1
-            return
-        self._finals += 1
+
+    @asynccontextmanager
+    async def in_line(self) -> AsyncIterator[None]:
+        """One at a time, in order. Nothing is spare while anyone is in line."""
+        self._queued += 1
         try:
             async with self._queue:
-                while wait := self._wait_for(1):  # noqa: ASYNC110 (only time refills the bucket)
-                    await asyncio.sleep(wait)
-                self._tokens -= 1
+                yield
         finally:
-            self._finals -= 1
+            self._queued -= 1
 
     def throttled(self, seconds: float) -> None:
         """The platform answered 429: pause everybody for this long, and go slower afterwards."""

@@ -54,9 +54,12 @@ class Outbox:
         self, room_id: str, content: Json, *, final: bool, transaction: str = "", kind: str = "m.room.message"
     ) -> str:
         """The event's id. Raises NotNow or Undeliverable."""
-        if not final and self._under_way >= _BUSY_SENDS:
+        if final:
+            await self._pacer.take()
+        elif self._under_way >= _BUSY_SENDS:
             raise NotNow
-        await self._pacer.take(final=final)
+        else:
+            self._pacer.take_spare()
         room = self.room(room_id)
         self._under_way += 1
         try:
@@ -70,7 +73,7 @@ class Outbox:
             self._under_way -= 1
 
     async def redact(self, room_id: str, event_id: str) -> None:
-        await self._pacer.take(final=True)
+        await self._pacer.take()
         try:
             await self._client.call("PUT", route("rooms", room_id, "redact", event_id, uuid4().hex), {})
         except MatrixError as error:

@@ -79,7 +79,7 @@ class SlackApi:
 
     async def take_spare(self, method: str) -> None:
         """Set a call aside for later. Raises NotNow if previews have none left."""
-        await self._budget(method, "").take_spare()
+        self._budget(method, "").take_spare()
 
     async def call(
         self,

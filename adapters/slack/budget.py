@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from time import monotonic
 
 from adapters.pacing import Pacer
 from adapters.patience import NotNow
@@ -21,41 +20,24 @@ _SPARE = {
 _USUALLY_SPARE = (30, 15)  # of 50
 
 
-class Budget:
+class Budget(Pacer):
     """One method's allowance."""
 
     def __init__(self, method: str, share: Callable[[], float]) -> None:
         per_minute, burst = _SPARE.get(method, _USUALLY_SPARE)
-        self._pacer = Pacer(per_minute / 60, burst, share)
-        self._paused_until = 0.0
-        self._queue = asyncio.Lock()
-        self._queued = 0
-
-    async def take_spare(self) -> None:
-        """Raises NotNow unless there is a call to spare."""
-        if self._queued:
-            raise NotNow
-        await self._pacer.take(final=False)
+        super().__init__(per_minute / 60, burst, share)
 
     @asynccontextmanager
     async def turn(self, *, final: bool) -> AsyncIterator[None]:
         """Make one call inside this."""
         if not final:
-            await self.take_spare()
+            self.take_spare()
             yield
-        elif self._queued or monotonic() < self._paused_until:
-            self._queued += 1
-            try:
-                async with self._queue:  # one at a time, or all that waited would meet the next 429 together
-                    await asyncio.sleep(self._paused_until - monotonic())
-                    yield
-            finally:
-                self._queued -= 1
+        elif self.held_up:
+            async with self.in_line():  # or all that waited would meet the next 429 together
+                await asyncio.sleep(self.pause)
+                yield
         else:
             with suppress(NotNow):
-                await self.take_spare()  # leaves that much less for previews
+                self.take_spare()  # leaves that much less for previews
             yield
-
-    def throttled(self, seconds: float) -> None:
-        self._paused_until = max(self._paused_until, monotonic() + seconds)
-        self._pacer.throttled(seconds)

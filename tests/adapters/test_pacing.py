@@ -26,7 +26,7 @@ def _virtual_clock(monkeypatch):
 async def times_of(pacer, finals):
     times = []
     for _ in range(finals):
-        await pacer.take(final=True)
+        await pacer.take()
         times.append(round(now(), 3))
     return times
 
@@ -56,9 +56,9 @@ async def test_an_unknown_rate_is_learned_and_forgotten():
 async def test_previews_leave_some_of_the_burst_and_give_way_to_finals():
     pacer = Pacer(1, 9)
     for _ in range(7):
-        await pacer.take(final=False)
+        pacer.take_spare()
     with pytest.raises(NotNow) as refusal:
-        await pacer.take(final=False)
+        pacer.take_spare()
     assert refusal.value.seconds == pytest.approx(1)
     assert await times_of(pacer, 3) == [0, 0, 1]
 

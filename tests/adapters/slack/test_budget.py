@@ -5,12 +5,18 @@ import pytest
 from adapters.patience import NotNow
 from adapters.slack.budget import Budget
 from tests.support.slack.web_api import METHODS
+from tests.support.virtual_time import in_virtual_time, now
 
 
-async def spend_all(budget):
+@pytest.fixture(autouse=True)
+def _virtual_clock(monkeypatch):
+    monkeypatch.setattr("adapters.pacing.monotonic", now)
+
+
+def spend_all(budget):
     for spent in range(1_000):
         try:
-            await budget.take_spare()
+            budget.take_spare()
         except NotNow:
             return spent
     raise AssertionError("previews have no limit")
@@ -18,29 +24,39 @@ async def spend_all(budget):
 
 @pytest.mark.parametrize("replicas", [1, 3])
 @pytest.mark.parametrize("method", [m for m in METHODS if m.startswith(("chat.", "reactions.", "conv"))])
-async def test_previews_of_all_replicas_stay_within_slacks_limit(method, replicas, monkeypatch):
-    now = 0
-    monkeypatch.setattr("adapters.pacing.monotonic", lambda: now)
+def test_previews_of_all_replicas_stay_within_slacks_limit(method, replicas, monkeypatch):
+    second = 0
+    monkeypatch.setattr("adapters.pacing.monotonic", lambda: second)
     budget, spent = Budget(method, lambda: 1 / replicas), 0
-    while now <= 60:
-        spent += await spend_all(budget)
-        now += 1
+    while second <= 60:
+        spent += spend_all(budget)
+        second += 1
     assert METHODS[method][1] / 3 <= spent * replicas <= METHODS[method][1]
 
 
-async def test_only_a_429_holds_final_calls_and_then_they_go_first_and_in_order():
+def test_a_final_call_leaves_less_for_previews():
+    async def final(budget):
+        async with budget.turn(final=True):
+            return spend_all(budget)
+
+    unused, used = (Budget("chat.update", lambda: 1.0) for _ in range(2))
+    assert in_virtual_time(final)(used) == spend_all(unused) - 1
+
+
+@in_virtual_time
+async def test_only_a_429_holds_final_calls_and_then_they_go_first_and_one_by_one():
     budget, order = Budget("chat.update", lambda: 1.0), []
 
     async def final(number):
         async with budget.turn(final=True):
-            order.append(number)
+            order.append((number, now()))
+            await asyncio.sleep(100)
 
-    await spend_all(budget)
+    spend_all(budget)
     await final(0)
-    budget.throttled(0.5)
+    budget.throttled(5)
     waiting = asyncio.gather(*map(final, (1, 2, 3)))
-    await asyncio.sleep(0)
-    assert order == [0]
-    assert await spend_all(budget) == 0
+    await asyncio.sleep(150)  # time enough to refill the bucket
+    assert spend_all(budget) == 0
     await waiting
-    assert order == [0, 1, 2, 3]
+    assert order == [(0, 0), (1, 105), (2, 205), (3, 305)]
