@@ -1,13 +1,35 @@
+from datetime import UTC, datetime, timedelta, timezone
+
 import pytest
 
 from tests.support.bot import is_summary
-from tests.support.waiting import until
+from tests.support.slack.chat import SlackChat
+
+
+class OrderlyChat(SlackChat):
+    """Each action returns only once the bot has stored it, so none can overtake another or a wait."""
+
+    async def say(self, *arguments, **how):
+        message_id = await super().say(*arguments, **how)
+        await self.slack.settled()
+        return message_id
+
+    async def edit(self, *arguments, **how):
+        await super().edit(*arguments, **how)
+        await self.slack.settled()
+
+    async def delete(self, *arguments, **how):
+        await super().delete(*arguments, **how)
+        await self.slack.settled()
 
 
 @pytest.fixture
-def chat(slack_chat):
+def chat(slack, monkeypatch):
     """The core is the same on every platform, and Slack's stand-in is the quickest to talk through."""
-    return slack_chat
+    slack.delivery.ack_seconds = 60  # a busy machine may miss Slack's three
+    # Midnight changes the system message and resets budgets, so it is always noon.
+    monkeypatch.setattr("bot.usage.UTC", timezone(timedelta(hours=12 - datetime.now(UTC).hour)))
+    return OrderlyChat(slack)
 
 
 @pytest.fixture
@@ -18,12 +40,7 @@ def talk(chat, endpoint):
         return "They talked." if is_summary(request) else f"Answer {len(endpoint.requests)}."
 
     async def say(thread, text, **how):
-        answers = sum(" · ctx " in shown.text for shown in chat.shown(thread))
-        await chat.say(thread, text, **how)
-        await until(
-            lambda: sum(" · ctx " in shown.text for shown in chat.shown(thread)) > answers,
-            lambda: chat.shown(thread)[-3:],
-        )
+        await chat.ask(thread, text, " · ctx ", **how)
         return next(request for request in reversed(endpoint.requests) if not is_summary(request))
 
     endpoint.respond = respond

@@ -44,16 +44,13 @@ async def test_a_file_and_its_caption_get_one_answer(start, chat, endpoint, open
     thread = await opened()
     if file_first:
         await chat.say(thread, "", file=NOTES)
-        await chat.slack.settled()
         await chat.say(thread, "Where is it?")
     else:
         endpoint.script(Reply(["Which ", "file?"], hold=(hold := asyncio.Event())))
         await chat.say(thread, "Where is it?")
         await chat.say(thread, "", file=NOTES)
-        await chat.slack.settled()
         await until(lambda: len(endpoint.requests) == 2)
         hold.set()
-    await chat.slack.settled()
     await bot.settled()
 
     assert len(chat.shown(thread)) == 2
@@ -70,7 +67,6 @@ async def test_a_late_file_does_not_take_the_size_of_the_answer_that_it_discards
     endpoint.script(Reply(filler(2000), hold=(hold := asyncio.Event())), Reply("Seen.", usage=False))
     await chat.say(thread, "Where is it?")
     await chat.say(thread, "", file=("a.txt", "text/plain", filler(800).encode()))
-    await chat.slack.settled()
     await until(lambda: len(endpoint.requests) == 2)
     hold.set()
     await bot.settled()

@@ -13,7 +13,6 @@ async def test_an_edit_replaces_the_text_and_is_not_answered(start, chat, endpoi
     await start()
     thread = await opened("We ship on Monday")
     await chat.edit(thread, "We ship on Tuesday")
-    await chat.slack.settled()
     request = await talk(thread, "When?")
     assert "Monday" not in request.text
     assert request.texts[1] == "Ann: We ship on Tuesday"
@@ -24,13 +23,10 @@ async def test_a_message_that_still_waits_is_changed_before_the_model_sees_it(st
     bot = await start()
     endpoint.script(Reply(["Slow ", "answer."], hold=(hold := asyncio.Event())))
     thread = await chat.start("First")
-    await chat.slack.settled()
     secret, typo, pin = [await chat.say(thread, text) for text in ("hunter2", "tpyo", "!pin Friday")]
-    await chat.slack.settled()
     await chat.delete(secret)
     await chat.edit(typo, "typo")
     await chat.edit(pin, "!pin Monday")
-    await chat.slack.settled()
     hold.set()
     await bot.settled()
     assert [request.last for request in endpoint.requests] == ["Ann: First", "Ann: typo"]
@@ -44,7 +40,6 @@ async def test_an_edit_of_a_compacted_message_reaches_the_model(start, chat, ope
     await chat.ask(thread, "!compact", "Conversation checkpoint")
     for day in ("Tuesday", "Friday"):
         await chat.edit(thread, f"We ship on {day}")
-        await chat.slack.settled()
     request = await talk(thread, "When do we ship?")
     assert "It now reads:) We ship on Friday" in request.last
     assert "Monday" not in request.text
@@ -71,16 +66,15 @@ async def test_a_deleted_message_that_was_compacted_is_gone_from_everywhere(
     message = await chat.say(
         thread, filler(200, f"The password is {secret}"), file=("a.txt", "text/plain", secret.encode())
     )
-    await chat.slack.settled()
     await bot.settled()
     for question in (filler(200, "Later"), "Look it up"):
         await talk(thread, question)
         await chat.ask(thread, "!compact", "Conversation checkpoint")
     await chat.ask(thread, "!summary", secret)
     await chat.ask(thread, "!recall password", secret)
+    await bot.settled()  # until its job ends, that card is stored too
 
     await chat.delete(message)
-    await chat.slack.settled()
     await bot.settled()
 
     if (url := make_url(database_url)).get_backend_name() == "sqlite":

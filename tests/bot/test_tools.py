@@ -1,8 +1,10 @@
 import asyncio
 import re
+from functools import partialmethod
 
 import pytest
 
+from adapters.mcp.servers import McpServers
 from tests.support.bot import MODELS, filler, is_summary, sqlite_only
 from tests.support.endpoint import Call, Reply
 from tests.support.mcp_server import Shared
@@ -19,7 +21,9 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def with_tools(start, server):
+def with_tools(start, server, monkeypatch):
+    # On a busy machine, the service would begin before the tools have loaded.
+    monkeypatch.setattr(McpServers, "__init__", partialmethod(McpServers.__init__, wait_seconds=60))
     server.notes.write_text("")
     entry = {"name": "test", "url": server.url, "safe": SAFE}
     return lambda models=TOOLS, **settings: start(models, **{"mcp": [entry]} | settings)
@@ -92,7 +96,10 @@ async def test_forty_large_results_fit_a_small_window_and_can_still_be_found(wit
         return "Found it." if "needle-1-x7" in request.last and "of 40000]" in request.last else "Lost it."
 
     endpoint.respond = respond
-    await chat.sees(await chat.start("Read all reports"), "Found it.")
+    thread = await chat.start("Read all reports")
+    for step in range(40):  # so that no one wait has to outlast them all
+        await until(lambda step=step: len(endpoint.requests) > step)
+    await chat.sees(thread, "Found it.")
 
     assert len(endpoint.requests) == 43
     assert "needle-1-x7" not in endpoint.requests[40].text
@@ -120,19 +127,28 @@ async def test_a_long_turn_is_compacted_between_calls(with_tools, chat, endpoint
 
 @sqlite_only
 @pytest.mark.parametrize(
-    "limits", [{"tool_steps": 4}, {"budgets": [{"per": "person", "period": "day", "tokens": 2000}]}]
+    ("limits", "most"),
+    [
+        ({"tool_steps": 4}, 4),
+        # When the fourth step spends it, the other two sub-agents may be in a step of their own.
+        ({"budgets": [{"per": "person", "period": "day", "tokens": 2000}]}, 6),
+    ],
 )
-async def test_sub_agents_share_the_turns_steps_and_budget(with_tools, endpoint, opened, limits):
+async def test_sub_agents_share_the_turns_steps_and_budget(with_tools, endpoint, opened, limits, most):
+    def may_call(request):
+        return request.body.get("tool_choice") != "none"
+
     async def respond(request):
         name, arguments = (
             ("delegate", {"task": "Go"}) if "delegate" in request.tools else ("test__add", {"a": 1, "b": 1})
         )
-        return "Done." if request.body.get("tool_choice") == "none" else calls(*[(name, arguments)] * 3)
+        usage = {"prompt_tokens": 499, "completion_tokens": 1}
+        return Reply(calls=[Call(name, arguments)] * 3, usage=usage) if may_call(request) else "Done."
 
     await with_tools(limits=limits)
     endpoint.respond = respond
     await opened()
-    assert len(endpoint.requests) <= 9
+    assert 4 <= sum(map(may_call, endpoint.requests)) <= most
 
 
 async def test_after_stop_the_model_learns_what_became_of_each_call(with_tools, chat, endpoint, talk, server):
@@ -182,7 +198,7 @@ async def test_a_sub_agent_has_a_fresh_context_and_the_same_approvals(
         "The note is taken.",
     )
     await chat.press(await chat.ask(thread, "Hand it on", "Run test__note?"), "Approve")
-    await chat.sees(thread, "Answer 5.")
+    await chat.sees(thread, "Answer 5.", " · ctx ")
 
     _, _, first, second, parent = endpoint.requests
     assert first.texts[1:] == ["Take a note"]

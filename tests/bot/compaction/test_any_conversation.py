@@ -75,7 +75,6 @@ async def test_no_request_crosses_the_line_and_no_message_is_lost(start, chat, e
     async def tell(text, **how):
         seen = len(chat.shown(thread))
         await chat.say(thread, text, **how)
-        await chat.slack.settled()
         await bot.settled()  # and so, compaction ends
         return " ".join(shown.text for shown in chat.shown(thread)[seen:])
 

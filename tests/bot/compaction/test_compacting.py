@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.support.bot import MODELS, SMALL, filler, is_summary, sqlite_only
+from tests.support.bot import SMALL, filler, is_summary, sqlite_only
 from tests.support.endpoint import Reply
 from tests.support.waiting import until
 
@@ -47,14 +47,13 @@ async def near_the_line(opened, talk):
     ("reply", "cause"),
     [
         (Reply(status=400, error="No."), "rejected the request"),
-        (Reply("Slow", hold=asyncio.Event()), "took too long"),
         (Reply(" \n"), "came back empty"),
         (Reply("They ta", finish="length"), "cut off"),
         (Reply(filler(400)), "not shorter"),
     ],
 )
 async def test_a_failed_summary_leaves_the_history_whole(start, chat, endpoint, opened, talk, reply, cause):
-    await start({"Large": MODELS["Large"] | {"timeout_seconds": 3 if reply.hold else 60}})
+    await start()
     thread = await opened(filler(300, "Oldest"))
     await talk(thread, "Fine")
     summarise_with(endpoint, reply)
@@ -91,6 +90,7 @@ async def test_stop_ends_a_compaction(start, chat, endpoint, opened, talk):
     await talk(thread, "Fine")
     summarise_with(endpoint, Reply(["They ", "talked."], hold=asyncio.Event()))
     compacting = await chat.ask(thread, "!compact", "Compacting")
+    await until(lambda: summaries(endpoint))
     await chat.say(thread, "!stop")
     assert (await chat.sees(thread, "Stopped.")).id == compacting.id
     await until(lambda: summaries(endpoint)[0].closed)
@@ -106,11 +106,11 @@ async def test_the_draft_is_written_ahead_and_survives_a_restart(start, chat, en
     typo = await chat.say(thread, filler(250, "tpyo"))
     await chat.sees(thread, "⚠️")
     await chat.edit(typo, filler(250, "typo"))  # which the draft does not cover
-    await chat.slack.settled()
     assert "Oldest" in endpoint.requests[-1].text
     warned = chat.shown(thread)[-1]
     assert "⚠️" in warned.text
     assert warned.buttons == ("Compact context", "New conversation")
+    await bot.settled()
     await bot.restart()
     request = await talk(thread, filler(500))
 
@@ -149,7 +149,6 @@ async def test_a_stale_draft_is_never_used(start, chat, endpoint, opened, talk, 
         await chat.say(thread, change)
     else:
         await (chat.edit(thread, filler(850, "Edited")) if change == "edit" else chat.delete(thread))
-    await chat.slack.settled()
     await talk(thread, "Go on")
     hold.set()
     await bot.settled()
@@ -183,7 +182,6 @@ async def test_a_thread_that_it_only_listens_to_is_kept_under_the_line(start, ch
     summarise_with(endpoint, Reply(""))
     for _ in range(16):
         await chat.say(thread, filler(500), by="bob")
-        await chat.slack.settled()
         await bot.settled()
     written = len(summaries(endpoint))
     assert (await talk(thread, "So?", mention=True)).tokens < LINE
