@@ -122,7 +122,7 @@ class Inbox(Protocol):
     async def finish(self, job_id: int) -> None: ...
 
     async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
-        """Flag the job at the head of the lane. False if there is none."""
+        """Flag the lane's first job that has more to do than send its cards. False if there is none."""
 
     async def stopped(self) -> set[int]: ...
 

@@ -109,9 +109,9 @@ class Inbox:
         await self._update(job_id, task=None, progress=None, posted=None)
 
     async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
-        head = await self.connection.scalar(
-            select(func.min(j.id)).where(j.conversation_id == conversation_id, j.lane == lane, WAITING)
-        )
+        jobs = (j.conversation_id == conversation_id, j.lane == lane, WAITING)
+        unconcluded = j.progress["concluded"].as_boolean().is_not(True)
+        head = await self.connection.scalar(select(func.min(j.id)).where(*jobs, unconcluded))
         if head is None or (before is not None and head > before):
             return False
         await self._update(head, stopped=True)

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from adapters.live_reply import LiveReply
 from tests.support.bot import SMALL, filler, sqlite_only
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Reply
@@ -11,13 +12,13 @@ from tests.support.waiting import until
 async def test_it_follows_one_person_and_listens_once_there_are_several(start, chat, endpoint, opened, talk):
     bot = await start()
     thread = await opened()
+    await bot.settled()
     await bot.restart()
     await talk(thread, "A plain follow-up")
 
     await chat.say(thread, "I think it is Friday", by="bob")
     await chat.say(thread, "No, Tuesday")
     await chat.say(thread, "I am not allowed", by="eve", mention=True)
-    await chat.slack.settled()
     request = await talk(thread, "Who is right?", by="bob", mention=True)
 
     assert request.last == "Bob: I think it is Friday\n\nAnn: No, Tuesday\n\nBob: Who is right?"
@@ -31,7 +32,6 @@ async def test_reply_says_which_follow_ups_are_answered(start, chat, endpoint, o
     thread = await opened()
     for person in ("ann", "bob"):
         await chat.say(thread, "And this?", by=person)
-        await chat.slack.settled()
     await bot.settled()
     assert len(endpoint.requests) == answers
 
@@ -40,7 +40,6 @@ async def test_called_into_a_thread_it_reads_that_first(start, chat, endpoint, t
     await start()
     thread = await chat.say(None, "The build is red", by="bob")
     await chat.say(thread, "Since noon")
-    await chat.slack.settled()
     await chat.ask(thread, "!model small", "Switched to Small")
 
     request = await talk(thread, "Why?", mention=True)
@@ -96,7 +95,27 @@ async def test_stop_closes_the_connection_and_retry_answers_again(start, chat, e
 
     assert endpoint.requests[1].messages == endpoint.requests[0].messages
     assert (await talk(thread, "!retry")).messages == endpoint.requests[0].messages
+
+
+async def test_stop_is_answered_while_a_finished_answer_waits_for_the_platform(
+    start, chat, endpoint, opened, monkeypatch
+):
+    waiting, is_back = asyncio.Event(), asyncio.Event()
+
+    async def throttled(reply, card, finish=LiveReply.finish):
+        if card.markdown == "Answer 2.":
+            waiting.set()
+            await is_back.wait()
+        await finish(reply, card)
+
+    monkeypatch.setattr(LiveReply, "finish", throttled)
+    await start()
+    thread = await opened()
+    await chat.say(thread, "More")
+    await until(waiting.is_set)
     await chat.ask(thread, "!stop", "Nothing is running")
+    is_back.set()
+    await chat.sees(thread, "Answer 2.", " · ctx ")
 
 
 @sqlite_only
@@ -247,7 +266,6 @@ async def test_a_message_that_always_fails_is_set_aside(start, chat, opened, tal
     await start()
     thread = await opened()
     await chat.say(thread, "Some poison")
-    await chat.slack.settled()
     assert "poison" not in (await talk(thread, "Next")).text
     await chat.sees(thread, "set it aside")
 
