@@ -51,11 +51,12 @@ class Intake:
             except Refusal as refusal:
                 if str(refusal) not in self.complaints:
                     self.complaints.append(str(refusal))
+        is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
             entries.append(
                 await bounded(self._counter, said, self._context.room, self._context.share(EXCERPT))
             )
-        elif message.text or not (message.files or overheard):
+        elif message.text or (is_call and not message.files):
             entries.append(await counted(self._counter, said))
         return entries
 

@@ -74,12 +74,13 @@ async def _store(job: Job, db: Records, messages: Sequence[Message], entries: Se
 async def _listen(job: Job, context: Context, messages: Sequence[Message], refusal: str = "") -> None:
     entries = await _overhear(job, context, messages)
     async with job.writing() as db:
-        context = context.plus(*await _store(job, db, messages, entries))
+        stored = await _store(job, db, messages, entries)
+        context = context.plus(*stored)
         if context.size > context.limit:
             context = await Compactor(job).apply_draft(db, context)
         await plan_ahead(job, db, context)
         if refusal:
-            await job.change(db, asked=job.conversation.last_seq)
+            await job.change(db, asked=stored[-1].seq if stored else 0)
         await job.conclude(db, Card(text=refusal, buttons=(buttons.retry(),)) if refusal else None)
 
 

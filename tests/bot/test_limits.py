@@ -4,8 +4,9 @@ from datetime import date
 import pytest
 
 from bot.budgets import period_of
+from bot.prompts import NO_TEXT
 from bot.settings import Budget
-from tests.support.bot import filler, is_summary
+from tests.support.bot import filler, is_summary, sqlite_only
 from tests.support.endpoint import Reply
 from tests.support.waiting import until
 
@@ -58,6 +59,17 @@ async def test_a_budget_warns_once_and_then_stops_what_spends(
     assert "One more" in (await talk(thread, "!retry")).last
 
 
+@sqlite_only
+async def test_a_bare_mention_that_a_budget_refused_can_be_retried(start, chat, endpoint, opened, talk):
+    bot = await start(limits={"budgets": [{"per": "person", "period": "day", "tokens": 1}]})
+    thread = await opened()
+    await chat.ask(thread, "", "is spent", mention=True)
+    await bot.sql("UPDATE totals SET day = '2020-01-01'")
+    await chat.ask(thread, "!retry")
+    await bot.settled()
+    assert endpoint.requests[-1].texts[1:] == ["Ann: Hello", "Answer 1.", f"Ann: {NO_TEXT}"]
+
+
 async def test_a_budget_does_not_stop_the_compaction_of_an_admitted_turn(start, chat, endpoint, opened, talk):
     await start(PRICED, limits={"budgets": [{"per": "person", "period": "day", "tokens": 3000}]})
     thread = await opened(filler(2500))
@@ -85,9 +97,7 @@ async def test_a_full_queue_refuses_at_once_and_one_person_cannot_take_every_tur
 
     endpoint.respond = respond
     threads = [await chat.start("Busy") for _ in range(5)]
-    await chat.slack.settled()
     await chat.say(threads[0], "Waiting")
-    await chat.slack.settled()
     await chat.ask(threads[0], "Too many", "This conversation has reached the limit of 2")
     await chat.ask(threads[4], "Too many", "You have reached the limit of 6")
     await until(lambda: len(endpoint.requests) == 2)
