@@ -3,20 +3,21 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from bot import budgets, buttons, metrics
 from bot.calling import Exchange, call_model, explain, record
 from bot.cards import Card
-from bot.compaction.drafts import plan_ahead, plan_indexing
+from bot.compaction.drafts import plan_ahead
 from bot.context.context import Context
 from bot.context.counting import counted
 from bot.context.gauge import WARN_FROM
 from bot.errors import Cause, ModelError, Overflow, Refusal, Stopped, Unanswerable
 from bot.figures import footer
 from bot.fitting import Fitter
-from bot.job import MAIN, Job
+from bot.indexing import plan_indexing
+from bot.job import Job
 from bot.log import Entry, Kind
+from bot.replies import MAIN
 from bot.store import Records
 from bot.text import both_ends, storable
 from bot.tools.runner import ToolRunner
@@ -28,13 +29,12 @@ Latecomers = Callable[[Context], Awaitable[Context | None]]
 _QUESTION_CHARACTERS = 2000
 
 
-async def begin_answer(job: Job, db: Records, context: Context, asked: Sequence[Entry], **marks: Any) -> None:
+async def begin_answer(job: Job, db: Records, context: Context, asked: Sequence[Entry]) -> None:
     """Note which entries are being answered, and by which model."""
-    question = both_ends(
-        "\n".join(entry.text for entry in asked if entry.kind is Kind.USER), _QUESTION_CHARACTERS
-    )
-    marks |= {"asked": asked[0].seq, "source": asked[-1].source, "question": question}
-    await job.mark(db, model=context.model.title, **marks)
+    marks, question = job.marks, "\n".join(entry.text for entry in asked if entry.kind is Kind.USER)
+    marks.model, marks.question = context.model.title, both_ends(question, _QUESTION_CHARACTERS)
+    marks.asked, marks.source = asked[0].seq, asked[-1].source
+    await job.save(db)
 
 
 class Answer:
@@ -49,7 +49,7 @@ class Answer:
     @property
     def _slot(self) -> str:
         """Once there are tool calls, the first message lists them, and the answer comes below."""
-        return "answer" if "open_calls" in self._job.marks else MAIN
+        return "answer" if self._job.marks.last_calls else MAIN
 
     async def give(self) -> None:
         outcome = "failed"
@@ -73,10 +73,11 @@ class Answer:
             await self._run_open_calls()
             exchange = await self._ask()
             if exchange.completion.calls:
-                said = await counted(job.services.counter, exchange.entry(job.marks["source"]))
+                said = await counted(job.services.counter, exchange.entry(job.marks.source))
                 async with job.writing() as db:
                     await self._keep(db, exchange, said)
-                    await job.mark(db, open_calls=job.conversation.last_seq)
+                    job.marks.last_calls = job.conversation.last_seq
+                    await job.save(db)
             elif not exchange.completion.text:
                 async with job.writing() as db:
                     await self._keep(db, exchange)
@@ -90,13 +91,13 @@ class Answer:
 
     async def _run_open_calls(self) -> None:
         job, entries = self._job, self._context.entries
-        if entries and entries[-1].seq == job.marks.get("open_calls"):
+        if entries and entries[-1].seq == job.marks.last_calls:
             self._so_far = ""
             results = await self._tools.run(self._context, entries[-1])
             async with job.writing() as db:
                 stored = await job.append(db, results)
                 await plan_indexing(job, db, stored)
-                await job.mark(db, open_calls=None)
+                await job.save(db)
             self._context = self._context.plus(*stored)
 
     async def _ask(self) -> Exchange:
@@ -111,36 +112,33 @@ class Answer:
 
     def _follow(self, text: str) -> None:
         self._so_far = text
-        self._job.show(self._slot, Card(markdown=text))
+        self._job.replies.show(self._slot, Card(markdown=text))
 
     async def _keep(self, db: Records, exchange: Exchange, *said: Entry) -> None:
-        job, context = self._job, self._context
+        job = self._job
         await record(job, db, exchange)
-        stored = await self._append(db, said)
-        counted_last = exchange.anchor_after(context.plus(*stored)) if stored else exchange.anchor
-        anchor = counted_last or job.conversation.anchor
+        context = self._context.plus(*await self._append(db, said))
+        anchor = (exchange.anchor_after(context) if said else exchange.anchor) or job.conversation.anchor
         await job.change(
             db, anchor=anchor, recalled_tokens=context.recalled.tokens, recalled_items=context.recalled.items
         )
         gauge = job.services.calibration.gauge(context.model, anchor)
-        self._context = replace(context, conversation=job.conversation, gauge=gauge).plus(*stored)
-        if exchange.cut_silently and not job.conversation.warned_of_cutting:
+        self._context = replace(context, conversation=job.conversation, gauge=gauge)
+        if (cut := exchange.cut_silently) and not job.conversation.warned_of_cutting:
             await job.change(db, warned_of_cutting=True)
-            warning = words.CUTTING(
-                model=context.model.title, sent=context.local, reported=exchange.call.usage.input
-            )
+            warning = words.CUTTING(model=cut.model, sent=cut.local, reported=cut.reported)
             await job.stage(db, "cutting", Card(text=warning))
 
     async def _append(self, db: Records, said: Sequence[Entry]) -> list[Entry]:
         """The answer that /retry replaces goes only when there is another."""
         job = self._job
-        if said and (replaced := job.marks.get("replaces")):
-            await db.log.withdraw(job.conversation.id, replaced)
+        if said and job.marks.replaces:
+            await db.log.withdraw(job.conversation.id, job.marks.replaces)
         return await job.append(db, said)
 
     async def _finish(self, exchange: Exchange) -> None:
         job = self._job
-        said = await counted(job.services.counter, exchange.entry(job.marks["source"]))
+        said = await counted(job.services.counter, exchange.entry(job.marks.source))
         async with job.writing() as db:
             await self._keep(db, exchange, said)
             context = self._context
@@ -156,7 +154,7 @@ class Answer:
 
     async def _keep_what_came(self) -> None:
         job, text = self._job, storable(self._so_far).strip()
-        speaker, source = self._context.model.title, job.marks["source"]
+        speaker, source = self._context.model.title, job.marks.source
         said = Entry(Kind.ASSISTANT, text, 0, time.time(), speaker=speaker, source=source)
         entries = [await counted(job.services.counter, said)] if text else []
         async with job.writing() as db:
@@ -168,7 +166,7 @@ class Answer:
         job = self._job
         async with job.writing() as db:
             if withdraw:
-                asked = [entry.seq for entry in self._context.entries if entry.seq >= job.marks["asked"]]
+                asked = [entry.seq for entry in self._context.entries if entry.seq >= job.marks.asked]
                 await db.log.withdraw(job.conversation.id, asked)
                 await job.change(db, asked=0)
             await self._conclude(db, card)
@@ -177,5 +175,5 @@ class Answer:
         job = self._job
         await budgets.stage_warnings(job, db)
         await self._tools.close_questions(db)
-        await job.conclude(db, card, job.open_slot(besides=MAIN) or self._slot)
+        await job.conclude(db, card, job.replies.in_progress(besides=MAIN) or self._slot)
         await self._tools.list_calls(db)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.cards import Card
-from bot.errors import Refusal
 from bot.figures import money
 from bot.job import Job
 from bot.settings import Budget
@@ -63,14 +62,14 @@ async def standings(job: Job, db: Records) -> list[Standing]:
     return found
 
 
-async def refuse_if_spent(job: Job) -> None:
+async def refusal(job: Job) -> str | None:
+    """What to tell the asker, if a budget that binds them is spent."""
     if not job.settings.limits.budgets:
-        return
+        return None
     async with job.reading() as db:
         spent = [standing for standing in await standings(job, db) if standing.spent >= standing.limit]
-    if spent:
-        longest = max(spent, key=lambda standing: standing.resets)
-        raise Refusal(words.BUDGET_SPENT(budget=longest.name, state=longest.state))
+    longest = max(spent, key=lambda standing: standing.resets, default=None)
+    return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
 
 
 async def stage_warnings(job: Job, db: Records) -> None:

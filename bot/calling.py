@@ -23,7 +23,7 @@ class Exchange:
     completion: Completion
     call: Call
     anchor: Anchor | None = None  # the provider's count, if it can be compared with ours
-    cut_silently: bool = False
+    cut_silently: Anchor | None = None  # that count instead, if it shows that the request was cut
 
     def entry(self, source: str = "") -> Entry:
         """What the model said, still to be counted."""
@@ -56,7 +56,7 @@ async def call_model(
     job: Job, context: Context, purpose: Purpose, on_text: Callable[[str], None], *, may_call: bool = True
 ) -> Exchange:
     """The caller records the exchange, with its effects. A call that breaks off is recorded here."""
-    job.check_lease()  # nobody should pay for a call whose result cannot be stored
+    job.permit.check_lease()  # nobody should pay for a call whose result cannot be stored
     began, so_far = time.monotonic(), ""
 
     def follow(text: str) -> None:
@@ -67,7 +67,7 @@ async def call_model(
         on_text(text)
 
     try:
-        async with job.stoppable():
+        async with job.permit.stoppable():
             completion = await job.services.models.complete(context.request(may_call=may_call), follow)
     except (ModelError, Stopped, SummaryError) as error:
         if isinstance(error, ModelError):
@@ -89,15 +89,15 @@ async def _account(
     job: Job, context: Context, purpose: Purpose, completion: Completion, began: float
 ) -> Exchange:
     seconds, model = time.monotonic() - began, context.model
-    usage, anchor, cut = completion.usage, None, False
+    usage, anchor, cut = completion.usage, None, None
     if usage is None:
         written = completion.text + "".join(call.name + call.arguments for call in completion.calls)
         usage = Usage(context.size, context.gauge.scaled(await count(job.services.counter, written)))
     elif usage.input:
         has_images = model.multimodal and any(entry.image for entry in context.entries)
         anchor = Anchor(model.title, context.local, context.certain, usage.input, has_images)
-        if cut := anchor.reported < anchor.certain and is_cut_silently(anchor, context.request()):
-            anchor = None
+        if is_cut_silently(anchor, context):
+            anchor, cut = None, anchor
     if comparable := anchor and not anchor.has_images:
         job.services.calibration.learn(model, context.certain, usage.input)
     call = Call(

@@ -6,10 +6,10 @@ from dataclasses import replace
 from bot import prompts
 from bot.commands.parsing import parse_command
 from bot.commands.pins import sized_pin
-from bot.compaction.drafts import index_later
 from bot.context.counting import bounded, counted
 from bot.context.gauge import EXCERPT
 from bot.events import Change
+from bot.indexing import index_later
 from bot.job import Job
 from bot.log import RESULTS, Entry, Kind
 from bot.store import Records

@@ -49,15 +49,15 @@ class Fitter:
         return await self.fit(smaller, last_step=last_step, squeezed=True)
 
     def _refusal(self, context: Context) -> Refusal:
-        asked = [entry for entry in context.entries if entry.seq >= self._job.marks["asked"]]
+        asked = [entry for entry in context.entries if entry.seq >= self._job.marks.asked]
         before = replace(context, entries=context.entries[: len(context.entries) - len(asked)])
         return Refusal(too_large(self._job, before, sum(map(context.tokens_of, asked))))
 
     async def _completed(self, context: Context, last_step: bool, squeezed: bool) -> Context:
         """With its endings. If `squeezed`, recall takes only the room that is left."""
         marks, notes = self._job.marks, []
-        if context.upto >= marks["asked"]:
-            notes.append(prompts.still_open(both_ends(marks["question"], max(8, context.share(EXCERPT) * 2))))
+        if context.upto >= marks.asked:
+            notes.append(prompts.still_open(both_ends(marks.question, max(8, context.share(EXCERPT) * 2))))
         if last_step:
             notes.append(prompts.STEPS_USED_UP)
         instruction = ending(self._counter, "\n".join(notes)) if notes else NOTHING
@@ -76,7 +76,7 @@ class Fitter:
                 context.has_archive
                 and (room := budget - ending(self._counter, prompts.recalled("")).tokens) > 0
             ):
-                question = job.marks["question"]
+                question = job.marks.question
                 text = await job.services.recaller.recall(job.conversation, question, context.upto, room)
             items = sum(not line.startswith("[") and ": " in line for line in text.splitlines())
             self._recalled[key] = ending(self._counter, prompts.recalled(text), items) if text else NOTHING

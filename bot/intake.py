@@ -65,7 +65,7 @@ class Intake:
         self._files_seen += 1
         if self._files_seen > limits.files_per_message:
             raise Refusal(words.TOO_MANY_FILES(limit=limits.files_per_message))
-        async with job.stoppable():
+        async with job.permit.stoppable():
             content = await job.services.files.read(
                 file, await job.platform.download(file, limits.file_bytes)
             )

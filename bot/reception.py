@@ -101,14 +101,12 @@ async def _change(db: Records, change: Change, limits: Limits) -> bool:
         return False
     task = replace(change, text=change.text and storable(change.text.strip()[: limits.message_characters]))
     # A message that still waits must not reach the model as it was.
-    job_id, waiting = await db.inbox.unbegun(key_of(change.platform, change.channel, change.message_id)) or (
-        0,
-        None,
-    )
-    if waiting and task.text is None:
-        await db.inbox.finish(job_id)
-    elif isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
-        await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=task.text or ""))
+    if unbegun := await db.inbox.unbegun(key_of(change.platform, change.channel, change.message_id)):
+        job_id, waiting = unbegun
+        if task.text is None:
+            await db.inbox.finish(job_id)
+        elif isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
+            await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=task.text))
     await db.inbox.add(
         conversation_id, key_of(change.platform, change.channel, change.id), Lane.TURN, task, at=time.time()
     )

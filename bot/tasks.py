@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Literal
 
 from bot.cards import Card
 from bot.events import Change, Message, Person
@@ -65,10 +65,31 @@ def sender_of(task: Task) -> Person:
 
 
 @dataclass
+class Marks:
+    """What a job has done so far."""
+
+    # An answer:
+    model: str | None = None  # the one that began it; None until the question is in the log
+    asked: int = 0  # the question's first entry
+    question: str = ""
+    source: str = ""  # the chat message that it answers
+    replaces: list[int] = field(default_factory=list)  # the entries of the answer that /retry is to replace
+    # Its tool calls, each under a key of its own:
+    steps: int = 0
+    last_calls: int = 0  # the latest entry that makes any
+    lead: str = ""  # what the model said before the first
+    calls: dict[str, tuple[str, str, str]] = field(default_factory=dict)  # state, tool and arguments
+    begun: list[str] = field(default_factory=list)  # those that may have had their effect
+    approvals: dict[str, tuple[float, str]] = field(default_factory=dict)  # the open ones: deadline, title
+    # A command that works in parts:
+    parts_done: int = 0
+
+
+@dataclass
 class Progress:
     """Stored with every effect of a job, so that another try carries on instead of repeating."""
 
-    marks: dict[str, Any] = field(default_factory=dict)
+    marks: Marks = field(default_factory=Marks)
     staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
     posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
     concluded: bool = False  # only the staged cards are left
@@ -94,3 +115,7 @@ class Claim:
     attempt: int
     resumed: bool  # someone has worked on it before
     stopped: bool
+
+    def key_of(self, slot: str) -> str:
+        """Names one of the job's replies, and its buttons, the same on every try."""
+        return f"{self.key} {slot}"

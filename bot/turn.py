@@ -1,8 +1,6 @@
 """A message's way into the log, and on to its answer."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from bot import budgets, buttons
@@ -10,13 +8,14 @@ from bot.answer import Answer, begin_answer
 from bot.cards import Card
 from bot.commands.parsing import parse_command
 from bot.compaction.compactor import Compactor
-from bot.compaction.drafts import plan_ahead, plan_indexing
+from bot.compaction.drafts import plan_ahead
+from bot.companions import companions_of, is_bare_file
 from bot.context.context import Context
-from bot.errors import Refusal
 from bot.events import Message, key_of
+from bot.indexing import plan_indexing
 from bot.intake import Intake, too_large
 from bot.job import Job
-from bot.listening import COMPANION_SECONDS, are_companions, having_heard, is_bare_file, wants_answer
+from bot.listening import having_heard, wants_answer
 from bot.log import Entry
 from bot.store import Records
 from bot.text import storable_message
@@ -25,24 +24,21 @@ _EARLIER_MESSAGES = 500
 
 
 async def take_turn(job: Job, message: Message) -> None:
-    # A try that follows a crash goes on with the model that began the answer.
-    context = await job.context(job.settings.find_model(job.marks.get("model")))
-    begun = "model" in job.marks
-    earlier = [] if begun else await _earlier(job, message)
-    if not begun:
-        if not wants_answer(job.settings.reply, message, having_heard(job.conversation, earlier)):
-            return await _listen(job, context, [*earlier, message])
-        try:
-            await budgets.refuse_if_spent(job)
-        except Refusal as refusal:
-            return await _listen(job, context, [*earlier, message], str(refusal))
-    async with job.platform.working(message):
-        if not begun:
-            companions = await _companions(job, message, wait=True) if is_bare_file(message) else {}
-            if not (admitted := await _admit(job, context, earlier, [message], companions)):
-                return None
-            context = admitted
-        return await Answer(job, context, partial(_admit_latecomers, job, message)).give()
+    context, latecomers = await job.context(), partial(_admit_latecomers, job, message)
+    if job.marks.model:  # an earlier try has stored the message
+        async with job.platform.working(message):
+            await Answer(job, context, latecomers).give()
+        return
+    earlier = await _earlier(job, message)
+    if not wants_answer(job.settings.reply, message, having_heard(job.conversation, earlier)):
+        await _listen(job, context, [*earlier, message])
+    elif refusal := await budgets.refusal(job):
+        await _listen(job, context, [*earlier, message], refusal)
+    else:
+        async with job.platform.working(message):
+            companions = await companions_of(job, message, wait=True) if is_bare_file(message) else {}
+            if admitted := await _admit(job, context, earlier, [message], companions):
+                await Answer(job, admitted, latecomers).give()
 
 
 async def _earlier(job: Job, message: Message) -> list[Message]:
@@ -106,30 +102,15 @@ async def _admit(
             await db.inbox.finish(job_id)
         if intake.complaints:
             await job.stage(db, slot, Card(text="\n".join(intake.complaints)))
-        if "model" not in job.marks:
+        if not job.marks.model:
             await job.change(db, asked=stored[-1].seq if entries else 0)
             await (begin_answer(job, db, context, stored[len(backlog) :]) if answerable else job.conclude(db))
     if intake.complaints:
-        await job.deliver(slot)
-    return replace(context, entries=context.entries + tuple(stored)) if answerable else None
+        await job.replies.deliver(slot)
+    return context.plus(*stored) if answerable else None
 
 
 async def _admit_latecomers(job: Job, message: Message, context: Context) -> Context | None:
     """A file that follows its caption. Looking for it only after the answer keeps other turns quick."""
-    companions = await _companions(job, message, wait=False)
+    companions = await companions_of(job, message, wait=False)
     return await _admit(job, context, [], [], companions) if companions else None
-
-
-async def _companions(job: Job, message: Message, *, wait: bool) -> dict[int, Message]:
-    """The next messages in the queue that belong with this one, by their jobs."""
-    found: dict[int, Message] = {}
-    deadline = time.monotonic() + COMPANION_SECONDS
-    while True:
-        async with job.reading() as db:
-            job_id, task = await db.inbox.next_after(job.claim, max(found, default=job.claim.id)) or (0, None)
-        if isinstance(task, Message) and are_companions(message, task):
-            found[job_id] = message = task
-        elif task or not (wait and is_bare_file(message)) or time.monotonic() > deadline:
-            return found
-        else:
-            await job.pause()

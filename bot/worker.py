@@ -4,6 +4,8 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
+
 from bot import metrics
 from bot.cards import Card
 from bot.changes import apply_change
@@ -30,7 +32,7 @@ async def work(job: Job) -> None:
         try:
             await _attempt(job)
         finally:
-            await job.abandon()
+            await job.replies.abandon()
         await _finish(job)
     except asyncio.CancelledError:
         with suppress(StorageError):
@@ -53,7 +55,7 @@ async def _attempt(job: Job) -> None:
             await _set_aside(job)
         elif not job.progress.concluded:
             await _perform(job)
-        await job.deliver()
+        await job.replies.deliver()
     except Undeliverable as error:
         metrics.ERRORS.labels("undeliverable").inc()
         logger.warning("job %d cannot be delivered: %s", job.claim.id, error)
@@ -64,7 +66,7 @@ async def _perform(job: Job) -> None:
         async with job.writing() as db:
             await job.change(db, cleaned=False)
             await job.stage(db, "cleaned", Card(text=words.CLEANED()))
-        await job.deliver("cleaned")
+        await job.replies.deliver("cleaned")
     try:
         match task := job.claim.task:
             case Message():
@@ -114,9 +116,11 @@ async def _release(job: Job, *, forgive: bool, pause: float = 0) -> None:
         await db.signal("work", everywhere=True)
 
 
+@retry(
+    retry=retry_if_exception_type(StorageError),
+    wait=wait_fixed(1),
+    stop=stop_after_attempt(_RELEASE_TRIES),
+    retry_error_callback=lambda _: None,  # the lease runs out by itself
+)
 async def _release_when_possible(job: Job, *, forgive: bool) -> None:
-    for _ in range(_RELEASE_TRIES):  # after that, the lease runs out by itself
-        with suppress(StorageError):
-            return await _release(job, forgive=forgive, pause=_PAUSE_SECONDS * job.claim.attempt)
-        await asyncio.sleep(1)
-    return None
+    await _release(job, forgive=forgive, pause=_PAUSE_SECONDS * job.claim.attempt)

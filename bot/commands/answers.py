@@ -28,19 +28,21 @@ async def stop(job: Job, _: str) -> None:
 @command("retry", Lane.TURN, words.RETRY_HELP, spends=True, bound_to="asked")
 async def retry(job: Job, _: str) -> None:
     conversation = job.conversation
-    context = await job.context(job.settings.find_model(job.marks.get("model")))
-    if "model" not in job.marks:
+    context = await job.context()
+    if not job.marks.model:
         if conversation.asked <= conversation.floor:
             raise Refusal(words.NOTHING_TO_RETRY())
         # Tool calls stay: they have had their effects, and the model should not ask for them again.
         since = (entry for entry in context.entries if entry.seq > conversation.asked)
-        answers = [entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls]
+        job.marks.replaces = [
+            entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls
+        ]
         async with job.writing() as db:
             asked = await db.log.page(conversation.id, conversation.asked - 1, 1)
             if [entry.seq for entry in asked] != [conversation.asked]:
                 raise Refusal(words.NOTHING_TO_RETRY())
-            await begin_answer(job, db, context, asked, replaces=answers)
-    kept = tuple(entry for entry in context.entries if entry.seq not in job.marks["replaces"])
+            await begin_answer(job, db, context, asked)
+    kept = tuple(entry for entry in context.entries if entry.seq not in job.marks.replaces)
     context = replace(context, entries=kept)
-    async with job.platform.working(Message(job.marks["source"], job.place, job.asker, "", 0)):
+    async with job.platform.working(Message(job.marks.source, job.place, job.asker, "", 0)):
         await Answer(job, context).give()

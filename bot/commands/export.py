@@ -25,13 +25,14 @@ async def export(job: Job, _: str) -> Card:
     parts = 0
     with TemporaryDirectory(prefix="longthread-") as folder:
         async for content in _files(_sections(job), min(job.platform.upload_limit, _LARGEST_FILE)):
-            if (parts := parts + 1) > job.marks.get("uploaded", 0):
+            if (parts := parts + 1) > job.marks.parts_done:
                 path = Path(folder, "conversation.md" if parts == 1 else f"conversation-{parts}.md")
                 await asyncio.to_thread(path.write_bytes, content)
                 await job.platform.upload(job.place, path)
                 await asyncio.to_thread(path.unlink)
+                job.marks.parts_done = parts
                 async with job.writing() as db:
-                    await job.mark(db, uploaded=parts)
+                    await job.save(db)
     if not parts:
         raise Refusal(words.NOTHING_TO_EXPORT())
     return Card(text=words.EXPORTED() if parts == 1 else words.EXPORTED_IN_PARTS(count=parts))

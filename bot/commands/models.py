@@ -1,4 +1,4 @@
-"""Choosing the model, and how hard it thinks."""
+"""Choosing the model."""
 
 from collections.abc import Sequence
 
@@ -13,13 +13,11 @@ from bot.context.context import Context
 from bot.context.gauge import MOST_FIXED
 from bot.errors import Refusal, SummaryError
 from bot.job import Job
-from bot.settings import EFFORTS, Model
+from bot.settings import Model
 from bot.tasks import Lane
 from bot.text import one_line
 from bot.wording import compaction as compaction_words
 from bot.wording import models as words
-
-_KEYS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
 
 
 def matching(models: Sequence[Model], name: str) -> list[Model]:
@@ -68,11 +66,9 @@ def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -
         if there.size > there.gauge.line:
             facts.append(words.WILL_OVERFLOW(line=there.gauge.line))
         rows.append(Row(each.title, " · ".join(facts)))
-    others = [each for each in models if each is not context.model]
-    choices = tuple(
-        Button(key, each.title, f"model {each.title}") for key, each in zip(_KEYS, others, strict=False)
-    )
-    note = words.MORE_MODELS() if len(others) > len(_KEYS) else ""
+    others = [each.title for each in models if each is not context.model]
+    choices = buttons.numbered("model", others)
+    note = words.MORE_MODELS() if len(others) > len(choices) else ""
     return Card(title=words.MODELS(), text=preface, rows=tuple(rows), note=note, buttons=choices)
 
 
@@ -120,27 +116,3 @@ async def compress_and_switch(job: Job, title: str) -> None:
             db, target, checkpoint, words.COMPRESSED(model=wanted.title), model=wanted.title
         )
         return await job.conclude(db)
-
-
-@command("effort", Lane.QUICK, words.EFFORT_HELP, takes="[LEVEL]")
-async def effort(job: Job, given: str) -> Card | None:
-    current, level = job.settings.model_or_default(job.conversation.model), plain(given)
-    if level in EFFORTS:
-        text = words.EFFORT_SET(level=level)
-        if level == "off" and "off" not in current.efforts:
-            text += f" {words.MAY_STILL_REASON(model=current.title)}"
-        async with job.writing() as db:
-            await job.change(db, effort=level)
-            await job.conclude(db, Card(text=text))
-        return None
-    chosen = job.conversation.effort or current.effort
-    return Card(
-        title=words.EFFORT(),
-        text=words.NO_SUCH_LEVEL(level=one_line(given, 40)) if given else "",
-        rows=tuple(
-            Row(each, words.HINTS[each]() + (f" · {words.CURRENT()}" if each == chosen else ""))
-            for each in EFFORTS
-        ),
-        note="" if chosen else words.NO_EFFORT(),
-        buttons=tuple(Button(key, each, f"effort {each}") for key, each in zip(_KEYS, EFFORTS, strict=False)),
-    )

@@ -51,7 +51,7 @@ async def run_command(job: Job, given: Command) -> None:
     definition = REGISTRY[given.name]
     if definition.admin and not given.sender.admin:
         raise Refusal(words.ADMINS_ONLY())
-    if definition.spends and not job.claim.resumed:
-        await budgets.refuse_if_spent(job)
+    if definition.spends and not job.claim.resumed and (refusal := await budgets.refusal(job)):
+        raise Refusal(refusal)
     if card := await definition.run(job, given.argument):
         await job.respond(card)

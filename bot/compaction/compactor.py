@@ -5,12 +5,13 @@ from typing import Any
 
 from bot import metrics
 from bot.compaction import cards
-from bot.compaction.drafts import index_later, usable_draft
+from bot.compaction.drafts import usable_draft
 from bot.compaction.plan import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.context.counting import NOTHING
 from bot.errors import Stopped, SummaryError
+from bot.indexing import index_later
 from bot.job import Job
 from bot.log import Checkpoint
 from bot.settings import Model
@@ -47,7 +48,7 @@ class Compactor:
         async with job.writing() as db:
             context = await self.commit(db, context, checkpoint)
         if waited:  # else the card follows the answer, which is then as quick as any other
-            await job.deliver(slot)
+            await job.replies.deliver(slot)
         return context
 
     async def apply_draft(self, db: Records, context: Context) -> Context:
@@ -97,7 +98,7 @@ class Compactor:
                 return None
             self._show(context, 0)
             try:
-                await job.pause()
+                await job.permit.pause()
             except Stopped:
                 async with job.writing() as db:
                     await job.stop_draft(db)
@@ -110,12 +111,12 @@ class Compactor:
         async with job.writing() as db:
             await job.change(db, compaction_held=True)
             await job.stage(db, slot, cards.failure(cause, outlook, again))
-        await job.deliver(slot)
+        await job.replies.deliver(slot)
         return replace(context, conversation=job.conversation)
 
     def _show(self, context: Context, done: float) -> None:
         self._waited = True
-        self._job.show(_slot(context), cards.compacting(context, done))
+        self._job.replies.show(_slot(context), cards.compacting(context, done))
 
 
 def _slot(context: Context) -> str:

@@ -2,9 +2,9 @@
 
 import logging
 
+from bot.context.context import Context
 from bot.context.gauge import Gauge
 from bot.errors import Overflow
-from bot.llm import Request
 from bot.log import Anchor
 from bot.settings import Compaction, Model
 from bot.store import Ledger
@@ -15,23 +15,24 @@ _FADE = 0.9
 _REMEMBERED_CALLS = 20
 _TELLING_SIZE = 1000  # below it, a chat template's few tokens distort a ratio
 _CUTTING_BELOW = 0.6
+_LEAST_BELIEVED, _MOST_BELIEVED = 0.6, 3.0  # times our own count
 _LEAST_RATIO, _MOST_RATIO = 0.25, 3.0  # one wild report must not leave a model with no room for anyone
 _SLACK = 1.02  # ratios err upward: too high costs a little room, too low an overflow
 _AFTER_OVERFLOW = 1.25
 _LEAST_GUESSED_WINDOW = 2048
 
 
-def is_cut_silently(count: Anchor, request: Request) -> bool:
+def is_cut_silently(count: Anchor, context: Context) -> bool:
     if count.certain < _TELLING_SIZE or count.has_images or count.reported >= count.certain * _CUTTING_BELOW:
         return False
     # We may count Russian or Hindi at two or three times its tokens, as it has that many bytes a letter.
-    text = "".join(message.text for message in request.messages)
+    text = "".join(message.text for message in context.request().messages)
     return count.reported < count.certain * _CUTTING_BELOW * len(text) / len(text.encode())
 
 
 def is_believable(local: int, reported: int) -> bool:
     """As two counts of one text."""
-    return local * _CUTTING_BELOW <= reported <= local * _MOST_RATIO
+    return local * _LEAST_BELIEVED <= reported <= local * _MOST_BELIEVED
 
 
 def _credible(local: float, reported: float) -> tuple[float, float]:

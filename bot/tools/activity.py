@@ -1,8 +1,9 @@
 """The card with a line for each tool call of a turn. It lives in the job's marks, and so outlives a crash."""
 
 from bot.cards import Card, Row
-from bot.job import MAIN, Job
+from bot.job import Job
 from bot.llm import ToolCall
+from bot.replies import MAIN
 from bot.store import Records
 from bot.text import one_line
 from bot.wording import tools as words
@@ -17,21 +18,21 @@ class Activity:
 
     def lead_with(self, text: str) -> None:
         """What the model said before its first calls."""
-        self._job.marks.setdefault("lead", text)
+        if not self._job.marks.calls:
+            self._job.marks.lead = text
 
     def note(self, key: str, call: ToolCall, state: str) -> None:
-        lines = self._job.marks.setdefault("calls", {})
-        lines[key] = (state, one_line(call.name, 64), one_line(call.arguments, 80))
-        self._job.show(MAIN, self._card(RUNNING))
+        self._job.marks.calls[key] = (state, one_line(call.name, 64), one_line(call.arguments, 80))
+        self._job.replies.show(MAIN, self._card(RUNNING))
 
     async def conclude(self, db: Records) -> None:
-        if "calls" in self._job.marks:
+        if self._job.marks.calls:
             await self._job.conclude(db, self._card(BROKEN_OFF), MAIN)
 
     def _card(self, unfinished: str) -> Card:
-        lines = list(self._job.marks["calls"].values())
+        lines = list(self._job.marks.calls.values())
         return Card(
-            markdown=self._job.marks.get("lead", ""),
+            markdown=self._job.marks.lead,
             rows=tuple(
                 Row(f"{unfinished if state == RUNNING else state} {name}", arguments)
                 for state, name, arguments in lines[-_LINES:]

@@ -34,37 +34,40 @@ class Approvals:
         async with self._one_at_a_time:
             if not (answer := await self._answer(slot)):
                 answer = await self._ask(slot, card)
-            await job.say(slot, replace(card, note=_OUTCOMES[answer]()))
-            job.marks.get("approvals", {}).pop(slot, None)
+            await self._say(slot, replace(card, note=_OUTCOMES[answer]()))
+            job.marks.approvals.pop(slot, None)
         if answer != YES:
             raise ToolError(prompts.REFUSED if answer == NO else prompts.NOT_APPROVED)
 
     async def close_all(self, db: Records) -> None:
         """The questions that nobody waits for any more, after /stop or a crash."""
-        for slot, (_, title) in self._job.marks.get("approvals", {}).items():
+        for slot, (_, title) in self._job.marks.approvals.items():
             await self._close(db, slot)
             await self._job.stage(db, slot, Card(title=title, note=words.WITHDRAWN()))
 
     async def _ask(self, slot: str, card: Card) -> str:
         job, seconds = self._job, self._job.settings.limits.approval_seconds
-        job.check_stop()
-        deadline, _ = job.marks.setdefault("approvals", {}).setdefault(
-            slot, (time.time() + seconds, card.title)
-        )
+        job.permit.check_stop()
+        deadline, _ = job.marks.approvals.setdefault(slot, (time.time() + seconds, card.title))
         choices = (
             Button(YES, words.RUN(), "approve", "primary"),
             Button(NO, words.REFUSE(), "deny", "danger"),
         )
         note = words.WHO_APPROVES(name=job.asker.name, minutes=round(seconds / 60, 1))
-        await job.say(slot, replace(card, note=note, buttons=choices), only_for=job.asker.id)
+        await self._say(slot, replace(card, note=note, buttons=choices), only_for=job.asker.id)
         while not (answer := await self._answer(slot)):
             if time.time() < deadline:
-                await job.pause()
+                await job.permit.pause()
             else:
                 async with job.writing() as db:
                     await self._close(db, slot)
                 return await self._answer(slot) or CLOSED
         return answer
+
+    async def _say(self, slot: str, card: Card, *, only_for: str | None = None) -> None:
+        async with self._job.writing() as db:
+            await self._job.stage(db, slot, card, only_for=only_for)
+        await self._job.replies.deliver(slot)
 
     async def _answer(self, slot: str) -> str | None:
         async with self._job.reading() as db:
@@ -77,4 +80,4 @@ class Approvals:
 
     async def _offer(self, db: Records, slot: str) -> Offer | None:
         place = self._job.place
-        return await db.offers.find(place.platform, place.channel, self._job.key(slot))
+        return await db.offers.find(place.platform, place.channel, self._job.claim.key_of(slot))

@@ -62,7 +62,7 @@ class ToolRunner:
             metrics.ERRORS.labels("tool").inc()
             text, state = f"Error: {error}", activity.FAILED
         except Stopped:  # the other calls keep their results, and the turn ends at its next step
-            fate = prompts.MAY_HAVE_RUN if key in job.marks.get("begun", ()) else prompts.DID_NOT_RUN
+            fate = prompts.MAY_HAVE_RUN if key in job.marks.begun else prompts.DID_NOT_RUN
             text, state = f"Error: {fate}", activity.BROKEN_OFF
         self._activity.note(key, call, state)
         result = Entry(
@@ -71,14 +71,14 @@ class ToolRunner:
             tokens=0,
             at=time.time(),
             speaker=call.name,
-            source=job.marks["source"],
+            source=job.marks.source,
             call_id=call.id,
         )
         return await bounded(job.services.counter, result, tokens, context.share(EXCERPT))
 
     async def _call(self, context: Context, call: ToolCall, key: str, tokens: int) -> str:
         job = self._job
-        if key in job.marks.get("begun", ()):
+        if key in job.marks.begun:
             raise ToolError(prompts.MAY_HAVE_RUN)
         arguments = checked_arguments(call, context.preamble.tools)
         match call.name:
@@ -97,12 +97,13 @@ class ToolRunner:
         if not any(tool.safe for tool in servers.tools() if tool.spec.name == name):
             await self._approvals.obtain(key, name, arguments)
         await self._begin(key)
-        async with job.stoppable():
+        async with job.permit.stoppable():
             return await servers.call(name, arguments)
 
     async def _begin(self, key: str) -> None:
         """From here on, the call may have had its effect, so no later try repeats it."""
         job = self._job
-        job.check_stop()
+        job.permit.check_stop()
         async with job.writing() as db:
-            await job.mark(db, begun=[*job.marks.get("begun", ()), key])
+            job.marks.begun.append(key)
+            await job.save(db)

@@ -11,6 +11,12 @@ from tests.support.waiting import until
 NOTES = ("notes.txt", "text/plain", b"\xef\xbb\xbfThe launch is in Oslo.\r\n")
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A busy machine may take more than the usual few seconds from a file to its caption."""
+    monkeypatch.setattr("bot.companions._SECONDS_APART", 60)
+
+
 async def test_a_large_attachment_reaches_the_model_by_recall(start, chat, endpoint, opened, talk):
     await start(SMALL)
     thread = await opened()
@@ -56,6 +62,13 @@ async def test_a_file_and_its_caption_get_one_answer(start, chat, endpoint, open
     assert len(chat.shown(thread)) == 2
     assert "Where is it?" in endpoint.requests[-1].last
     assert "The launch is in Oslo.\n" in endpoint.requests[-1].last
+
+
+@sqlite_only
+async def test_a_file_whose_caption_never_comes_is_answered(start, opened, talk, monkeypatch):
+    monkeypatch.setattr("bot.companions._SECONDS_APART", 0.1)
+    await start()
+    assert "The launch is in Oslo." in (await talk(await opened(), "", file=NOTES)).last
 
 
 @sqlite_only

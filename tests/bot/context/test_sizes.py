@@ -50,8 +50,8 @@ def test_a_second_overflow_without_figures_lowers_the_window():
     ("text", "reported", "is_cut"), [("word ", 1000, True), ("слово ", 920, False), ("слово ", 400, True)]
 )
 def test_a_script_with_many_bytes_is_not_taken_for_silent_cutting(text, reported, is_cut):
-    request = context(user(2000, text * 1000)).request()
-    assert is_cut_silently(Anchor("model", 2000, 2000, reported), request) == is_cut
+    sent = context(user(2000, text * 1000))
+    assert is_cut_silently(Anchor("model", 2000, 2000, reported), sent) == is_cut
 
 
 def test_another_models_count_and_a_count_with_images_give_no_ratio():

@@ -1,0 +1,35 @@
+"""Choosing how hard the model thinks."""
+
+from bot import buttons
+from bot.cards import Card, Row
+from bot.commands.parsing import plain
+from bot.commands.registry import command
+from bot.job import Job
+from bot.settings import EFFORTS
+from bot.tasks import Lane
+from bot.text import one_line
+from bot.wording import models as words
+
+
+@command("effort", Lane.QUICK, words.EFFORT_HELP, takes="[LEVEL]")
+async def effort(job: Job, given: str) -> Card | None:
+    current, level = job.settings.model_or_default(job.conversation.model), plain(given)
+    if level in EFFORTS:
+        text = words.EFFORT_SET(level=level)
+        if level == "off" and "off" not in current.efforts:
+            text += f" {words.MAY_STILL_REASON(model=current.title)}"
+        async with job.writing() as db:
+            await job.change(db, effort=level)
+            await job.conclude(db, Card(text=text))
+        return None
+    chosen = job.conversation.effort or current.effort
+    return Card(
+        title=words.EFFORT(),
+        text=words.NO_SUCH_LEVEL(level=one_line(given, 40)) if given else "",
+        rows=tuple(
+            Row(each, words.HINTS[each]() + (f" · {words.CURRENT()}" if each == chosen else ""))
+            for each in EFFORTS
+        ),
+        note="" if chosen else words.NO_EFFORT(),
+        buttons=buttons.numbered("effort", EFFORTS),
+    )
