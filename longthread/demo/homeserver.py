@@ -3,24 +3,18 @@
 import hashlib
 import hmac
 import json
+import os
 import secrets
-import subprocess
 import sys
-import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-import httpx
-
-from longthread.demo.processes import free_port
+from longthread.demo.processes import Server, free_port, loopback_client
 
 SERVER_NAME = "localhost"
-_START_SECONDS = 120
+_REGISTER = "/_synapse/admin/v1/register"
 _UNLIMITED = {"per_second": 10_000, "burst_count": 10_000}
-
-
-class HomeserverError(RuntimeError):
-    pass
 
 
 class Homeserver:
@@ -33,10 +27,10 @@ class Homeserver:
         self._folder = folder.resolve()
         self._default_message_rate = default_message_rate
         self._secret = secrets.token_hex(16)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._running = ExitStack()
         self._port = free_port()
         self.url = f"http://127.0.0.1:{self._port}"
-        self.log = self._folder / "homeserver.log"
+        self.database = self._folder / "homeserver.db"
 
     def __enter__(self) -> Self:
         self.start()
@@ -50,63 +44,29 @@ class Homeserver:
         self._folder.mkdir(parents=True, exist_ok=True)
         config = self._folder / "homeserver.yaml"
         config.write_text(json.dumps(self._config()))  # JSON is YAML
-        with self.log.open("ab") as log:
-            self._process = subprocess.Popen(
-                [sys.executable, "-m", "synapse.app.homeserver", "--config-path", config],
-                cwd=self._folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
-        try:
-            self._wait_until_ready(self._process)
-        except BaseException:
-            self.stop()
-            raise
+        command = [sys.executable, "-m", "synapse.app.homeserver", "--config-path", str(config)]
+        with ExitStack() as stack:
+            server = Server("Synapse", command, port=self._port, folder=self._folder, env=os.environ)
+            stack.enter_context(server).wait_for("/_matrix/client/versions")
+            self._running = stack.pop_all()
 
     def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.terminate()
-            try:
-                process.wait(10)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                process.wait()
+        self._running.close()
 
-    def register(
-        self, name: str, password: str, *, display_name: str = "", admin: bool = False
-    ) -> dict[str, str]:
+    def register(self, name: str, password: str, *, display_name: str = "") -> dict[str, str]:
         """Make an account. The answer has its `user_id`, and a first `access_token` and `device_id`."""
-        nonce = self._call("GET", "/_synapse/admin/v1/register")["nonce"]
-        signed = "\0".join([nonce, name, password, "admin" if admin else "notadmin"])
-        account = {
-            "nonce": nonce,
-            "username": name,
-            "password": password,
-            "displayname": display_name or name,
-            "admin": admin,
-            "mac": hmac.new(self._secret.encode(), signed.encode(), hashlib.sha1).hexdigest(),
-        }
-        return self._call("POST", "/_synapse/admin/v1/register", account)
-
-    def _call(self, method: str, path: str, body: object = None) -> dict[str, str]:
-        # Plain HTTP on loopback: no proxy applies, and loading certificates would only cost time.
-        response = httpx.request(
-            method, self.url + path, json=body, trust_env=False, verify=False, timeout=30
-        )
-        answer: dict[str, str] = response.raise_for_status().json()
-        return answer
-
-    def _wait_until_ready(self, process: subprocess.Popen[bytes]) -> None:
-        deadline = time.monotonic() + _START_SECONDS
-        while process.poll() is None and time.monotonic() < deadline:
-            try:
-                self._call("GET", "/_matrix/client/versions")
-                return
-            except httpx.HTTPError:
-                time.sleep(0.1)
-        raise HomeserverError(f"Synapse did not start:\n{self.log.read_text(errors='replace')[-2000:]}")
+        with loopback_client(self.url) as client:
+            nonce = client.get(_REGISTER).raise_for_status().json()["nonce"]
+            signed = "\0".join([nonce, name, password, "notadmin"])
+            wanted = {
+                "nonce": nonce,
+                "username": name,
+                "password": password,
+                "displayname": display_name or name,
+                "mac": hmac.new(self._secret.encode(), signed.encode(), hashlib.sha1).hexdigest(),
+            }
+            account: dict[str, str] = client.post(_REGISTER, json=wanted).raise_for_status().json()
+        return account
 
     def _config(self) -> dict[str, Any]:
         logging = self._folder / "logging.yaml"
@@ -117,7 +77,7 @@ class Homeserver:
         return {
             "server_name": SERVER_NAME,
             "listeners": [listener | {"resources": [{"names": ["client"]}]}],
-            "database": {"name": "sqlite3", "args": {"database": str(self._folder / "homeserver.db")}},
+            "database": {"name": "sqlite3", "args": {"database": str(self.database)}},
             "media_store_path": str(self._folder / "media"),
             "log_config": str(logging),
             "signing_key": f"ed25519 a_demo {hashlib.sha256(self._secret.encode()).hexdigest()[:43]}",

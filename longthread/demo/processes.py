@@ -18,14 +18,18 @@ class DemoError(Exception):
 
 
 def free_port() -> int:
-    """A loopback port that a server can bind, and that the system gives to nobody else for about a minute."""
+    """For a server that will need seconds to start, in which the system must not give the port away.
+
+    A connection that this end closes first holds it for a minute, but yields to SO_REUSEADDR.
+    """
     with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
-        probe.accept()[0].close()  # the side that closes first holds its port, in TIME_WAIT
+        probe.accept()[0].close()
         return int(probe.getsockname()[1])
 
 
 def loopback_client(url: str) -> httpx.Client:
-    return httpx.Client(base_url=url, trust_env=False, timeout=60)
+    """Plain HTTP on loopback: no proxy applies, and loading certificates would only cost time."""
+    return httpx.Client(base_url=url, trust_env=False, verify=False, timeout=60)
 
 
 class Server:

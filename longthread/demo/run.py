@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 import httpx
 from rich.console import Console
 
-from longthread.demo.homeserver import HomeserverError
 from longthread.demo.models import DemoModel, local_model, own_model, serve
 from longthread.demo.processes import DemoError
 from longthread.demo.session import open_session
@@ -29,7 +28,7 @@ def run_demo() -> int:
             _run(stack, open_console())
     except KeyboardInterrupt:
         return 130
-    except (DemoError, HomeserverError) as error:
+    except DemoError as error:
         print(error, file=sys.stderr)
         return 1
     except httpx.HTTPError as error:

@@ -94,12 +94,9 @@ def _serving(program, folder, **flags):
 def cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("cluster")
     tools, token = Tools(home), secrets.token_hex()
-    client_port, peer_port, port = free_port(), free_port(), free_port()
-    etcd, peer, server = (
-        f"http://127.0.0.1:{client_port}",
-        f"http://127.0.0.1:{peer_port}",
-        f"https://127.0.0.1:{port}",
-    )
+    port = free_port()
+    etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    server = f"https://127.0.0.1:{port}"
     tools.run("openssl", "genrsa", "-out", home / "accounts.key", "2048")
     (home / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
     trust = {"server": server, "certificate-authority": "certs/apiserver.crt"}
@@ -119,6 +116,7 @@ def cluster(tmp_path_factory):
             listen_peer_urls=peer,
             initial_advertise_peer_urls=peer,
             initial_cluster=f"default={peer}",
+            unsafe_no_fsync="true",  # on a busy disk, its requests would time out
         ),
         _serving(
             "kube-apiserver",
@@ -137,9 +135,13 @@ def cluster(tmp_path_factory):
             service_cluster_ip_range="10.96.0.0/24",
         ) as apiserver,
     ):
-        while tools.run("kubectl", "get", "--raw=/readyz", check=False).returncode:
-            assert apiserver.poll() is None, (home / "kube-apiserver.log").read_text()[-2000:]
-            time.sleep(0.3)
+
+        def wait_until_served(what):
+            while tools.run("kubectl", "get", what, check=False).returncode:
+                assert apiserver.poll() is None, (home / "kube-apiserver.log").read_text()[-2000:]
+                time.sleep(0.3)
+
+        wait_until_served("--raw=/readyz")
         tools.run("kubectl", "create", "-f", "-", stdin=SERVICE_MONITOR)
-        tools.run("kubectl", "wait", "--for=condition=Established", "-f", "-", stdin=SERVICE_MONITOR)
+        wait_until_served("servicemonitors")  # a kind is established a moment before Helm can discover it
         yield tools

@@ -38,7 +38,7 @@ async def test_after_a_revoked_token_the_bot_is_back_as_a_new_signed_device(encr
 async def test_after_an_expired_token_the_bot_keeps_its_device(homeserver, tmp_path):
     adapter = Adapter(MatrixChat(homeserver, encrypted=False), tmp_path)
     account = adapter.chat.bot_account
-    with closing(sqlite3.connect(homeserver.log.with_suffix(".db"), timeout=30)) as database, database:
+    with closing(sqlite3.connect(homeserver.database, timeout=30)) as database, database:
         expiry = "UPDATE access_tokens SET valid_until_ms = 1 WHERE token = ?"
         database.execute(expiry, [account["access_token"]])
     vault = Vault(tmp_path, account["user_id"])
