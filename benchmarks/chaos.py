@@ -20,6 +20,7 @@ from tests.support.bot import SMALL, Process, filler, is_summary, write_config
 from tests.support.endpoint import Endpoint, Reply
 from tests.support.postgres import Postgres
 from tests.support.slack.chat import SlackChat
+from tests.support.slack.records import ANN
 from tests.support.slack.workspace import Slack
 from tests.support.waiting import until
 
@@ -62,7 +63,8 @@ class Provider:
         history = request.text.partition("[Excerpts from earlier")[0]
         covered = re.search(r"Covers up to (\d+)", history)
         first = int(covered[1]) + 1 if covered else 0
-        numbers = [int(number) for number in re.findall(r"Ann: Question (\d+)", history)]
+        # A replica that is slow to learn Ann's name uses her id.
+        numbers = [int(number) for number in re.findall(rf"(?:Ann|{ANN}): Question (\d+)", history)]
         if numbers != list(range(first, first + len(numbers))):
             outcome.faults.append(f"a request has a summary up to {first - 1} and then {numbers}")
         outcome.calls += 1

@@ -2,6 +2,7 @@ import asyncio
 import csv
 import json
 import resource
+from collections import Counter
 
 import pytest
 
@@ -20,6 +21,7 @@ def chat(slack_chat):
 async def answered(chat, text="Hello", **how):
     thread = await chat.start(text, **how)
     await chat.sees(thread, " · ctx ")
+    await chat.slack.settled()  # a mention is two events, and the second also marks the thread as active
     return thread
 
 
@@ -56,7 +58,6 @@ async def test_what_an_operator_sees(launch, chat, endpoint):
         'longthread_tokens_total{kind="cached",model="Large"} 800.0',
         'longthread_cost_total{model="Large"} 0.0052',
         'longthread_errors_total{kind="model_rejected"} 1.0',
-        "longthread_queue_depth 0.0",
     ):
         assert line in figures
     assert ANN not in figures
@@ -79,13 +80,26 @@ async def test_what_an_operator_sees(launch, chat, endpoint):
         ("Ann", "0.0026"),
         ("'=1+1", "0.0026"),
     ]
-    assert [line["by"] for line in json.loads(outputs[1])] == ["person", "person", "channel", "model", "day"]
+    calls = Counter()
+    for line in json.loads(outputs[1]):  # past midnight, there are two days
+        calls[line["by"]] += line["calls"]
+    assert calls == {"person": 2, "channel": 2, "model": 2, "day": 2}
     assert "$0.0052" in outputs[2]
     assert "Would delete 3 conversations" in outputs[3]
     assert (
         "Deleted 3 conversations"
         in (await longthread("cleanup", "--idle-days", "1", cwd=bot.config.parent))[1]
     )
+
+
+async def test_an_answer_under_way_shows_in_the_queues_depth(launch, chat, endpoint):
+    bot = await launch()
+    endpoint.script(Reply(["Wor", "king"], hold=asyncio.Event()))
+    await chat.start("Go")
+
+    async with asyncio.timeout(60):
+        while "longthread_queue_depth 1.0" not in (await bot.get("/metrics")).text:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
 
 
 async def test_a_wrong_config_ends_with_status_2(tmp_path, chat, endpoint):
@@ -107,7 +121,7 @@ async def test_a_wrong_config_ends_with_status_2(tmp_path, chat, endpoint):
 async def outlasts(bot, chat, break_down, mend):
     thread = await answered(chat)
     await bot.settled()
-    chat.slack.delivery.retry_after = (0.5,) * 200
+    chat.slack.delivery.ack_seconds, chat.slack.delivery.retry_after = 3, (0.5,) * 200
 
     break_down()
     await chat.say(thread, filler(20_000, "During"))

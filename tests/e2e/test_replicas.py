@@ -11,9 +11,9 @@ from tests.support.waiting import until
 
 @pytest.fixture
 async def pair(tmp_path, chat, endpoint, postgres_url):
-    """Started together, on an empty database."""
+    """Started together, on an empty database. No lease runs out, however long a replica is kept waiting."""
     config = write_config(
-        tmp_path, chat.config, endpoint, database_url=postgres_url, limits={"lease_seconds": 3}
+        tmp_path, chat.config, endpoint, database_url=postgres_url, limits={"lease_seconds": 600}
     )
     async with AsyncExitStack() as stack:
         replicas = [Process(config, name=name) for name in ("one", "two")]
@@ -40,12 +40,14 @@ async def test_stop_and_model_reach_the_replica_that_is_answering(pair, chat, en
 
 @pytest.mark.parametrize("chat", ["matrix"], indirect=True)
 async def test_the_matrix_standby_takes_over(pair, chat, endpoint):
-    standby, owner = sorted(pair, key=lambda replica: "connected to matrix" in replica.log)
     thread = await chat.start("One")
     await chat.sees(thread, "Noted.")
+    standby, owner = sorted(pair, key=lambda replica: "connected to matrix" in replica.log)
+    await standby.settled()
     assert "connected to matrix" not in standby.log
 
     await owner.kill()
+    await standby.sql("UPDATE roles SET expires_at = expires_at - 600")
     await chat.ask(thread, "Two", "Noted.")
     assert len(endpoint.requests) == len(chat.shown(thread)) == 2
 

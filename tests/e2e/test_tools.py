@@ -14,14 +14,15 @@ async def test_a_call_runs_only_with_the_right_approval(launch, chat, endpoint, 
 
     thread = await chat.start("Take two notes")
     question = await chat.sees(thread, "Run test__note?", "first <b>")
-    await chat.press(question, "Approve", by="bob")
+    await chat.press(await bot.knows(question), "Approve", by="bob")
     await chat.sees(thread, "Only the person who asked")
     await bot.kill()
     await bot.start()
     assert not notes.exists()
 
     await chat.press(question, "Approve")
-    await chat.press(await chat.sees(thread, "Run test__note?", "second"), "Refuse")
+    second = await chat.sees(thread, "Run test__note?", "second")
+    await chat.press(await bot.knows(second), "Refuse")
     await chat.sees(thread, "One of two is noted.")
     await chat.sees(thread, "✓ test__note", "✗ test__note")
 

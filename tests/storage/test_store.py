@@ -99,7 +99,9 @@ async def test_rivals_never_claim_the_same_job(store):
     for thread in range(40):
         await enqueue(store, f"t{thread}-", Lane.TURN)
     rivals = await asyncio.gather(*(claim(store, f"rival {number}") for number in range(8)))
-    keys = [job.key for jobs in [*rivals, await claim(store)] for job in jobs]
+    while rest := await claim(store):  # a rival that read the queue too early has come away with nothing
+        rivals.append(rest)
+    keys = [job.key for jobs in rivals for job in jobs]
     assert len(keys) == len(set(keys)) == 40
 
 

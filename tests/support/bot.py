@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -24,6 +25,14 @@ MODELS = {
     "Large": {"id": "large", "context_window": 128_000},
     "Small": {"id": "small", "context_window": 8_192},
 }
+# The real program soon goes on without a name or an MCP server that is late, as either is on a busy machine.
+PATIENT = """
+import functools, adapters.slack.people, longthread.cli
+from adapters.mcp.servers import McpServers
+adapters.slack.people.LOOKUP_SECONDS = 60
+McpServers.__init__ = functools.partialmethod(McpServers.__init__, wait_seconds=60)
+longthread.cli.app()
+"""
 
 
 def filler(tokens, tag=""):
@@ -83,6 +92,14 @@ class _Installation:
         async with asyncio.timeout(seconds):
             while await self.sql("SELECT id FROM inbox WHERE task IS NOT NULL"):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
+
+    async def knows(self, card):
+        """Wait until the card's id is stored. A reaction that came sooner would be to nothing."""
+        stored = "SELECT id FROM offers WHERE message_id = :id"
+        async with asyncio.timeout(60):
+            while not await self.sql(stored, id=card.id):  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+        return card
 
     async def restart(self):
         await self.stop()
@@ -191,7 +208,7 @@ async def _launcher(kind, folder, chat, endpoint, **usual):
 @pytest.fixture
 async def launch(tmp_path, chat, endpoint):
     """Starts the real process, on the platform of the test's `chat` fixture."""
-    async with _launcher(Process, tmp_path, chat, endpoint) as start:
+    async with _launcher(partial(Process, program=("-c", PATIENT)), tmp_path, chat, endpoint) as start:
         yield start
 
 
