@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.log import Checkpoint, Conversation
+from storage.conversations import past_doomed
 from storage.tables import checkpoints, conversations
 
 k = checkpoints.c
@@ -42,6 +43,7 @@ class Checkpoints:
         return (await self._where(k.conversation_id == conversation_id, k.draft))[::-1]
 
     async def page(self, conversation_id: int, after: int, upto: int) -> list[Checkpoint]:
+        after = await past_doomed(self.connection, conversation_id, after)
         return await self._where(
             k.conversation_id == conversation_id, ~k.draft, k.upto > after, k.upto <= upto
         )

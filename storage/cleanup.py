@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.database import Database
 from storage.inbox import WAITING
-from storage.search import forget_conversations
+from storage.search import forget, forget_conversations
 from storage.tables import calls, checkpoints, conversations, entries, inbox, leases, offers
 
 c = conversations.c
@@ -43,7 +43,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
     oldest = select(c.id).where(_idle(before)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
     ids = list(await connection.scalars(oldest.with_for_update(of=conversations, skip_locked=True)))
     if not ids:
-        return None
+        return 0 if await _delete_some_remains(connection) else None
     # First put the history out of reach, so that whoever writes between two batches never sees half of it.
     await connection.execute(
         update(conversations)
@@ -51,6 +51,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
         .values(
             cleaned=c.last_seq > 0,
             floor=c.last_seq,
+            doomed=c.last_seq,
             horizon=c.active_at,
             revision=c.revision + 1,
             checkpoint_id=None,
@@ -62,7 +63,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
     )
     if not await _delete_some_rows(connection, ids):
         return 0
-    await connection.execute(update(conversations).where(c.id.in_(ids)).values(active_at=None))
+    await connection.execute(update(conversations).where(c.id.in_(ids)).values(active_at=None, doomed=0))
     return len(ids)
 
 
@@ -76,4 +77,20 @@ async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool
         result = await connection.execute(delete(table).where(tuple_(*key).in_(some)))
         if result.rowcount == _ROWS_AT_ONCE:
             return False
+    return True
+
+
+async def _delete_some_remains(connection: AsyncConnection) -> bool:
+    """Of a conversation that was taken up again in the middle of its cleanup. False if there is none."""
+    revived = select(c.id, c.doomed).where(c.doomed > 0).limit(1).with_for_update(skip_locked=True)
+    if not (row := (await connection.execute(revived)).first()):
+        return False
+    e, k = entries.c, checkpoints.c
+    some = select(e.seq).where(e.conversation_id == row.id, e.seq <= row.doomed).limit(_ROWS_AT_ONCE)
+    if seqs := list(await connection.scalars(some)):
+        await forget(connection, row.id, seqs)
+        await connection.execute(delete(entries).where(e.conversation_id == row.id, e.seq.in_(seqs)))
+    else:
+        await connection.execute(delete(checkpoints).where(k.conversation_id == row.id, k.upto <= row.doomed))
+        await connection.execute(update(conversations).where(c.id == row.id).values(doomed=0))
     return True

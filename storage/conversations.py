@@ -50,6 +50,11 @@ def in_channel(platform: str, channel: str) -> ColumnElement[bool]:
     return and_(c.platform == platform, c.channel == channel)
 
 
+async def past_doomed(connection: AsyncConnection, conversation_id: int, seq: int) -> int:
+    """This seq, or the last that an unfinished cleanup is deleting, if that is later."""
+    return max(seq, await connection.scalar(select(c.doomed).where(c.id == conversation_id)) or 0)
+
+
 # What every turn runs is built once: building a statement takes longer than running it.
 _IN_CHANNEL = and_(c.platform == bindparam("on"), c.channel == bindparam("within"))
 _TOUCH = update(conversations).where(_IN_CHANNEL, c.thread == bindparam("under")).returning(conversations)
@@ -116,7 +121,8 @@ class Conversations:
     async def threads_of(self, platform: str, channel: str, person_id: str, limit: int) -> list[KnownThread]:
         opening = (
             select(func.substr(entries.c.text, 1, _OPENING_CHARACTERS))
-            .where(entries.c.conversation_id == c.id, entries.c.kind == Kind.USER, ~entries.c.withdrawn)
+            .where(entries.c.conversation_id == c.id, entries.c.seq > c.doomed)
+            .where(entries.c.kind == Kind.USER, ~entries.c.withdrawn)
             .order_by(entries.c.seq)
             .limit(1)
         )

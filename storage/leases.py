@@ -55,6 +55,7 @@ _READY = (
     .with_for_update(of=inbox, skip_locked=True)
 )
 # A locked lease is skipped: its holder may be frozen, or may want the job that the claim has locked.
+# Its job still fills a place in the batch, but PostgreSQL ends a frozen transaction within ten seconds.
 _lapsed = select(s.epoch).where(_HELD, s.expires_at <= NOW).with_for_update(skip_locked=True).correlate(None)
 _TAKE_OVER = update(leases).where(_HELD, _lapsed.exists()).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
 _RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)

@@ -23,6 +23,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.llm import Image, ToolCall
 from bot.log import RESULTS, WORTH_SETTING_ASIDE, Conversation, Entry, Kind
+from storage.conversations import past_doomed
 from storage.search import forget
 from storage.tables import conversations, entries
 
@@ -114,7 +115,7 @@ class Log:
         return await self._whole(conversation_id, e.call_id != "", e.speaker == tool, e.seq > after)
 
     async def page(self, conversation_id: int, after: int, limit: int) -> list[Entry]:
-        wanted = and_(e.seq > after, ~e.withdrawn)
+        wanted = and_(e.seq > await past_doomed(self.connection, conversation_id, after), ~e.withdrawn)
         result = await self.connection.execute(
             select(e.seq, func.length(e.text))
             .where(e.conversation_id == conversation_id, wanted)

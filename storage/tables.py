@@ -65,6 +65,7 @@ conversations = Table(
     Column("crowded", Boolean, nullable=False, default=False),
     Column("warned_of_cutting", Boolean, nullable=False, default=False),
     Column("cleaned", Boolean, nullable=False, default=False),
+    Column("doomed", Integer, nullable=False, default=0),  # an unfinished cleanup is deleting up to this seq
     Column("horizon", Double, nullable=False, default=0.0),
     Column("active_at", Double),  # NULL where there is nothing to clean
     UniqueConstraint("platform", "channel", "thread"),

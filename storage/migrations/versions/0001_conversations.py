@@ -34,6 +34,7 @@ def upgrade() -> None:
         sa.Column("crowded", sa.Boolean(), nullable=False),
         sa.Column("warned_of_cutting", sa.Boolean(), nullable=False),
         sa.Column("cleaned", sa.Boolean(), nullable=False),
+        sa.Column("doomed", sa.Integer(), nullable=False),
         sa.Column("horizon", sa.Double(), nullable=False),
         sa.Column("active_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_conversations")),
