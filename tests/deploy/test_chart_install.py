@@ -40,8 +40,8 @@ class Namespace:
         """Install or upgrade, and give Helm's warnings."""
         return self._cluster.helm("upgrade", example, values, flags=["--install", "-n", self._name]).stderr
 
-    def uninstall(self):
-        self._cluster.run("helm", "uninstall", "team", "-n", self._name)
+    def helm(self, *command):
+        return self._cluster.run("helm", *command, "team", "-n", self._name).stdout
 
     def objects(self, kinds):
         items = json.loads(self.kubectl("get", kinds, "-o", "json").stdout)["items"]
@@ -83,6 +83,11 @@ def test_a_mode_installs_and_a_changed_config_rolls_its_pods(namespace, example,
         assert changed[name]["spec"]["template"] != before[name]["spec"]["template"]
 
 
+def test_the_notes_send_the_doctor_to_the_pod_with_the_matrix_login(namespace):
+    namespace.deploy("large")
+    assert "exec deploy/team-longthread-matrix -- longthread doctor" in namespace.helm("get", "notes")
+
+
 def test_a_pod_that_may_run_as_root_would_be_caught(namespace):
     assert "PodSecurity" in namespace.deploy("small", {"podSecurityContext": {"runAsNonRoot": False}})
     assert 'violates PodSecurity "restricted' in namespace.refusals()
@@ -107,7 +112,7 @@ def test_the_volume_lasts_through_growth_and_uninstalling(namespace):
     namespace.deploy("large", {"matrixStandby": False})
     assert list(namespace.objects("deployments")) == ["team-longthread-matrix", "team-longthread-slack"]
 
-    namespace.uninstall()
+    namespace.helm("uninstall")
     assert not namespace.objects("deployments")
     kept = namespace.objects("pvc")["team-longthread"]["metadata"]
     assert (kept["uid"], kept.get("deletionTimestamp")) == (volume, None)
