@@ -24,7 +24,11 @@ services:
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 30s # the bot finishes or hands over its work within 25
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/readyz')"]
+      test:
+        - CMD
+        - python
+        - -c # past any proxy that the environment names
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8080/readyz')
       interval: 30s
       timeout: 10s
       start_period: 1m
