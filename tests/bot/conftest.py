@@ -26,7 +26,6 @@ class OrderlyChat(SlackChat):
 @pytest.fixture
 def chat(slack, monkeypatch):
     """The core is the same on every platform, and Slack's stand-in is the quickest to talk through."""
-    slack.delivery.ack_seconds = 60  # a busy machine may miss Slack's three
     # Midnight changes the system message and resets budgets, so it is always noon.
     monkeypatch.setattr("bot.usage.UTC", timezone(timedelta(hours=12 - datetime.now(UTC).hour)))
     return OrderlyChat(slack)

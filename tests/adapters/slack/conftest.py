@@ -2,7 +2,6 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.support.slack.delivery import PATIENT_SECONDS
 from tests.support.slack.rig import RecordingCore, platform_for, running
 from tests.support.waiting import until
 
@@ -26,7 +25,6 @@ async def start_slack(slack, slack_core, monkeypatch):
         "slack.working.DELAY_SECONDS",
     ):
         monkeypatch.setattr(f"adapters.{timer}", 0.01)
-    slack.delivery.ack_seconds = PATIENT_SECONDS  # so that only a test causes a retry
     async with AsyncExitStack() as stack:
 
         async def start(*, ready=True, **changes):

@@ -79,6 +79,7 @@ async def slack(monkeypatch):
     for module in ("people", "files", "interactions"):  # a busy machine is not a slow Slack
         monkeypatch.setattr(f"adapters.slack.{module}.LOOKUP_SECONDS", PATIENT_SECONDS)
     async with Slack() as workspace:
+        workspace.delivery.ack_seconds = PATIENT_SECONDS  # so that only a test causes a retry
         yield workspace
 
 
