@@ -59,11 +59,8 @@ class Sync:
 
     async def begin(self) -> None:
         """Learn every room's state. The messages that came meanwhile wait for the first `step`."""
-        timeline = {
-            "types": MESSAGE_TYPES + STATE_TYPES,
-            "not_senders": [self._user_id],
-            "limit": TIMELINE_EVENTS,
-        }
+        # Our own events are let through to move the token on. Else Synapse rereads them for each new event.
+        timeline = {"types": MESSAGE_TYPES + STATE_TYPES, "limit": TIMELINE_EVENTS}
         room = {"state": {"types": STATE_TYPES}, "timeline": timeline}
         unwanted = {"account_data": NOTHING}
         wanted = {"room": room | unwanted | {"ephemeral": NOTHING}, "presence": NOTHING} | unwanted
