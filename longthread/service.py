@@ -73,6 +73,7 @@ class Service:
         self._owner = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(4)}"
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
+        self._tokenizer = Tokenizer(config.tokenizer)
         self._stations: list[Station] = []
         self._routes: list[web.RouteDef] = []
         self._starting: str | None = "starting"
@@ -83,6 +84,8 @@ class Service:
             stack.push_async_callback(self._database.close)
             services = self._services(stack)
             self._stations = [self._station(name, services) for name in platforms]
+            # After the imports, whose objects would lie among the loader's, and keep its memory in use.
+            self._tokenizer.start()
             await stack.enter_async_context(serving(config.server, self._store, self.troubles, self._routes))
             await self._open_database(services)
             if isinstance(services.tool_servers, McpServers):
@@ -98,8 +101,7 @@ class Service:
 
     def _services(self, stack: AsyncExitStack) -> Services:
         config = self._config
-        counter, models, embedder = Tokenizer(config.tokenizer), ModelClient(), None
-        counter.start()
+        counter, models, embedder = self._tokenizer, ModelClient(), None
         stack.push_async_callback(models.close)
         if endpoint := embedding_endpoint(config):
             embedder = EmbeddingClient(endpoint)
