@@ -91,12 +91,12 @@ class Media:
 
     async def _fetch(self, path: str, limit: int) -> bytes:
         """Stops soon after the limit: the size that a message declares is only its sender's word."""
-        data = bytearray()
+        data = BytesIO()  # gives its bytes away without a copy, which would hold up other threads
         async with await self._client.request("GET", path, None, "*/*", _TRANSFER_SECONDS) as response:
             with network_errors():
-                while len(data) <= limit and (chunk := await response.content.readany()):
-                    data += chunk
-        return bytes(data)
+                while data.tell() <= limit and (chunk := await response.content.readany()):
+                    data.write(chunk)
+        return data.getvalue()
 
     async def _store(self, data: bytes, media_type: str) -> str:
         path = "/_matrix/media/v3/upload"

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 
 import aiohttp
@@ -88,12 +89,12 @@ class Files:
             response.raise_for_status()
             if response.content_type == "text/html" and (response.history or file.media_type not in _PAGES):
                 raise SlackError("download", "missing_scope")  # this is the login page
-            content = bytearray()
+            content = BytesIO()  # gives its bytes away without a copy, which would hold up other threads
             async for chunk in response.content.iter_any():
-                content += chunk
-                if len(content) > limit:
+                content.write(chunk)
+                if content.tell() > limit:
                     raise Refusal(TOO_LARGE(name=file.name, limit=limit))
-            return bytes(content)
+            return content.getvalue()
 
 
 def _file(file: Json) -> File:
