@@ -39,6 +39,8 @@ class Intake:
 
     async def take(self, room: Room, raw: Json, *, patient: bool = True) -> bool:
         """True if the event was of any interest."""
+        if raw.get("sender") == self._settings.user_id:
+            return False
         parser = Parser(self._settings, room)
         if raw.get("type") != "m.room.redaction" and not parser.sender(raw):
             return False

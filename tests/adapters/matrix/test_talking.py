@@ -61,7 +61,9 @@ async def test_strangers_bots_and_malformed_events_do_not_reach_the_core(plain):
     await chat.send(chat.room, notice, by="bob")
     await chat.send(chat.room, {"m.relates_to": 7}, kind="m.reaction")
     await plain.texts()  # Ann may see the bot join before its own sync does
-    await plain.reply(Place("matrix", chat.room, thread)).finish(Card(text="its own"))
+    place, trail = Place("matrix", chat.room, thread), Trail()
+    await plain.reply(place, trail).finish(Card(markdown="its own " * 5000))
+    await plain.reply(place, trail).finish(Card(text="shorter, so it deletes a part"))
     await plain.texts()
     assert plain.events == []
 
