@@ -12,6 +12,7 @@ from nio import EncryptionError
 from nio.crypto import decrypt_attachment, encrypt_attachment
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
+from adapters.downloading import read_until_past
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
 from adapters.matrix.outbox import Outbox, placed
@@ -90,13 +91,9 @@ class Media:
             raise Refusal(files.NOT_UPLOADED(name=path.name, reason=reason)) from error
 
     async def _fetch(self, path: str, limit: int) -> bytes:
-        """Stops soon after the limit: the size that a message declares is only its sender's word."""
-        data = BytesIO()  # gives its bytes away without a copy, which would hold up other threads
         async with await self._client.request("GET", path, None, "*/*", _TRANSFER_SECONDS) as response:
             with network_errors():
-                while data.tell() <= limit and (chunk := await response.content.readany()):
-                    data.write(chunk)
-        return data.getvalue()
+                return await read_until_past(response, limit)
 
     async def _store(self, data: bytes, media_type: str) -> str:
         path = "/_matrix/media/v3/upload"

@@ -3,12 +3,12 @@
 import asyncio
 import re
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 
 import aiohttp
 from yarl import URL
 
+from adapters.downloading import read_until_past
 from adapters.patience import NotNow
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.people import LOOKUP_SECONDS
@@ -89,12 +89,10 @@ class Files:
             response.raise_for_status()
             if response.content_type == "text/html" and (response.history or file.media_type not in _PAGES):
                 raise SlackError("download", "missing_scope")  # this is the login page
-            content = BytesIO()  # gives its bytes away without a copy, which would hold up other threads
-            async for chunk in response.content.iter_any():
-                content.write(chunk)
-                if content.tell() > limit:
-                    raise Refusal(TOO_LARGE(name=file.name, limit=limit))
-            return content.getvalue()
+            content = await read_until_past(response, limit)
+        if len(content) > limit:
+            raise Refusal(TOO_LARGE(name=file.name, limit=limit))
+        return content
 
 
 def _file(file: Json) -> File:

@@ -1,0 +1,13 @@
+"""Reading a download whose size is only its sender's word."""
+
+from io import BytesIO
+
+from aiohttp import ClientResponse
+
+
+async def read_until_past(response: ClientResponse, limit: int) -> bytes:
+    """The whole body, or else a start of it that is longer than `limit`."""
+    data = BytesIO()  # gives its bytes away without a copy, which would hold up other threads
+    while data.tell() <= limit and (chunk := await response.content.readany()):
+        data.write(chunk)
+    return data.getvalue()
