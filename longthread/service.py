@@ -101,7 +101,7 @@ class Service:
 
     def _services(self, stack: AsyncExitStack) -> Services:
         config = self._config
-        counter, models, embedder = self._tokenizer, ModelClient(), None
+        models, embedder = ModelClient(), None
         stack.push_async_callback(models.close)
         if endpoint := embedding_endpoint(config):
             embedder = EmbeddingClient(endpoint)
@@ -113,9 +113,11 @@ class Service:
             config,
             self._store,
             models,
-            counter,
+            self._tokenizer,
             Calibration(config.compaction),
-            Recall(SqlArchive(self._database), counter, embedder, config.recall.embedding_model or ""),
+            Recall(
+                SqlArchive(self._database), self._tokenizer, embedder, config.recall.embedding_model or ""
+            ),
             AttachmentReader(config.limits),
             library,
             McpServers(config.mcp) if config.mcp else None,
