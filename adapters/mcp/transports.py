@@ -6,11 +6,11 @@ import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import anyio
 import httpx2
 from mcp.client import Transport, stdio
-from mcp.client._transport import TransportStreams
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
@@ -18,7 +18,10 @@ from adapters.mcp.settings import McpServer
 
 EVENT_BYTES = 32 * 2**20
 
+_Streams = tuple[Any, Any]  # to read from and to write to; the SDK does not export their types
+
 # The SDK would hand HOME, PATH and more to every server, and has no option against it.
+# Hence the narrow range of its versions in pyproject.toml.
 stdio.DEFAULT_INHERITED_ENV_VARS.clear()
 
 # Its logs quote what servers send, and addresses that may hold a token. "client" is its session's logger.
@@ -45,9 +48,7 @@ def open_transport(
 
 
 @asynccontextmanager
-async def _http(
-    server: McpServer, url: str, on_status: Callable[[int], None]
-) -> AsyncIterator[TransportStreams]:
+async def _http(server: McpServer, url: str, on_status: Callable[[int], None]) -> AsyncIterator[_Streams]:
     async def note_status(response: httpx2.Response) -> None:
         if response.request.method == "POST":
             on_status(response.status_code)
@@ -84,7 +85,7 @@ def _parameters(server: McpServer, command: str) -> stdio.StdioServerParameters:
 @asynccontextmanager
 async def _process(
     parameters: stdio.StdioServerParameters, on_exit: Callable[[], None]
-) -> AsyncIterator[TransportStreams]:
+) -> AsyncIterator[_Streams]:
     relay, relayed = anyio.create_memory_object_stream[SessionMessage | Exception]()
 
     async def pass_on() -> None:
