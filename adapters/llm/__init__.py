@@ -2,5 +2,5 @@
 
 import sys
 
-# Importing httpx loads its command line too if Rich is installed, which costs 6 MB. This skips that part.
+# Importing httpx loads its command line too if Rich is installed, which costs 5 MB. This skips that part.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
