@@ -42,7 +42,7 @@ class Tokenizer:
 
             parts = ENCODING_CONSTRUCTORS[self._encoding]()
             self._encode = tiktoken.Encoding(**parts).encode_ordinary
-            # The encoder has its own copy. `get_encoding` would keep this one too, at 29 MB.
+            # The encoder has its own copy. `get_encoding` would keep this one too, at 17 MB.
             parts["mergeable_ranks"].clear()
         except (OSError, ValueError) as error:
             log.warning("tiktoken did not load (%s), so tokens are counted by bytes", type(error).__name__)

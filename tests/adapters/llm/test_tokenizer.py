@@ -1,4 +1,5 @@
 import subprocess
+import weakref
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,22 @@ async def test_doctor_tells_whether_it_loads(loaded, monkeypatch):
     [bad] = await check_tokenizer("o200k_base")
     assert (good.text, good.remedy) == ("cl100k_base loads", "")
     assert "TIKTOKEN_CACHE_DIR" in bad.remedy
+
+
+def test_the_vocabulary_that_tiktoken_keeps_is_emptied(monkeypatch):
+    class Ranks(dict):
+        """A plain dict allows no weak reference."""
+
+    given = []
+
+    def tiny():
+        ranks = Ranks({b"a": 0, b"b": 1, b"ab": 2})
+        given.append(weakref.ref(ranks))
+        return {"name": "tiny", "pat_str": ".+", "mergeable_ranks": ranks, "special_tokens": {}}
+
+    monkeypatch.setitem(ENCODING_CONSTRUCTORS, "tiny", tiny)
+    tokenizer = Tokenizer("tiny")
+    tokenizer.start()
+    tokenizer.wait(60)
+    assert tokenizer.count("ababa") == 3
+    assert given[0]() == {}, "if it is None, tiktoken no longer keeps it, and `get_encoding` will do"
