@@ -37,7 +37,8 @@ class Connections:
     """Lends each request a client of its own.
 
     httpx's pool looks at every connection whenever a request starts or ends, which costs seconds with
-    hundreds of streams. A stack of clients with one connection each keeps that cost flat.
+    hundreds of streams. With a limit on idle connections it is quicker, but reuses hardly any once more
+    than that many are open. A stack of clients with one connection each has neither fault.
     """
 
     def __init__(self) -> None:
