@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
-from bot.cards import Card
-from bot.platform import Trail
+from bot.domain.cards import Card
+from bot.ports.platform import Trail
 
 Part = TypeVar("Part")
 

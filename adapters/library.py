@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from adapters.files.plain import decode_text
-from bot.checks import Finding
-from bot.errors import ToolError
-from bot.resources import Skill, WorkspaceFile
-from bot.text import one_line, storable
+from bot.domain.errors import ToolError
+from bot.domain.findings import Finding
+from bot.domain.text import one_line, storable
+from bot.ports.library import Skill, WorkspaceFile
 
 WORKSPACE_SUFFIXES = (".md", ".markdown", ".txt")
 WORKSPACE_BYTES = 200_000  # all files together, since they are in every request

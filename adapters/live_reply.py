@@ -5,7 +5,7 @@ import logging
 from typing import Protocol
 
 from adapters.patience import NotNow, persist, wait_for_signal
-from bot.cards import Card
+from bot.domain.cards import Card
 
 logger = logging.getLogger(__name__)
 

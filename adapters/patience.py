@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 
-from bot.errors import LongthreadError
+from bot.domain.errors import LongthreadError
 
 FIRST_PAUSE_SECONDS = 0.5
 

@@ -9,7 +9,7 @@ from statistics import median
 from sqlalchemy import insert
 
 from benchmarks.rig import add_old_conversations, entry_row, memory_mb, report, running
-from bot.settings import Limits
+from bot.domain.settings import Limits
 from storage import tables
 from tests.support import documents
 from tests.support.bot import is_summary

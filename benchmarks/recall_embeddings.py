@@ -9,7 +9,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from adapters.llm.embeddings import EmbeddingClient
-from bot.settings import Endpoint
+from bot.domain.settings import Endpoint
 
 MODEL = "all-MiniLM-L6-v2"
 REPOSITORY = f"Xenova/{MODEL}"  # the ONNX export of the sentence-transformers model

@@ -21,7 +21,7 @@ from statistics import mean
 
 from benchmarks.recall_embeddings import MODEL, served
 from benchmarks.recall_setting import TOKENS, add_options, append, loaded_counter, new_database
-from bot.log import Entry, Kind
+from bot.domain.conversation import Entry, Kind
 from bot.recall import Recall
 from storage.search import SqlArchive
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adapters.llm.tokenizer import Tokenizer
 from benchmarks.rig import seed_tokenizer
-from bot.events import Place
+from bot.domain.events import Place
 from storage.conversations import Conversations
 from storage.database import Database, sqlite_url
 from storage.log import Log

@@ -15,7 +15,7 @@ import time
 from itertools import accumulate, product
 
 from benchmarks.recall_setting import TOKENS, add_options, append, loaded_counter, new_database
-from bot.log import Entry, Kind
+from bot.domain.conversation import Entry, Kind
 from bot.recall import Recall
 from bot.recall.vocabulary import STOP_WORDS
 from storage.search import SqlArchive

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
-from bot.errors import LongthreadError
+from bot.domain.errors import LongthreadError
 from longthread.config import Config
 from longthread.config_file import ConfigError, load_config
 from longthread.init import init
@@ -124,7 +124,7 @@ def report(
     until: Day = None,
 ) -> None:
     """Show usage and cost by person, channel, model and day."""
-    from bot.usage import GROUPINGS, Scope
+    from bot.domain.usage import GROUPINGS, Scope
     from longthread.report import PRINTERS, lines_of
 
     settings = _load(config)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, SecretStr
 from adapters.matrix.settings import MatrixSettings
 from adapters.mcp.settings import McpServer
 from adapters.slack.settings import SlackSettings
-from bot.settings import AnyCase, Folder, Name, Section, Settings
+from bot.domain.settings import AnyCase, Folder, Name, Section, Settings
 
 LogFormat = Literal["text", "json"]
 

@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.errors import LongthreadError
+from bot.domain.errors import LongthreadError
 from longthread.config import Config
 from longthread.config_rules import Fault, Place, broken_rules, did_you_mean
 

@@ -10,9 +10,9 @@ from adapters.library import FileLibrary
 from adapters.llm import checks as llm
 from adapters.llm.embeddings import embedding_endpoint
 from adapters.llm.tokenizer import Tokenizer
-from bot.checks import Finding
-from bot.context.gauge import Gauge
-from bot.text import one_line
+from bot.context.limits import Gauge
+from bot.domain.findings import Finding
+from bot.domain.text import one_line
 from longthread.config import Config
 from storage import checks as storage
 

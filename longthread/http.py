@@ -9,8 +9,8 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot import metrics
-from bot.errors import LongthreadError, StorageError
-from bot.store import Store
+from bot.domain.errors import LongthreadError, StorageError
+from bot.ports.store import Store
 from longthread.config import Server
 
 logger = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ import typer
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from adapters.matrix.settings import MatrixSettings
-from bot.settings import Model
+from bot.domain.settings import Model
 from longthread.config_template import MatrixAccount, config_text
 from longthread.presets import PRESETS, Preset
 

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from bot.figures import money
-from bot.usage import Grouping, Scope
+from bot.domain.usage import Grouping, Scope
+from bot.wording.formatting import money
 from storage.database import Database
 from storage.ledger import Ledger
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.errors import StorageError
-from bot.settings import Cleanup
-from bot.store import Store
+from bot.domain.errors import StorageError
+from bot.domain.settings import Cleanup
+from bot.ports.store import Store
 from longthread.cron import cron_trigger
 
 logger = logging.getLogger(__name__)

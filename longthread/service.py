@@ -19,10 +19,10 @@ from adapters.llm.embeddings import EmbeddingClient, embedding_endpoint
 from adapters.llm.tokenizer import Tokenizer
 from adapters.mcp.servers import McpServers
 from bot.context.calibration import Calibration
-from bot.errors import StorageError
+from bot.domain.errors import StorageError
+from bot.inbox.receiver import FrontDesk
+from bot.jobs.services import Services
 from bot.recall import Recall
-from bot.reception import FrontDesk
-from bot.services import Services
 from bot.wording import language
 from longthread.config import Config
 from longthread.http import serving

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 
-from bot.dispatcher import Dispatcher
-from bot.platform import Platform
-from bot.services import Services
+from bot.inbox.dispatcher import Dispatcher
+from bot.jobs.services import Services
+from bot.ports.platform import Platform
 from storage.ownership import Ownership
 
 logger = logging.getLogger(__name__)

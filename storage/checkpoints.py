@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.log import Checkpoint, Conversation
+from bot.domain.conversation import Checkpoint, Conversation
 from storage.conversations import past_doomed
 from storage.tables import checkpoints, conversations
 

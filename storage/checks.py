@@ -2,8 +2,8 @@
 
 from sqlalchemy import func, select
 
-from bot.checks import Finding
-from bot.errors import StorageError
+from bot.domain.errors import StorageError
+from bot.domain.findings import Finding
 from storage.database import Database
 from storage.migrate import NewerSchema, known_revisions, stored_revision
 

@@ -22,9 +22,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.events import Place, key_of
-from bot.log import Anchor, Conversation, Kind
-from bot.platform import KnownThread
+from bot.domain.conversation import Anchor, Conversation, Kind
+from bot.domain.events import Place, key_of
+from bot.ports.platform import KnownThread
 from storage.database import upsert_for
 from storage.tables import checkpoints, conversations, entries, inbox
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from sqlalchemy import Table, func, insert, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.errors import Refusal
+from bot.domain.errors import Refusal
 from storage import tables
 from storage.database import Database
 from storage.migrate import opened

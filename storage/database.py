@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from bot.errors import StorageError
+from bot.domain.errors import StorageError
 from storage.postgresql import postgresql_engine
 from storage.sqlite import begin, sqlite_engine
 

@@ -9,8 +9,8 @@ from pydantic import Field, TypeAdapter
 from sqlalchemy import bindparam, exists, func, null, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.store import Backlog
-from bot.tasks import Claim, Lane, Progress, Task, sender_of
+from bot.domain.tasks import Claim, Lane, Progress, Task, sender_of
+from bot.ports.store import Backlog
 from storage.database import insert_new, upsert
 from storage.tables import inbox
 

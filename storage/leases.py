@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Double, Insert, Row, and_, bindparam, exists, or_, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.errors import LeaseLost
-from bot.tasks import Claim, Lane, Lease
+from bot.domain.errors import LeaseLost
+from bot.domain.tasks import Claim, Lane, Lease
 from storage.conversations import conversation_of
 from storage.database import NOW, insert_new
 from storage.inbox import PROGRESS, TASK, WAITING

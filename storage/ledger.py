@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Insert, Select, bindparam, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.log import Conversation
-from bot.usage import Call, Group, Grouping, Scope, Totals, day_of
+from bot.domain.conversation import Conversation
+from bot.domain.usage import Call, Group, Grouping, Scope, Totals, day_of
 from storage.database import upsert_for
 from storage.tables import calls, totals
 

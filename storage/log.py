@@ -21,8 +21,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.llm import Image, ToolCall
-from bot.log import RESULTS, WORTH_SETTING_ASIDE, Conversation, Entry, Kind
+from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Conversation, Entry, Kind
+from bot.domain.llm import Image, ToolCall
 from storage.conversations import past_doomed
 from storage.search import forget
 from storage.tables import conversations, entries

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exc, func, inspect, select, text
 
-from bot.errors import LongthreadError
+from bot.domain.errors import LongthreadError
 from storage.database import Database
 
 MIGRATIONS = Path(__file__).with_name("migrations")

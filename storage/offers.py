@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Select, exists, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.offers import Offer, Terms
+from bot.domain.button_sets import Offer, Terms
 from storage.conversations import in_channel
 from storage.database import upsert
 from storage.tables import conversations, offers

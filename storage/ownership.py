@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from bot.errors import StorageError
+from bot.domain.errors import StorageError
 from storage.database import Database
 from storage.leases import Leases
 from storage.roles import Roles

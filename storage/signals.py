@@ -8,7 +8,7 @@ from weakref import WeakSet
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.store import Signal
+from bot.ports.store import Signal
 from storage.database import Database
 
 logger = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.errors import StorageError
-from bot.store import Signal
-from bot.tasks import Lease
+from bot.domain.errors import StorageError
+from bot.domain.tasks import Lease
+from bot.ports.store import Signal
 from storage import cleanup
 from storage.checkpoints import Checkpoints
 from storage.conversations import Conversations

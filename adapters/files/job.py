@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from bot.errors import Refusal
+from bot.domain.errors import Refusal
 from bot.wording import Sentence
 
 

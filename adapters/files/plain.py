@@ -2,7 +2,7 @@
 
 import webencodings
 
-from bot.text import storable
+from bot.domain.text import storable
 
 
 def decode_text(data: bytes) -> str:

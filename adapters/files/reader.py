@@ -10,12 +10,12 @@ from pathlib import PurePath
 from subprocess import DEVNULL, PIPE
 
 from adapters.files.job import Job, Outcome, as_line
-from bot.errors import Refusal
-from bot.events import File
-from bot.llm import Image
-from bot.resources import Picture
-from bot.settings import Limits
-from bot.text import one_line, storable
+from bot.domain.errors import Refusal
+from bot.domain.events import File
+from bot.domain.llm import Image
+from bot.domain.settings import Limits
+from bot.domain.text import one_line, storable
+from bot.ports.files import Picture
 from bot.wording import files as wording
 from bot.wording import language
 

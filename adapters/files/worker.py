@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from adapters.files.job import Job, Outcome, as_line
 from adapters.files.plain import decode_text
-from bot.errors import Refusal
+from bot.domain.errors import Refusal
 from bot.wording import Sentence, language
 from bot.wording import files as wording
 

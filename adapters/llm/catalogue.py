@@ -4,9 +4,9 @@ import asyncio
 from typing import Any
 
 from adapters.llm.connections import Connections
-from bot.errors import ModelError
-from bot.llm import Json
-from bot.settings import Endpoint
+from bot.domain.errors import ModelError
+from bot.domain.llm import Json
+from bot.domain.settings import Endpoint
 
 _SECONDS = 10
 _Keys = tuple[str | int, ...]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from adapters.llm.draft import Complaint, Draft, mended, sendable_arguments, tool_calls
 from adapters.llm.fields import data_url
-from bot.llm import ChatMessage, Json, Request, ToolCall, Usage
+from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/chat/completions"
 

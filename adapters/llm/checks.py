@@ -11,10 +11,10 @@ from adapters.llm.client import ModelClient
 from adapters.llm.connections import Connections
 from adapters.llm.embeddings import EmbeddingClient
 from adapters.llm.tokenizer import Tokenizer
-from bot.checks import Finding
-from bot.errors import Cause, ModelError, Overflow
-from bot.llm import ChatMessage, Request, ToolSpec
-from bot.settings import Endpoint, Model
+from bot.domain.errors import Cause, ModelError, Overflow
+from bot.domain.findings import Finding
+from bot.domain.llm import ChatMessage, Request, ToolSpec
+from bot.domain.settings import Endpoint, Model
 
 _ANSWER_SECONDS = 120
 _TOKENIZER_SECONDS = 20

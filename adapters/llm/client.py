@@ -17,8 +17,8 @@ from adapters.llm.connections import Connections, read_json
 from adapters.llm.draft import Complaint, Draft
 from adapters.llm.failures import Passing, failure
 from adapters.llm.fields import effort_fields, merged
-from bot.errors import Cause, ModelError
-from bot.llm import Completion, Json, Request
+from bot.domain.errors import Cause, ModelError
+from bot.domain.llm import Completion, Json, Request
 
 log = logging.getLogger(__name__)
 

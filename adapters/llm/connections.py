@@ -13,9 +13,9 @@ import httpcore  # noqa: F401  # httpx would import it in the middle of the firs
 import httpx
 
 from adapters.llm.failures import failure, scrubbed
-from bot.errors import Cause, ModelError
-from bot.llm import Json
-from bot.settings import Endpoint
+from bot.domain.errors import Cause, ModelError
+from bot.domain.llm import Json
+from bot.domain.settings import Endpoint
 
 CONNECT_SECONDS = 10
 _SPARE_CONNECTIONS = 20

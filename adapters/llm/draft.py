@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
-from bot.llm import Json, ToolCall, Usage
-from bot.text import storable
+from bot.domain.llm import Json, ToolCall, Usage
+from bot.domain.text import storable
 
 _OPEN, _CLOSE = "<think>", "</think>"
 

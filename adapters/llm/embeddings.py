@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 
 from adapters.llm.connections import Connections
-from bot.errors import Cause, ModelError
-from bot.settings import Endpoint, Settings
+from bot.domain.errors import Cause, ModelError
+from bot.domain.settings import Endpoint, Settings
 
 DEADLINE_SECONDS = 60
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
-from bot.errors import Cause, ModelError, Overflow
-from bot.llm import Json
-from bot.settings import Endpoint
-from bot.text import one_line, storable
+from bot.domain.errors import Cause, ModelError, Overflow
+from bot.domain.llm import Json
+from bot.domain.settings import Endpoint
+from bot.domain.text import one_line, storable
 
 _DETAIL_CHARACTERS = 300
 

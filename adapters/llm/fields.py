@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Callable
 
-from bot.llm import Image, Json, Request
+from bot.domain.llm import Image, Json, Request
 
 
 def effort_fields(request: Request, usual: Callable[[str], Json]) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 
 from adapters.llm.draft import Complaint, Draft, sendable_arguments, tool_calls
 from adapters.llm.fields import data_url
-from bot.llm import ChatMessage, Json, Request, ToolCall, Usage
+from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/responses"
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from bot.commands.parsing import parse_command
-from bot.events import Change, Event, Message
+from bot.domain.events import Change, Event, Message
 
 _MENTION_SECONDS = 300  # how soon a mention must follow a file to be about it
 _FILE_SECONDS = 15  # how soon a file must follow a mention; uploading it takes a while

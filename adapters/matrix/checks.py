@@ -7,7 +7,7 @@ from adapters.matrix.fields import list_at, text_at
 from adapters.matrix.identity import Identity
 from adapters.matrix.login import LoginRefused, Vault, log_in
 from adapters.matrix.settings import MatrixSettings
-from bot.checks import Finding
+from bot.domain.findings import Finding
 
 _SUBJECT = "Matrix"
 _SECONDS = 10

@@ -12,8 +12,8 @@ from nio import AsyncClient, AsyncClientConfig
 from nio.store import SqliteStore
 
 from adapters.matrix.fields import Json, text_at
-from bot.errors import LongthreadError
-from bot.text import one_line
+from bot.domain.errors import LongthreadError
+from bot.domain.text import one_line
 
 logging.getLogger("nio").setLevel(logging.CRITICAL)  # it quotes the events that it finds fault with
 

@@ -16,8 +16,8 @@ from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
 from adapters.matrix.typing_notices import TypingNotices
 from adapters.patience import NotNow, persist
-from bot.errors import StorageError
-from bot.platform import Notebook, Reception
+from bot.domain.errors import StorageError
+from bot.ports.platform import Notebook, Reception
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.text import storable
+from bot.domain.text import storable
 
 Json = dict[str, Any]
 

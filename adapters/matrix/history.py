@@ -8,7 +8,7 @@ from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import ENCRYPTED, Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import Parser
-from bot.events import Change, Message
+from bot.domain.events import Change, Message
 
 MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", "m.room.redaction"]
 PAGE_EVENTS = 100

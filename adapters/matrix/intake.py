@@ -11,8 +11,8 @@ from adapters.matrix.locked import Locked, LockedMessages
 from adapters.matrix.parsing import Parser, replied_to
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
-from bot.events import Message, Unreadable
-from bot.platform import Reception
+from bot.domain.events import Message, Unreadable
+from bot.ports.platform import Reception
 from bot.wording import matrix as wording
 
 _REMEMBERED_NOTICES = 1000

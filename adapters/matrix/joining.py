@@ -11,7 +11,7 @@ from adapters.matrix.parsing import PLATFORM
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from adapters.patience import wait_for_signal
-from bot.platform import Reception
+from bot.ports.platform import Reception
 from bot.wording import matrix as wording
 
 logger = logging.getLogger(__name__)

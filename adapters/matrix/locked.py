@@ -4,7 +4,7 @@ import json
 from dataclasses import astuple, dataclass
 from time import monotonic
 
-from bot.platform import Notebook
+from bot.ports.platform import Notebook
 
 PATIENCE_SECONDS = 30.0
 _MOST = 500

@@ -10,7 +10,7 @@ from pathlib import Path
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.fields import text_at
 from adapters.matrix.settings import MatrixSettings
-from bot.errors import LongthreadError
+from bot.domain.errors import LongthreadError
 
 
 class LoginRefused(LongthreadError):

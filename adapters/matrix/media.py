@@ -17,8 +17,8 @@ from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
 from adapters.matrix.outbox import Outbox, placed
 from adapters.patience import NotNow
-from bot.errors import Refusal, Undeliverable
-from bot.events import File, Place
+from bot.domain.errors import Refusal, Undeliverable
+from bot.domain.events import File, Place
 from bot.wording import files
 from bot.wording import matrix as wording
 

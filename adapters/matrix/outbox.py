@@ -13,8 +13,8 @@ from adapters.matrix.fields import Json, text_at
 from adapters.matrix.rooms import Room, Rooms
 from adapters.pacing import Pacer
 from adapters.patience import NotNow
-from bot.errors import Undeliverable
-from bot.events import Place
+from bot.domain.errors import Undeliverable
+from bot.domain.events import Place
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from adapters.matrix.fields import Json, object_at, related, text_at
 from adapters.matrix.mentions import Addressee
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import MatrixSettings
-from bot.events import Change, File, Message, Person, Place, Press
-from bot.text import one_line
+from bot.domain.events import Change, File, Message, Person, Place, Press
+from bot.domain.text import one_line
 
 PLATFORM = "matrix"
 _TEXTS = ("m.text", "m.emote", "m.location")  # m.notice is what bots send

@@ -12,8 +12,8 @@ from adapters.matrix.media import USUAL_UPLOAD_LIMIT
 from adapters.matrix.parsing import PLATFORM, Parser
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.settings import MatrixSettings
-from bot.events import File, Message, Person, Place
-from bot.platform import Notebook, Reception, Reply, Trail
+from bot.domain.events import File, Message, Person, Place
+from bot.ports.platform import Notebook, Reception, Reply, Trail
 
 logger = logging.getLogger(__name__)
 

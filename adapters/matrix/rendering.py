@@ -9,8 +9,8 @@ from html import escape
 from adapters.matrix.fields import Json
 from adapters.matrix.markup import link_html, markdown_html, text_html, unpinging
 from adapters.splitting import split_markdown
-from bot.cards import Button, Card, Row
-from bot.text import one_line, storable
+from bot.domain.cards import Button, Card, Row
+from bot.domain.text import one_line, storable
 from bot.wording import matrix as wording
 
 # An event may have 65,536 bytes. Encryption adds a third, and an edit its short fallback.

@@ -6,9 +6,9 @@ from adapters.edited_messages import EditedMessages
 from adapters.live_reply import LiveReply
 from adapters.matrix.outbox import Outbox, Unanswered, placed
 from adapters.matrix.rendering import Part, Renderer
-from bot.cards import Card
-from bot.events import Place
-from bot.platform import Trail
+from bot.domain.cards import Card
+from bot.domain.events import Place
+from bot.ports.platform import Trail
 
 # Every edit is an event for good, and Synapse by default allows ten before it slows to one in five
 # seconds. At this pace an answer of any length leaves enough for its final text.

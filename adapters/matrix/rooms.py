@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from adapters.matrix.fields import Json, list_at, text_at
 from adapters.matrix.settings import MatrixSettings
-from bot.platform import Notebook
+from bot.ports.platform import Notebook
 
 STATE_TYPES = [
     "m.room.create",

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
-from bot.settings import Section, Url
+from bot.domain.settings import Section, Url
 
 
 def _shaped(pattern: str, example: str) -> AfterValidator:

@@ -14,8 +14,8 @@ from adapters.matrix.joining import Joining
 from adapters.matrix.locked import LockedMessages
 from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
 from adapters.matrix.settings import MatrixSettings
-from bot.errors import StorageError
-from bot.platform import Notebook, Reception
+from bot.domain.errors import StorageError
+from bot.ports.platform import Notebook, Reception
 
 logger = logging.getLogger(__name__)
 

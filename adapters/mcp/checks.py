@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from adapters.mcp.servers import INSTALL_SDK, McpServers, has_sdk
 from adapters.mcp.settings import McpServer
-from bot.checks import Finding
-from bot.text import one_line
+from bot.domain.findings import Finding
+from bot.domain.text import one_line
 
 if TYPE_CHECKING:
     from adapters.mcp.connection import Connection

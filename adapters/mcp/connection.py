@@ -15,9 +15,9 @@ from mcp_types import CallToolResult, Tool, ToolListChangedNotification
 from adapters.mcp.results import result_text
 from adapters.mcp.settings import McpServer
 from adapters.mcp.transports import Unavailable, open_transport
-from bot.errors import ToolError
-from bot.llm import Json
-from bot.text import storable
+from bot.domain.errors import ToolError
+from bot.domain.llm import Json
+from bot.domain.text import storable
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
 
 from adapters.mcp.settings import McpServer
-from bot.errors import ToolError
-from bot.llm import Json, ToolSpec
-from bot.resources import RemoteTool
-from bot.text import one_line, storable
+from bot.domain.errors import ToolError
+from bot.domain.llm import Json, ToolSpec
+from bot.domain.text import one_line, storable
+from bot.ports.tool_servers import RemoteTool
 
 if TYPE_CHECKING:
     from adapters.mcp.connection import Connection

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from bot.settings import Folder, Name, Section
+from bot.domain.settings import Folder, Name, Section
 
 
 class McpServer(Section):

@@ -19,7 +19,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from adapters.patience import NotNow
 from adapters.slack.budget import Budget
 from adapters.slack.settings import SlackSettings
-from bot.errors import LongthreadError
+from bot.domain.errors import LongthreadError
 
 Json = dict[str, Any]
 

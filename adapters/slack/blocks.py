@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from adapters.slack.api import Json
 from adapters.slack.markup import defused, escaped
 from adapters.splitting import split_markdown, without_code
-from bot.cards import Card, Row
-from bot.text import one_line, storable
+from bot.domain.cards import Card, Row
+from bot.domain.text import one_line, storable
 
 PRESS = "press"  # starts the action id of a card's button
 

@@ -15,10 +15,10 @@ from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
 from adapters.slack.stream import Stream
 from adapters.slack.trail import SlackTrail
-from bot.cards import Card
-from bot.errors import StorageError, Undeliverable
-from bot.events import Person, Place
-from bot.platform import Trail
+from bot.domain.cards import Card
+from bot.domain.errors import StorageError, Undeliverable
+from bot.domain.events import Person, Place
+from bot.ports.platform import Trail
 
 logger = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.history import next_cursor, read_page
 from adapters.slack.incoming import NAME, Incoming, place_of
-from bot.errors import StorageError
-from bot.events import Place
-from bot.platform import Notebook, Reception
+from bot.domain.errors import StorageError
+from bot.domain.events import Place
+from bot.ports.platform import Notebook, Reception
 
 logger = logging.getLogger(__name__)
 

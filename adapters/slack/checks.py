@@ -6,7 +6,7 @@ from adapters.patience import NotNow
 from adapters.slack.api import SlackApi, SlackError, outcome
 from adapters.slack.manifest import scopes
 from adapters.slack.settings import SlackSettings
-from bot.checks import Finding
+from bot.domain.findings import Finding
 
 
 async def check(settings: SlackSettings) -> list[Finding]:

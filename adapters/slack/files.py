@@ -13,8 +13,8 @@ from adapters.patience import NotNow
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.people import LOOKUP_SECONDS
 from adapters.slack.settings import SlackSettings
-from bot.errors import Refusal
-from bot.events import File, Place
+from bot.domain.errors import Refusal
+from bot.domain.events import File, Place
 from bot.wording import slack as wording
 from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED, TOO_LARGE
 

@@ -4,7 +4,7 @@ import re
 from collections import deque
 
 from adapters.slack.api import Json, SlackApi
-from bot.events import Place
+from bot.domain.events import Place
 
 _PAGE = 999
 

@@ -8,7 +8,7 @@ from adapters.slack.api import Identity, Json
 from adapters.slack.files import Files
 from adapters.slack.people import People
 from adapters.slack.settings import SlackSettings
-from bot.events import Change, Message, Person, Place
+from bot.domain.events import Change, Message, Person, Place
 
 NAME = "slack"
 

@@ -16,8 +16,8 @@ from adapters.slack.people import LOOKUP_SECONDS, People
 from adapters.slack.slash import typed_command
 from adapters.slack.working import session_status
 from bot.commands.parsing import parse_command
-from bot.events import Message, Person, Place, Press
-from bot.platform import Reception
+from bot.domain.events import Message, Person, Place, Press
+from bot.ports.platform import Reception
 from bot.wording import slack as wording
 
 _OFFERED_THREADS = 8

@@ -1,7 +1,7 @@
 """Addresses of messages, made without asking Slack."""
 
 from adapters.slack.history import is_timestamp
-from bot.events import Place
+from bot.domain.events import Place
 
 
 def permalink(workspace_url: str, place: Place, message_id: str) -> str:

@@ -16,9 +16,9 @@ from adapters.slack.api import SILENT, Identity, Json
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.interactions import Interactions
 from adapters.slack.settings import SlackSettings
-from bot.errors import StorageError
-from bot.events import Place
-from bot.platform import Reception
+from bot.domain.errors import StorageError
+from bot.domain.events import Place
+from bot.ports.platform import Reception
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from adapters.slack.api import Json
 from adapters.slack.blocks import button, plain_text, rich_text, run
 from adapters.slack.markup import escaped
-from bot.platform import KnownThread
-from bot.text import one_line
+from bot.domain.text import one_line
+from bot.ports.platform import KnownThread
 from bot.wording import slack as wording
 
 CHOICE = "choice"  # starts the action id in the thread chooser

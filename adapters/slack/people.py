@@ -9,8 +9,8 @@ from adapters.patience import NotNow
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.settings import SlackSettings
-from bot.events import Person
-from bot.text import one_line
+from bot.domain.events import Person
+from bot.domain.text import one_line
 
 logger = logging.getLogger(__name__)
 

@@ -25,8 +25,8 @@ from adapters.slack.people import People
 from adapters.slack.settings import SlackSettings
 from adapters.slack.socket_mode import SocketMode
 from adapters.slack.working import WorkingSigns
-from bot.events import File, Message, Person, Place
-from bot.platform import Notebook, Reception, Reply, Trail
+from bot.domain.events import File, Message, Person, Place
+from bot.ports.platform import Notebook, Reception, Reply, Trail
 
 logger = logging.getLogger(__name__)
 

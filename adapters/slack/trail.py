@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.history import is_timestamp, latest_messages
-from bot.events import Place
-from bot.platform import Trail
+from bot.domain.events import Place
+from bot.ports.platform import Trail
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from adapters.patience import NotNow, wait_for_signal
 from adapters.slack.api import Json, SlackApi, SlackError, Unsure
 from adapters.slack.background import Background
 from adapters.slack.history import is_timestamp
-from bot.events import Message, Place
+from bot.domain.events import Message, Place
 
 SET_STATUS = "agents.sessions.setStatus"
 DELAY_SECONDS = 0.5  # a quick answer needs no sign

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from bot.answer import Answer, begin_answer
-from bot.cards import Card
 from bot.commands.registry import command
-from bot.errors import Refusal
-from bot.events import Message
-from bot.job import Job
-from bot.log import Kind
-from bot.tasks import Lane
+from bot.domain.cards import Card
+from bot.domain.conversation import Kind
+from bot.domain.errors import Refusal
+from bot.domain.events import Message
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
+from bot.turns.answer import Answer, begin_answer
 from bot.wording import turns as words
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from bot.cards import Card
 from bot.commands.registry import command
 from bot.compaction import cards
 from bot.compaction.compactor import Compactor
 from bot.compaction.plan import cut_before_last_turn
-from bot.errors import Refusal, SummaryError
-from bot.job import Job
-from bot.tasks import Lane
+from bot.domain.cards import Card
+from bot.domain.errors import Refusal, SummaryError
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
 from bot.wording import compaction as words
 
 _FOCUS_CHARACTERS = 500

@@ -2,11 +2,11 @@
 
 import time
 
-from bot import buttons
-from bot.cards import YES, Button, Card
 from bot.commands.registry import command
-from bot.job import Job
-from bot.tasks import Lane
+from bot.domain.cards import YES, Button, Card
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
+from bot.wording import buttons
 from bot.wording import commands as words
 
 

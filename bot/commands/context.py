@@ -1,14 +1,14 @@
 """Showing what fills the context."""
 
-from bot.cards import Button, Card, Row
 from bot.commands.parsing import plain
 from bot.commands.registry import command
+from bot.context.breakdown import Share, shares_of
 from bot.context.context import Context
-from bot.context.shares import Share, shares_of
-from bot.figures import bar
-from bot.job import Job
-from bot.tasks import Lane
+from bot.domain.cards import Button, Card, Row
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
 from bot.wording import context as words
+from bot.wording.formatting import bar
 
 _NAMED_IN_A_ROW = 30
 

@@ -1,13 +1,13 @@
 """Choosing how hard the model thinks."""
 
-from bot import buttons
-from bot.cards import Card, Row
 from bot.commands.parsing import plain
 from bot.commands.registry import command
-from bot.job import Job
-from bot.settings import EFFORTS
-from bot.tasks import Lane
-from bot.text import one_line
+from bot.domain.cards import Card, Row
+from bot.domain.settings import EFFORTS
+from bot.domain.tasks import Lane
+from bot.domain.text import one_line
+from bot.jobs.job import Job
+from bot.wording import buttons
 from bot.wording import models as words
 
 

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.cards import Card
 from bot.commands.registry import command
-from bot.errors import Refusal
-from bot.job import Job
-from bot.log import Checkpoint, Entry, Kind
-from bot.tasks import Lane
+from bot.domain.cards import Card
+from bot.domain.conversation import Checkpoint, Entry, Kind
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
 from bot.wording import memory as words
 
 _PAGE = 500

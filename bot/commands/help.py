@@ -1,9 +1,9 @@
 """The list of commands."""
 
-from bot.cards import Card, Row
 from bot.commands.registry import REGISTRY, command
-from bot.job import Job
-from bot.tasks import Lane
+from bot.domain.cards import Card, Row
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
 from bot.wording import commands as words
 
 

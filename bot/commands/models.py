@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from bot import buttons
-from bot.cards import YES, Button, Card, Row
 from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.compaction import cards
 from bot.compaction.compactor import Compactor
 from bot.compaction.plan import automatic_cut
 from bot.context.context import Context
-from bot.context.gauge import MOST_FIXED
-from bot.errors import Refusal, SummaryError
-from bot.job import Job
-from bot.settings import Model
-from bot.tasks import Lane
-from bot.text import one_line
+from bot.context.limits import MOST_FIXED
+from bot.domain.cards import YES, Button, Card, Row
+from bot.domain.errors import Refusal, SummaryError
+from bot.domain.settings import Model
+from bot.domain.tasks import Lane
+from bot.domain.text import one_line
+from bot.jobs.job import Job
+from bot.wording import buttons
 from bot.wording import compaction as compaction_words
 from bot.wording import models as words
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from bot.cards import Card, Row
 from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.context.counting import counted
-from bot.context.gauge import PINS
-from bot.errors import Refusal
-from bot.job import Job
-from bot.log import Entry, Kind
-from bot.tasks import Lane
-from bot.text import one_line
+from bot.context.limits import PINS
+from bot.domain.cards import Card, Row
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Lane
+from bot.domain.text import one_line
+from bot.jobs.job import Job
 from bot.wording import memory as words
 
 

@@ -1,11 +1,11 @@
 """Buttons, pressed or typed. A press that counts turns its job into the button's command."""
 
-from bot.cards import NO, YES, Button, Card
 from bot.commands.registry import REGISTRY, command
-from bot.errors import Refusal
-from bot.job import Job
-from bot.offers import Offer, state_of
-from bot.tasks import Choice, Command, Lane
+from bot.domain.button_sets import Offer, state_of
+from bot.domain.cards import NO, YES, Button, Card
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Choice, Command, Lane
+from bot.jobs.job import Job
 from bot.wording import commands as words
 
 _CARDS_SEARCHED = 20

@@ -1,12 +1,12 @@
 """Searching the conversation's originals."""
 
-from bot.cards import Card, Row
 from bot.commands.registry import command
-from bot.errors import Refusal
-from bot.job import Job
-from bot.tasks import Lane
-from bot.text import around, one_line
-from bot.usage import day_of
+from bot.domain.cards import Card, Row
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Lane
+from bot.domain.text import around, one_line
+from bot.domain.usage import day_of
+from bot.jobs.job import Job
 from bot.wording import memory as words
 
 _HITS = 8

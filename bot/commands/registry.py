@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from bot import budgets
-from bot.cards import Card
-from bot.errors import Refusal
-from bot.job import Job
-from bot.offers import Binding
-from bot.tasks import Command, Lane
+from bot.domain.button_sets import Binding
+from bot.domain.cards import Card
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Command, Lane
+from bot.jobs import budgets
+from bot.jobs.job import Job
 from bot.wording import Sentence
 from bot.wording import commands as words
 

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from bot.cards import Card, Row
 from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.context.counting import counted
-from bot.errors import Refusal
-from bot.job import Job
-from bot.log import Kind
-from bot.tasks import Lane
-from bot.text import one_line, storable
+from bot.domain.cards import Card, Row
+from bot.domain.conversation import Kind
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Lane
+from bot.domain.text import one_line, storable
+from bot.jobs.job import Job
 from bot.wording import tools as words
 
 

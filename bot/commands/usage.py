@@ -2,16 +2,16 @@
 
 import time
 
-from bot import budgets
-from bot.cards import Card, Row
 from bot.commands.parsing import plain
 from bot.commands.registry import command
-from bot.errors import Refusal
-from bot.figures import bill
-from bot.job import Job
-from bot.tasks import Lane
-from bot.usage import GROUPINGS, Scope, Totals, day_of
+from bot.domain.cards import Card, Row
+from bot.domain.errors import Refusal
+from bot.domain.tasks import Lane
+from bot.domain.usage import GROUPINGS, Scope, Totals, day_of
+from bot.jobs import budgets
+from bot.jobs.job import Job
 from bot.wording import usage as words
+from bot.wording.formatting import bill
 
 _LINES_IN_ONE_GROUPING = 31
 _LINES_IN_EACH_OF_ALL = 5

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot import prompts
-from bot.llm import Counter
-from bot.log import Checkpoint, Entry, Kind
+from bot.domain.conversation import Checkpoint, Entry, Kind
+from bot.ports.llm import Counter
+from bot.wording import prompts
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"

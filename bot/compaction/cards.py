@@ -1,10 +1,10 @@
 """What people see of a compaction: one message, edited in place."""
 
-from bot import buttons
-from bot.cards import Button, Card, Row
 from bot.context.context import Context
-from bot.figures import bar
+from bot.domain.cards import Button, Card, Row
+from bot.wording import buttons
 from bot.wording import compaction as words
+from bot.wording.formatting import bar
 
 
 def compacting(context: Context, done: float) -> Card:

@@ -10,13 +10,13 @@ from bot.compaction.plan import automatic_cut, cut_after_overflow, output_to_set
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.context.counting import NOTHING
-from bot.errors import Stopped, SummaryError
-from bot.indexing import index_later
-from bot.job import Job
-from bot.log import Checkpoint
-from bot.settings import Model
-from bot.store import Records
-from bot.tasks import Lane
+from bot.domain.conversation import Checkpoint
+from bot.domain.errors import Stopped, SummaryError
+from bot.domain.settings import Model
+from bot.domain.tasks import Lane
+from bot.jobs.indexing import index_later
+from bot.jobs.job import Job
+from bot.ports.store import Records
 from bot.wording import compaction as words
 
 

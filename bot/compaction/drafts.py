@@ -4,16 +4,17 @@ import logging
 import time
 from contextlib import suppress
 
-from bot import budgets, metrics
+from bot import metrics
 from bot.compaction.plan import draft_cut, wants_draft
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
-from bot.errors import Stopped, SummaryError
-from bot.indexing import index_later
-from bot.job import Job
-from bot.log import Checkpoint
-from bot.store import Records
-from bot.tasks import Draft, Lane
+from bot.domain.conversation import Checkpoint
+from bot.domain.errors import Stopped, SummaryError
+from bot.domain.tasks import Draft, Lane
+from bot.jobs import budgets
+from bot.jobs.indexing import index_later
+from bot.jobs.job import Job
+from bot.ports.store import Records
 
 logger = logging.getLogger(__name__)
 

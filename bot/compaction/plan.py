@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bot.context.context import Context
-from bot.context.gauge import DRAFT_FROM, KEPT, SUMMARY
-from bot.log import RESULTS, Entry, Kind
+from bot.context.limits import DRAFT_FROM, KEPT, SUMMARY
+from bot.domain.conversation import RESULTS, Entry, Kind
 
 _ENOUGH = 0.7  # of the limit: setting output aside must free this much, or it would soon be needed again
 

@@ -6,19 +6,19 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot import prompts
-from bot.calling import call_model, explain, record
 from bot.compaction import audit
 from bot.compaction.plan import groups_of
 from bot.context.context import Context
 from bot.context.counting import NOTHING, PER_MESSAGE, counted, ending, start_of
-from bot.context.gauge import SUMMARY
+from bot.context.limits import SUMMARY
 from bot.context.preamble import build_preamble
-from bot.errors import ModelError, Overflow, SummaryError
-from bot.job import Job
-from bot.log import Checkpoint, Entry, Kind
-from bot.settings import Model
+from bot.domain.conversation import Checkpoint, Entry, Kind
+from bot.domain.errors import ModelError, Overflow, SummaryError
+from bot.domain.settings import Model
+from bot.jobs.job import Job
+from bot.jobs.model_call import call_model, explain, record
 from bot.wording import compaction as words
+from bot.wording import prompts
 
 _MOST_WORDS = 1500
 _WORDS_PER_TOKEN = 0.5  # leaves a margin, since models count words badly

@@ -3,11 +3,11 @@
 import logging
 
 from bot.context.context import Context
-from bot.context.gauge import Gauge
-from bot.errors import Overflow
-from bot.log import Anchor
-from bot.settings import Compaction, Model
-from bot.store import Ledger
+from bot.context.limits import Gauge
+from bot.domain.conversation import Anchor
+from bot.domain.errors import Overflow
+from bot.domain.settings import Compaction, Model
+from bot.ports.store import Ledger
 
 logger = logging.getLogger(__name__)
 

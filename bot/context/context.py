@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot import prompts
 from bot.context.counting import NOTHING, PER_CALL, PER_MESSAGE, Ending
-from bot.context.gauge import SUMMARY, Gauge
+from bot.context.limits import SUMMARY, Gauge
 from bot.context.messages import messages_of
 from bot.context.preamble import Preamble
-from bot.llm import Request
-from bot.log import RESULTS, WORTH_SETTING_ASIDE, Checkpoint, Conversation, Entry, Kind
-from bot.settings import Effort, Model
+from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Checkpoint, Conversation, Entry, Kind
+from bot.domain.llm import Request
+from bot.domain.settings import Effort, Model
+from bot.wording import prompts
 
 _LEAST_PER_MESSAGE = 2
 _NOTE_TOKENS = 36  # of what stands in for output that was set aside, or for an image

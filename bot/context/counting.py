@@ -4,9 +4,9 @@ import asyncio
 import math
 from dataclasses import dataclass, replace
 
-from bot import prompts
-from bot.llm import Counter
-from bot.log import Entry
+from bot.domain.conversation import Entry
+from bot.ports.llm import Counter
+from bot.wording import prompts
 
 PER_MESSAGE = 4  # a role and its delimiters
 PER_CALL = 12  # an id, and the JSON around name and arguments

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from bot import prompts
 from bot.context.preamble import Preamble
-from bot.llm import ChatMessage
-from bot.log import RESULTS, Entry, Kind
-from bot.settings import Model
+from bot.domain.conversation import RESULTS, Entry, Kind
+from bot.domain.llm import ChatMessage
+from bot.domain.settings import Model
+from bot.wording import prompts
 
 
 def messages_of(

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from bot import prompts
 from bot.context.counting import PER_MESSAGE
-from bot.events import Place
-from bot.llm import Counter, ToolSpec
-from bot.resources import Library
-from bot.usage import day_of
+from bot.domain.events import Place
+from bot.domain.llm import ToolSpec
+from bot.domain.usage import day_of
+from bot.ports.library import Library
+from bot.ports.llm import Counter
+from bot.wording import prompts
 
 Section = Literal["system", "workspace", "skills", "environment", "tools"]
 _PER_TOOL = 10

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from statistics import median_low
 
-from bot.archive import STRIDE, Archive, Index, Position, Query, Scope
+from bot.ports.search import STRIDE, Archive, Index, Position, Query, Scope
 from bot.recall.question import Question
 from bot.recall.terms import date_term, speaker_term
 

@@ -7,9 +7,9 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.archive import STRIDE, Archive, Index, Scope
-from bot.errors import Cause, ModelError
-from bot.llm import Embedder
+from bot.domain.errors import Cause, ModelError
+from bot.ports.llm import Embedder
+from bot.ports.search import STRIDE, Archive, Index, Scope
 from bot.recall.vectors import Likeness, Vectors, packed
 
 logger = logging.getLogger(__name__)

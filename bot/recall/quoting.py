@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from bot.archive import Excerpt
-from bot.llm import Counter
-from bot.text import one_line
+from bot.domain.excerpts import Excerpt
+from bot.domain.text import one_line
+from bot.ports.llm import Counter
 
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
 

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bot.archive import STRIDE, Excerpt, Position
+from bot.domain.excerpts import Excerpt
+from bot.ports.search import STRIDE, Position
 from bot.recall.cues import substance
 from bot.recall.lookup import Matches
 from bot.recall.question import Question

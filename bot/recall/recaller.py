@@ -4,9 +4,10 @@ from bisect import bisect
 from datetime import UTC, datetime
 from itertools import accumulate, islice
 
-from bot.archive import Archive, Excerpt, Index, Position, Scope
-from bot.llm import Counter, Embedder
-from bot.log import Conversation
+from bot.domain.conversation import Conversation
+from bot.domain.excerpts import Excerpt
+from bot.ports.llm import Counter, Embedder
+from bot.ports.search import Archive, Index, Position, Scope
 from bot.recall.lookup import look_up
 from bot.recall.question import Question, read_question
 from bot.recall.quoting import quote

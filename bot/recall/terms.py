@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import Stemmer
 
-from bot.log import Kind
+from bot.domain.conversation import Kind
 from bot.recall.vocabulary import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
 
 BY_PEOPLE = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE)

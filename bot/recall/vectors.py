@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.archive import Position
+from bot.ports.search import Position
 
 _NEARBY = range(-3, 3)  # a passage is on the subject if one of the three before it or the two after it is
 _MOST_ALIKE = 200

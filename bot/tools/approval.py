@@ -5,14 +5,14 @@ import json
 import time
 from dataclasses import replace
 
-from bot import prompts
-from bot.cards import NO, YES, Button, Card
-from bot.errors import ToolError
-from bot.job import Job
-from bot.llm import Json
-from bot.offers import CLOSED, Offer
-from bot.store import Records
-from bot.text import storable
+from bot.domain.button_sets import CLOSED, Offer
+from bot.domain.cards import NO, YES, Button, Card
+from bot.domain.errors import ToolError
+from bot.domain.llm import Json
+from bot.domain.text import storable
+from bot.jobs.job import Job
+from bot.ports.store import Records
+from bot.wording import prompts
 from bot.wording import tools as words
 
 _MOST_CHARACTERS = 20_000  # nobody should approve what they cannot see

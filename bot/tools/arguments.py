@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.errors import ToolError
-from bot.llm import Json, ToolCall, ToolSpec
-from bot.text import one_line
+from bot.domain.errors import ToolError
+from bot.domain.llm import Json, ToolCall, ToolSpec
+from bot.domain.text import one_line
 
 
 def checked_arguments(call: ToolCall, tools: Sequence[ToolSpec]) -> Json:

@@ -1,10 +1,10 @@
 """The `recall` tool: searching the originals, and paging through a large one."""
 
-from bot import prompts
 from bot.context.counting import start_of
-from bot.errors import ToolError
-from bot.job import Job
-from bot.llm import Json
+from bot.domain.errors import ToolError
+from bot.domain.llm import Json
+from bot.jobs.job import Job
+from bot.wording import prompts
 
 _HITS = 8
 _LABEL_TOKENS = 50

@@ -3,21 +3,22 @@
 import asyncio
 import time
 
-from bot import metrics, prompts
+from bot import metrics
 from bot.context.context import Context
 from bot.context.counting import bounded
-from bot.context.gauge import EXCERPT, KEPT
-from bot.errors import Stopped, ToolError
-from bot.job import Job
-from bot.llm import Json, ToolCall
-from bot.log import Entry, Kind
-from bot.store import Records
-from bot.text import storable
-from bot.tools import activity, specs
+from bot.context.limits import EXCERPT, KEPT
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import Stopped, ToolError
+from bot.domain.llm import Json, ToolCall
+from bot.domain.text import storable
+from bot.jobs.job import Job
+from bot.ports.store import Records
+from bot.tools import call_list, specs
 from bot.tools.approval import Approvals
 from bot.tools.arguments import checked_arguments
 from bot.tools.recall import recall
 from bot.tools.subagent import delegate
+from bot.wording import prompts
 
 _ALL_RESULTS = 0.5  # of the line, for one step
 _MOST_CALLS = 32
@@ -27,7 +28,7 @@ class ToolRunner:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._approvals = Approvals(job)
-        self._activity = activity.Activity(job)
+        self._activity = call_list.Activity(job)
 
     async def run(self, context: Context, said: Entry, step: str = "") -> list[Entry]:
         """One result for each call, in their order."""
@@ -53,17 +54,17 @@ class ToolRunner:
 
     async def _result(self, context: Context, said: Entry, place: int, key: str, tokens: int) -> Entry:
         job, call = self._job, said.calls[place]
-        self._activity.note(key, call, activity.RUNNING)
+        self._activity.note(key, call, call_list.RUNNING)
         try:
             if place >= _MOST_CALLS:
                 raise ToolError(f"one step may make at most {_MOST_CALLS} calls")
-            text, state = await self._call(context, call, key, tokens), activity.DONE
+            text, state = await self._call(context, call, key, tokens), call_list.DONE
         except ToolError as error:
             metrics.ERRORS.labels("tool").inc()
-            text, state = f"Error: {error}", activity.FAILED
+            text, state = f"Error: {error}", call_list.FAILED
         except Stopped:  # the other calls keep their results, and the turn ends at its next step
             fate = prompts.MAY_HAVE_RUN if key in job.marks.begun else prompts.DID_NOT_RUN
-            text, state = f"Error: {fate}", activity.BROKEN_OFF
+            text, state = f"Error: {fate}", call_list.BROKEN_OFF
         self._activity.note(key, call, state)
         result = Entry(
             Kind.SUBAGENT if call.name == specs.DELEGATE.name else Kind.TOOL,

@@ -1,6 +1,6 @@
 """Our own tools, as models see them."""
 
-from bot.llm import Json, ToolSpec
+from bot.domain.llm import Json, ToolSpec
 
 
 def _object(properties: Json, *required: str) -> Json:

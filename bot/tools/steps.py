@@ -1,7 +1,7 @@
 """What bounds a turn with tools. Its sub-agents draw on the same steps."""
 
-from bot import budgets
-from bot.job import Job
+from bot.jobs import budgets
+from bot.jobs.job import Job
 
 
 async def take_step(job: Job) -> bool:

@@ -5,15 +5,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from itertools import count
 
-from bot import prompts
-from bot.calling import call_model, record
 from bot.compaction.plan import cuts_of
 from bot.context.context import Context
 from bot.context.counting import counted, ending
-from bot.errors import ModelError, ToolError
-from bot.job import Job
-from bot.log import Entry, Kind
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import ModelError, ToolError
+from bot.jobs.job import Job
+from bot.jobs.model_call import call_model, record
 from bot.tools.steps import take_step
+from bot.wording import prompts
 
 RunCalls = Callable[[Context, Entry, str], Awaitable[list[Entry]]]
 

@@ -1,6 +1,6 @@
 """Why a model gave no answer."""
 
-from bot.errors import Cause
+from bot.domain.errors import Cause
 from bot.wording import Sentence
 
 BY_CAUSE = {

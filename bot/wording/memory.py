@@ -1,6 +1,6 @@
 """Pins, recall and export."""
 
-from bot.log import Kind
+from bot.domain.conversation import Kind
 from bot.wording import Sentence
 
 PIN_HELP = Sentence("Keep text in every request, word for word", "让一段文字逐字保留在每次请求中")

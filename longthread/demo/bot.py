@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import Engine, create_engine, select
 
-from bot.events import key_of
+from bot.domain.events import key_of
 from longthread.demo.processes import Server, free_port
 from storage.database import sqlite_url
 from storage.tables import inbox

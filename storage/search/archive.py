@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 from sqlalchemy import BigInteger, bindparam, cast, delete, func, select, text, update
 
-from bot.archive import STRIDE, Excerpt, Index, Position, Query, Scope
-from bot.log import Conversation, Kind
+from bot.domain.conversation import Conversation, Kind
+from bot.domain.excerpts import Excerpt
+from bot.ports.search import STRIDE, Index, Position, Query, Scope
 from storage.database import Database, upsert
 from storage.search.engines import ABRIDGED, engine_of
 from storage.search.indexing import Indexer

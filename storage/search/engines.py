@@ -9,8 +9,8 @@ from typing import Any, Protocol
 from sqlalchemy import ColumnElement, Result, column, insert, literal, select, table, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.archive import STRIDE, Index, Position, Query, Scope
-from bot.log import RESULTS, WORTH_SETTING_ASIDE, Kind
+from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Kind
+from bot.ports.search import STRIDE, Index, Position, Query, Scope
 from storage.search.tables import passages
 
 # Of an entry `e`: a request does not carry its whole text.

@@ -13,12 +13,12 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import bindparam, case, exists, func, insert, select, update
 
-from bot.archive import Index
-from bot.log import Kind
-from bot.prompts import DELETED
+from bot.domain.conversation import Kind
+from bot.ports.search import Index
 from bot.recall.passages import Passage
 from bot.recall.passages import passages as cut
 from bot.recall.terms import labels, terms
+from bot.wording.prompts import DELETED
 from storage.database import Database, upsert
 from storage.search.engines import digester, engine_of
 from storage.search.tables import indexes, passages

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from adapters.library import FileLibrary
-from bot.errors import ToolError
-from bot.resources import Skill, WorkspaceFile
+from bot.domain.errors import ToolError
+from bot.ports.library import Skill, WorkspaceFile
 
 SKILL = "---\nname: Deploy\ndescription: Ships a release.\n---\n\n# Steps\n---\nTag it.\n"
 

@@ -7,8 +7,8 @@ import pytest
 from adapters.edited_messages import EditedMessages
 from adapters.live_reply import FIRST_PREVIEW_SECONDS, LiveReply
 from adapters.patience import NotNow
-from bot.cards import Card
-from bot.errors import LeaseLost, Undeliverable
+from bot.domain.cards import Card
+from bot.domain.errors import LeaseLost, Undeliverable
 from tests.support.matrix_adapter import Trail
 from tests.support.virtual_time import in_virtual_time, now
 

@@ -12,8 +12,8 @@ from adapters.matrix.reply import MatrixReply
 from adapters.matrix.rooms import Room
 from adapters.pacing import LESSON_SECONDS, Pacer
 from adapters.patience import NotNow
-from bot.cards import Card
-from bot.events import Place
+from bot.domain.cards import Card
+from bot.domain.events import Place
 from tests.support.matrix_adapter import Trail
 from tests.support.virtual_time import in_virtual_time, now
 

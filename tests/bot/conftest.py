@@ -27,7 +27,7 @@ class OrderlyChat(SlackChat):
 def chat(slack, monkeypatch):
     """The core is the same on every platform, and Slack's stand-in is the quickest to talk through."""
     # Midnight changes the system message and resets budgets, so it is always noon.
-    monkeypatch.setattr("bot.usage.UTC", timezone(timedelta(hours=12 - datetime.now(UTC).hour)))
+    monkeypatch.setattr("bot.domain.usage.UTC", timezone(timedelta(hours=12 - datetime.now(UTC).hour)))
     return OrderlyChat(slack)
 
 

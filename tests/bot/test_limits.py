@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from bot.budgets import period_of
-from bot.prompts import NO_TEXT
-from bot.settings import Budget
+from bot.domain.settings import Budget
+from bot.jobs.budgets import period_of
+from bot.wording.prompts import NO_TEXT
 from tests.support.bot import filler, is_summary, sqlite_only
 from tests.support.endpoint import Reply
 from tests.support.waiting import until

@@ -262,7 +262,7 @@ async def test_a_message_that_always_fails_is_set_aside(start, chat, opened, tal
         return usual(model, preamble, opening, entries, *rest)
 
     monkeypatch.setattr(context, "messages_of", allergic)
-    monkeypatch.setattr("bot.worker._PAUSE_SECONDS", 0)
+    monkeypatch.setattr("bot.inbox.worker._PAUSE_SECONDS", 0)
     await start()
     thread = await opened()
     await chat.say(thread, "Some poison")

@@ -9,7 +9,7 @@ import typer
 from typer.testing import CliRunner
 
 from adapters.llm.client import ModelClient
-from bot.llm import ChatMessage, Request
+from bot.domain.llm import ChatMessage, Request
 from longthread.config_file import load_config
 from longthread.init import init
 from longthread.presets import PRESETS

@@ -7,12 +7,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select, text
 
-from bot.errors import LeaseLost, LongthreadError
-from bot.events import Message, Person, Place, Unreadable
-from bot.log import Checkpoint, Entry, Kind
-from bot.reception import FrontDesk
-from bot.settings import Settings
-from bot.tasks import Lane, Notice
+from bot.domain.conversation import Checkpoint, Entry, Kind
+from bot.domain.errors import LeaseLost, LongthreadError
+from bot.domain.events import Message, Person, Place, Unreadable
+from bot.domain.settings import Settings
+from bot.domain.tasks import Lane, Notice
+from bot.inbox.receiver import FrontDesk
 from storage import tables
 from storage.checks import check
 from storage.database import Database

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from adapters.llm.tokenizer import Tokenizer
 from bot.context.context import Context
-from bot.context.gauge import Gauge
+from bot.context.limits import Gauge
 from bot.context.preamble import build_preamble
-from bot.events import Place
-from bot.llm import ToolCall
-from bot.log import Conversation, Entry, Kind
-from bot.settings import Compaction, Model
+from bot.domain.conversation import Conversation, Entry, Kind
+from bot.domain.events import Place
+from bot.domain.llm import ToolCall
+from bot.domain.settings import Compaction, Model
 from bot.tools.specs import RECALL
 
 COUNTER = Tokenizer("estimate")

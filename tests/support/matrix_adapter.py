@@ -8,8 +8,8 @@ import pytest
 
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
-from bot.errors import StorageError
-from bot.events import Person, Place
+from bot.domain.errors import StorageError
+from bot.domain.events import Person, Place
 from tests.support.matrix import team
 from tests.support.waiting import until
 

@@ -7,10 +7,10 @@ from itertools import count
 import pytest
 
 from adapters.llm.tokenizer import Tokenizer
-from bot.events import Place
-from bot.log import Entry, Kind
-from bot.prompts import DELETED
+from bot.domain.conversation import Entry, Kind
+from bot.domain.events import Place
 from bot.recall import Recall
+from bot.wording.prompts import DELETED
 from storage.conversations import Conversations
 from storage.database import Database
 from storage.log import Log

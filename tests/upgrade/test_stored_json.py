@@ -9,9 +9,9 @@ import json
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, text
 
-from bot.llm import ToolCall
-from bot.log import Anchor
-from bot.offers import Terms
+from bot.domain.button_sets import Terms
+from bot.domain.conversation import Anchor
+from bot.domain.llm import ToolCall
 from storage.database import sqlite_url
 from storage.inbox import PROGRESS, TASK
 from storage.migrate import opened

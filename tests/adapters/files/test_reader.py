@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from adapters.files.reader import AT_ONCE, AttachmentReader
-from bot.errors import Refusal
-from bot.events import File
-from bot.settings import Limits
+from bot.domain.errors import Refusal
+from bot.domain.events import File
+from bot.domain.settings import Limits
 from bot.wording import language
 from tests.support.documents import WORD_TYPE, image, pdf, pixel_bomb, scanned_pdf, word, word_bomb
 from tests.support.virtual_time import skip

@@ -1,8 +1,8 @@
 import pytest
 
 from adapters.llm.client import ModelClient
-from bot.llm import ChatMessage, Request
-from bot.settings import Model
+from bot.domain.llm import ChatMessage, Request
+from bot.domain.settings import Model
 
 
 @pytest.fixture

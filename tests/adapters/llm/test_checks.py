@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from adapters.llm.checks import check_embeddings, check_model
-from bot.settings import Endpoint, Model
+from bot.domain.settings import Endpoint, Model
 from tests.support.endpoint import Reply
 
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.llm import ChatMessage, Image, Usage
+from bot.domain.llm import ChatMessage, Image, Usage
 from tests.support.endpoint import Reply
 from tests.support.endpoint_wire import delta
 from tests.support.waiting import until

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from adapters.llm.connections import Connections
-from bot.settings import Model
+from bot.domain.settings import Model
 from tests.support.endpoint import Reply
 
 BODY = {"model": "large", "messages": [{"role": "user", "content": "Hello"}], "stream": True}

@@ -1,8 +1,8 @@
 import pytest
 
 from adapters.llm.embeddings import EmbeddingClient, embedding_endpoint
-from bot.errors import Cause, ModelError
-from bot.settings import Endpoint, Settings
+from bot.domain.errors import Cause, ModelError
+from bot.domain.settings import Endpoint, Settings
 from tests.support.endpoint import Reply
 
 

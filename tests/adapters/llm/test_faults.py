@@ -6,9 +6,9 @@ from email.utils import formatdate
 import pytest
 
 from adapters.llm.failures import failure
-from bot.errors import Cause, ModelError, Overflow
-from bot.llm import ChatMessage
-from bot.settings import Endpoint
+from bot.domain.errors import Cause, ModelError, Overflow
+from bot.domain.llm import ChatMessage
+from bot.domain.settings import Endpoint
 from longthread.demo.processes import free_port
 from tests.support.endpoint import Reply
 from tests.support.endpoint_wire import delta

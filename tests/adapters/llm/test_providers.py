@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.errors import Overflow
-from bot.llm import ChatMessage, ToolSpec, Usage
+from bot.domain.errors import Overflow
+from bot.domain.llm import ChatMessage, ToolSpec, Usage
 from tests.support.endpoint import Reply
 from tests.support.endpoint_wire import delta
 

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.errors import Cause, ModelError
-from bot.llm import ChatMessage, ToolCall, ToolSpec
+from bot.domain.errors import Cause, ModelError
+from bot.domain.llm import ChatMessage, ToolCall, ToolSpec
 from tests.support.endpoint import Call, Reply
 from tests.support.endpoint_wire import delta
 

@@ -1,7 +1,7 @@
 """Nothing is lost and nothing comes twice, whatever was down."""
 
 from adapters.matrix import history, sync
-from bot.cards import Card
+from bot.domain.cards import Card
 from tests.support.matrix_adapter import POISON, Adapter, Trail
 from tests.support.waiting import until
 

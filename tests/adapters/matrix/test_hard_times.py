@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.cards import Button, Card
+from bot.domain.cards import Button, Card
 from longthread.demo.homeserver import Homeserver
 from tests.support.matrix_adapter import welcomed
 from tests.support.waiting import until

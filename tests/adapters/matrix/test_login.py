@@ -10,7 +10,7 @@ from aiohttp.test_utils import TestServer as Server
 from adapters.matrix.checks import check
 from adapters.matrix.login import Vault
 from adapters.matrix.settings import MatrixSettings
-from bot.cards import Card
+from bot.domain.cards import Card
 from longthread.demo.processes import free_port
 from tests.support.matrix import PASSWORD, MatrixChat
 from tests.support.matrix_adapter import Adapter

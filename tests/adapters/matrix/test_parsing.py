@@ -11,8 +11,8 @@ from adapters.matrix.captions import Captions
 from adapters.matrix.parsing import Parser
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import MatrixSettings
-from bot.companions import are_companions
-from bot.events import Change, File, Message, Person, Place
+from bot.domain.events import Change, File, Message, Person, Place
+from bot.turns.captions import are_companions
 
 BOT, ANN = "@lt:example.org", "@ann:example.org"
 TABLE = {"homeserver": "http://127.0.0.1", "user_id": BOT, "password": "x", "allow": "@*:example.org"}

@@ -5,7 +5,7 @@ import pytest
 
 from adapters.matrix.markup import markdown_html
 from adapters.matrix.rendering import Renderer
-from bot.cards import YES, Button, Card, Row
+from bot.domain.cards import YES, Button, Card, Row
 
 
 def contents(card):

@@ -1,6 +1,6 @@
 """Which rooms the bot gets into."""
 
-from bot.cards import Card
+from bot.domain.cards import Card
 from tests.support.matrix_adapter import Adapter
 from tests.support.waiting import until
 

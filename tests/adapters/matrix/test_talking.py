@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from adapters.matrix import typing_notices
-from bot.cards import NO, YES, Button, Card
-from bot.errors import Refusal, Undeliverable
-from bot.events import Change, Person, Place, Press
+from bot.domain.cards import NO, YES, Button, Card
+from bot.domain.errors import Refusal, Undeliverable
+from bot.domain.events import Change, Person, Place, Press
 from tests.support.chat import DIRECT
 from tests.support.matrix_adapter import Trail
 from tests.support.waiting import until

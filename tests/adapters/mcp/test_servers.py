@@ -17,7 +17,7 @@ from mcp.client import Client
 from adapters.mcp import connection
 from adapters.mcp.servers import McpServers, tool_name
 from adapters.mcp.settings import McpServer
-from bot.errors import ToolError
+from bot.domain.errors import ToolError
 from longthread.demo.processes import free_port
 from tests.support.mcp_server import http_server, report_text, stdio_entry
 from tests.support.virtual_time import skip

@@ -1,6 +1,6 @@
 """The Chat that end-to-end tests use, through the real adapter."""
 
-from bot.cards import YES, Button, Card
+from bot.domain.cards import YES, Button, Card
 from tests.support.chat import DIRECT
 from tests.support.slack.rig import MemoryTrail
 from tests.support.waiting import until

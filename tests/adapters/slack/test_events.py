@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from bot.events import Change, Message, Person, Place
+from bot.domain.events import Change, Message, Person, Place
 from tests.support.slack.records import ANN, BOB, BOT, CHANNEL, EVE, OTHER_BOT, OTHER_TEAM, TEAM, User
 from tests.support.waiting import until
 

@@ -2,8 +2,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from bot.errors import Refusal
-from bot.events import File, Place
+from bot.domain.errors import Refusal
+from bot.domain.events import File, Place
 from tests.support.slack.records import ANN, CHANNEL
 
 

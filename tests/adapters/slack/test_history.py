@@ -5,7 +5,7 @@ import time
 import pytest
 
 from adapters.slack.catch_up import HEARD_UNTIL
-from bot.events import Message, Person, Place
+from bot.domain.events import Message, Person, Place
 from tests.support.slack.records import ANN, BOB, BOT, CHANNEL, EVE, OTHER_BOT
 from tests.support.waiting import until
 

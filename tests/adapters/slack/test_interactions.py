@@ -6,9 +6,9 @@ import time
 import pytest
 
 from adapters.slack.slash import typed_command
-from bot.cards import NO, YES, Button, Card
-from bot.events import Message, Person, Place
-from bot.platform import KnownThread
+from bot.domain.cards import NO, YES, Button, Card
+from bot.domain.events import Message, Person, Place
+from bot.ports.platform import KnownThread
 from tests.support.slack.delivery import Unacknowledged
 from tests.support.slack.records import ANN, BOB, CHANNEL, EVE
 from tests.support.slack.rig import MemoryTrail

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from adapters.slack import markup
 from adapters.slack.blocks import render
 from adapters.slack.links import permalink
-from bot.cards import Button, Card, Row
-from bot.events import Place
+from bot.domain.cards import Button, Card, Row
+from bot.domain.events import Place
 from tests.support.slack import block_kit
 
 PINGS = ["<!channel>", "<!here|here>", "<@U1>", "<!subteam^S1>", "@everyone", "@here"]

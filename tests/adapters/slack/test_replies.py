@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from bot.cards import YES, Button, Card
-from bot.errors import LeaseLost, StorageError, Undeliverable
-from bot.events import Person, Place
+from bot.domain.cards import YES, Button, Card
+from bot.domain.errors import LeaseLost, StorageError, Undeliverable
+from bot.domain.events import Person, Place
 from tests.support.slack.records import ANN, CHANNEL, EVE, OTHER_TEAM, TEAM
 from tests.support.slack.rig import MemoryTrail
 from tests.support.waiting import until

@@ -156,8 +156,8 @@ async def test_only_admins_clean_up_and_see_the_report(start, chat, opened):
 
 @sqlite_only
 async def test_a_channels_default_is_the_model_of_its_new_threads(start, chat, opened, talk):
-    from bot.events import Message, Person, Place
-    from bot.reception import FrontDesk
+    from bot.domain.events import Message, Person, Place
+    from bot.inbox.receiver import FrontDesk
 
     bot = await start()
     old = await opened()

@@ -2,7 +2,7 @@ import pytest
 
 from bot.commands.models import matching
 from bot.commands.parsing import parse_command
-from bot.settings import Model
+from bot.domain.settings import Model
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from bot.context.gauge import Gauge
-from bot.settings import Compaction, Model
+from bot.context.limits import Gauge
+from bot.domain.settings import Compaction, Model
 from tests.support.bot import filler, is_summary, sqlite_only
 from tests.support.endpoint import Call, Reply
 

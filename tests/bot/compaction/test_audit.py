@@ -1,7 +1,7 @@
 import pytest
 
 from bot.compaction.audit import appendix, exact_strings, mark_invented
-from bot.log import Checkpoint
+from bot.domain.conversation import Checkpoint
 from tests.support.contexts import COUNTER, user
 
 

@@ -14,7 +14,7 @@ from bot.compaction.plan import (
     output_to_set_aside,
 )
 from bot.context.counting import Ending
-from bot.log import Checkpoint, Kind
+from bot.domain.conversation import Checkpoint, Kind
 from tests.support.contexts import assistant, context, result, user
 from tests.support.endpoint_rules import check_messages
 

@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.context.breakdown import apportion
 from bot.context.calibration import Calibration, is_cut_silently
 from bot.context.counting import bounded
-from bot.context.gauge import Gauge
-from bot.context.shares import apportion
-from bot.errors import Overflow
-from bot.figures import money, short
-from bot.log import Anchor
-from bot.settings import Compaction
+from bot.context.limits import Gauge
+from bot.domain.conversation import Anchor
+from bot.domain.errors import Overflow
+from bot.domain.settings import Compaction
+from bot.wording.formatting import money, short
 from tests.support.contexts import COUNTER, context, model, user
 
 

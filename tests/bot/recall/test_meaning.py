@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from adapters.llm.embeddings import EmbeddingClient
+from bot.domain.settings import Endpoint
 from bot.recall import Recall, meaning
-from bot.settings import Endpoint
 from tests.support.endpoint import Reply
 from tests.support.recall import COUNTER, chatter
 

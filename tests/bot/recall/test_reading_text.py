@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.archive import Excerpt
-from bot.log import Kind
+from bot.domain.conversation import Kind
+from bot.domain.excerpts import Excerpt
 from bot.recall.dates import Period
 from bot.recall.passages import PASSAGE_BYTES, passages
 from bot.recall.question import MOST_TERMS, read_question

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from bot.log import Kind
+from bot.domain.conversation import Kind
 from bot.recall.lookup import HITS
 from tests.support.recall import COUNTER, chatter, said
 

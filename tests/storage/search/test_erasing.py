@@ -2,7 +2,7 @@
 
 from sqlalchemy import inspect, text
 
-from bot.log import Kind
+from bot.domain.conversation import Kind
 from storage.search import forget_conversations, sweep
 from storage.search.engines import digester
 from tests.support.recall import chatter, said

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 from sqlalchemy import func, select
 
-from bot.archive import STRIDE, Query, Scope
-from bot.errors import StorageError
+from bot.domain.errors import StorageError
+from bot.ports.search import STRIDE, Query, Scope
 from bot.recall.passages import passages as cut
 from storage.search import SqlArchive, indexing
 from storage.search.tables import passages

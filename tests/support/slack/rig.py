@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from adapters.slack.platform import SlackPlatform
 from adapters.slack.settings import SlackSettings
-from bot.errors import LeaseLost, StorageError
+from bot.domain.errors import LeaseLost, StorageError
 from tests.support.slack.records import ANN, APP_TOKEN, BOT_TOKEN
 
 

@@ -1,0 +1,51 @@
+"""A model's limits, and the translation between our count and its provider's."""
+
+import math
+from dataclasses import dataclass
+
+from bot.domain.conversation import Anchor
+from bot.domain.settings import Compaction, Model
+
+# Shares of the line.
+KEPT = 0.25  # stays word for word; also the most that one attachment or tool result may take
+SUMMARY = 0.15
+PINS = RECALL = EXCERPT = 0.10
+MOST_FIXED = 0.8  # for pins, tools and standing instructions; more leaves no room to talk
+DRAFT_FROM = 0.85
+WARN_FROM = 0.90
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """`window`, `line` and `ceiling` are in the provider's tokens. What it calls local is in ours."""
+
+    window: int
+    line: int  # a request that would cross it is compacted first
+    ceiling: int  # the largest request that fits
+    ratio: float = 1.0
+    anchor: Anchor | None = None
+
+    @classmethod
+    def of(
+        cls, model: Model, compaction: Compaction, ratio: float = 1.0, anchor: Anchor | None = None
+    ) -> "Gauge":
+        window, output = model.context_window, model.max_output_tokens or 0
+        reserve = max(min(compaction.reserve_tokens, window // 2), output)
+        line = min(window - reserve, int(window * (model.compact_percent or 100) / 100))
+        return cls(window, line, window - max(reserve // 5, output), ratio, anchor)
+
+    def size(self, local: int, certain: int) -> int:
+        """What the provider would count for a whole request."""
+        if (anchor := self.anchor) and certain >= anchor.certain:
+            return anchor.reported + self.scaled(max(local - anchor.local, certain - anchor.certain))
+        return self.scaled(local)
+
+    def scaled(self, local: int) -> int:
+        return math.ceil(local * self.ratio)
+
+    def local(self, tokens: float) -> int:
+        return max(0, int(tokens / self.ratio))
+
+    def share(self, of_line: float) -> int:
+        """A share of the line, in local tokens."""
+        return self.local(self.line * of_line)

@@ -1,0 +1,1 @@
+"""Plain data: events, cards, conversations, tasks, usage, settings and errors."""

@@ -1,0 +1,39 @@
+"""The buttons of a card, as they are stored until someone presses one."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from bot.domain.cards import NO, YES, Button
+from bot.domain.conversation import Conversation
+
+CLOSED = "*"
+
+Binding = Literal["revision", "asked", "checkpoint_id"]  # a button is out of date once its field changes
+
+
+def state_of(conversation: Conversation) -> dict[str, int | None]:
+    return {field: getattr(conversation, field) for field in get_args(Binding)}
+
+
+@dataclass(frozen=True)
+class Terms:
+    buttons: tuple[Button, ...]
+    state: dict[str, int | None]  # of the conversation, when the card was made
+    only_for: str | None = None  # this person's id, besides the admins
+
+
+@dataclass(frozen=True)
+class Offer:
+    key: str
+    conversation_id: int
+    terms: Terms
+    pressed: tuple[str, ...] = ()
+
+    def button(self, icon: str) -> Button | None:
+        # Clients differ in whether they send an emoji with its variation selector.
+        return next((b for b in self.terms.buttons if b.icon.rstrip("\ufe0f") == icon.rstrip("\ufe0f")), None)
+
+    def is_open(self, button: Button) -> bool:
+        """A button acts once, and a question takes one answer."""
+        rivals = (YES, NO) if button.icon in (YES, NO) else (button.icon,)
+        return not any(icon in self.pressed for icon in (*rivals, CLOSED))

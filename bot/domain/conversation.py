@@ -1,0 +1,94 @@
+"""A conversation as it is stored: an append-only log of entries, and checkpoints that point into it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.domain.events import Place
+from bot.domain.llm import Image, Json, ToolCall
+from bot.domain.settings import Effort
+
+
+class Kind(StrEnum):
+    USER = "user"
+    ATTACHMENT = "attachment"
+    IMAGE = "image"
+    SKILL = "skill"  # loaded by /skill
+    PIN = "pin"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+    SUBAGENT = "subagent"
+    ASIDE = "aside"  # a sub-agent's own tool output: kept for recall, and in no request of the conversation
+
+
+RESULTS = (Kind.TOOL, Kind.SUBAGENT)
+WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the note that would replace it
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind
+    text: str  # in a context: the excerpt, where there is one
+    tokens: int  # the local count of what a request carries for it
+    at: float
+    seq: int = 0  # its position in the conversation, from 1; given when it is appended
+    speaker: str = ""  # a display name, a model's title or a tool's name
+    speaker_id: str = ""
+    source: str = ""  # the id of the chat message that it came from or, for a reply, that it answers
+    name: str = ""  # of a file or a skill
+    excerpt: str | None = None  # stands in for a text too large for the context; recall finds the rest
+    image: Image | None = None
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""
+    carried: Json | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.text if self.excerpt is None else self.excerpt
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A summary of every entry up to and including `upto`."""
+
+    upto: int
+    summary: str
+    tokens: int
+    at: float
+    appendix: str = ""  # exact strings that the summary dropped
+    focus: str = ""
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """One request, as we counted it and as the provider did."""
+
+    model: str
+    local: int
+    certain: int  # `local`, without our guesses at framing
+    reported: int
+    has_images: bool = False  # whose size is all guesswork, so that the counts give no ratio
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: int
+    place: Place
+    model: str | None = None
+    effort: Effort | None = None
+    last_seq: int = 0
+    floor: int = 0  # entries up to here came before /new
+    asked: int = 0  # the entry that /retry would answer
+    checkpoint_id: int | None = None
+    set_aside: int = 0  # tool output up to here is left out of requests
+    revision: int = 0  # rises whenever drafts and open questions go stale
+    compaction_held: bool = False  # after /restore or a failed summary: no compaction while requests fit
+    anchor: Anchor | None = None
+    recalled_tokens: int = 0  # what recall added to the latest request
+    recalled_items: int = 0
+    joined: bool = True  # False where the bot has only left a notice
+    speaker_id: str | None = None  # the first person to talk
+    crowded: bool = False  # someone else has talked too
+    warned_of_cutting: bool = False
+    cleaned: bool = False  # its history was deleted, and nobody has been told yet
+    horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat

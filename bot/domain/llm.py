@@ -1,0 +1,64 @@
+"""A request to a language model and its completion, in a form that no provider owns."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bot.domain.settings import Effort, Model
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json  # a JSON Schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str  # never empty, and unique in its message
+    name: str
+    arguments: str  # as the model wrote them, so perhaps not JSON
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class ChatMessage:
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str
+    images: tuple[Image, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""  # the call that a tool message answers
+    carried: Json | None = None  # the `Completion.carried` of this message, if the same model wrote it
+
+
+@dataclass(frozen=True)
+class Request:
+    model: Model
+    messages: tuple[ChatMessage, ...]
+    effort: Effort | None = None
+    tools: tuple[ToolSpec, ...] = ()
+    may_call: bool = True  # False keeps the tools in the cached prefix, but asks for text
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int  # cached tokens included
+    output: int
+    cached: int | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    usage: Usage | None = None
+    cut_off: bool = False  # it ran into the output limit or the end of the window
+    carried: Json | None = None  # reasoning and signatures that the provider wants back
+    reasoned: bool = False  # so its output tokens count more than its text

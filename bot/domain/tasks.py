@@ -1,0 +1,121 @@
+"""The work that waits in the inbox, and how far it has got."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from bot.domain.cards import Card
+from bot.domain.conversation import Conversation
+from bot.domain.events import Change, Message, Person
+
+
+class Lane(StrEnum):
+    """Each conversation has these queues. Within one, jobs run in order; the lanes run side by side."""
+
+    TURN = "turn"  # all that changes the log. It also waits for quick jobs that came before it.
+    QUICK = "quick"
+    CHORE = "chore"  # slow commands that leave the log alone
+    DRAFT = "draft"
+    INDEX = "index"
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    argument: str
+    sender: Person
+    source: str = ""  # the chat message that it was typed in
+    kind: Literal["command"] = "command"
+
+
+@dataclass(frozen=True)
+class Choice:
+    offer: str
+    icon: str
+    sender: Person
+    kind: Literal["choice"] = "choice"
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    sender: Person
+    kind: Literal["notice"] = "notice"
+
+
+@dataclass(frozen=True)
+class Draft:
+    revision: int
+    sender: Person  # whose turn made it necessary
+    kind: Literal["draft"] = "draft"
+
+
+@dataclass(frozen=True)
+class Index:
+    kind: Literal["index"] = "index"
+
+
+Task = Message | Change | Command | Choice | Notice | Draft | Index
+
+NOBODY = Person(id="", name="")
+
+
+def sender_of(task: Task) -> Person:
+    return NOBODY if isinstance(task, Change | Index) else task.sender
+
+
+@dataclass
+class Marks:
+    """What a job has done so far."""
+
+    # An answer:
+    model: str | None = None  # the one that began it; None until the question is in the log
+    asked: int = 0  # the question's first entry
+    question: str = ""
+    source: str = ""  # the chat message that it answers
+    replaces: list[int] = field(default_factory=list)  # the entries of the answer that /retry is to replace
+    # Its tool calls, each under a key of its own:
+    steps: int = 0
+    last_calls: int = 0  # the latest entry that makes any
+    lead: str = ""  # what the model said before the first
+    calls: dict[str, tuple[str, str, str]] = field(default_factory=dict)  # state, tool and arguments
+    begun: list[str] = field(default_factory=list)  # those that may have had their effect
+    approvals: dict[str, tuple[float, str]] = field(default_factory=dict)  # the open ones: deadline, title
+    # A command that works in parts:
+    parts_done: int = 0
+
+
+@dataclass
+class Progress:
+    """Stored with every effect of a job, so that another try carries on instead of repeating."""
+
+    marks: Marks = field(default_factory=Marks)
+    staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
+    posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
+    concluded: bool = False  # only the staged cards are left
+
+
+@dataclass(frozen=True)
+class Lease:
+    conversation_id: int
+    lane: Lane
+    epoch: int
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A job, with the lease that lets one worker do it."""
+
+    id: int
+    key: str
+    lease: Lease
+    conversation: Conversation
+    task: Task
+    progress: Progress
+    attempt: int
+    resumed: bool  # someone has worked on it before
+    stopped: bool
+
+    def key_of(self, slot: str) -> str:
+        """Names one of the job's replies, and its buttons, the same on every try."""
+        return f"{self.key} {slot}"

@@ -1,0 +1,43 @@
+"""Making outside text safe to store, and short enough to show."""
+
+import re
+from dataclasses import replace
+
+from bot.domain.events import Message
+
+# Lone surrogates cannot be encoded, and PostgreSQL refuses NUL.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_NAME_CHARACTERS = 200
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def storable_message(message: Message, characters: int) -> Message:
+    return replace(
+        message,
+        text=storable(message.text.strip()[:characters]),
+        sender=replace(message.sender, name=one_line(storable(message.sender.name), _NAME_CHARACTERS)),
+        files=tuple(
+            replace(file, name=one_line(storable(file.name), _NAME_CHARACTERS)) for file in message.files
+        ),
+    )
+
+
+def around(text: str, words: str, limit: int) -> str:
+    """The part of a text in which the longest of these words is found."""
+    folded = text.lower()
+    places = (folded.find(word) for word in sorted(words.lower().split()[:20], key=len, reverse=True))
+    start = max(0, min(next((place for place in places if place >= 0), 0) - limit // 3, len(text) - limit))
+    return ("…" if start else "") + one_line(text[start:], limit)
+
+
+def both_ends(text: str, limit: int) -> str:
+    """A long paste has its question at one end or the other."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-(limit // 2 - 3) :]}"
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(text[: limit * 4].split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"

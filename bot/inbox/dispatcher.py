@@ -1,0 +1,117 @@
+"""Claims one platform's jobs, keeps their leases alive, and hands them over at shutdown."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from bot import metrics
+from bot.domain.errors import StorageError
+from bot.domain.tasks import Lane
+from bot.inbox.worker import work
+from bot.jobs.job import Job
+from bot.jobs.services import Services
+from bot.ports.platform import Platform
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 1.0  # finds what no signal announces: expired leases and paused jobs
+
+
+class Dispatcher:
+    def __init__(self, services: Services, platform: Platform, owner: str) -> None:
+        self._services = services
+        self._store = services.store
+        self._limits = services.settings.limits
+        self._platform = platform
+        self._owner = owner
+        self._running: dict[Job, asyncio.Task[None]] = {}
+        self._claiming = asyncio.Lock()
+        self._draining = False
+
+    async def run(self) -> None:
+        """Until cancelled. Jobs that are under way then go back to the inbox."""
+        heartbeat = self._limits.lease_seconds / 5
+        try:
+            async with asyncio.TaskGroup() as loops:
+                loops.create_task(_repeat(self._claim, _POLL_SECONDS, self._store.subscribe("work")))
+                loops.create_task(_repeat(self._pass_stops_on, _POLL_SECONDS, self._store.subscribe("stop")))
+                loops.create_task(_repeat(self._renew, heartbeat, asyncio.Event()))
+        finally:
+            for task in self._running.values():
+                task.cancel()
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    async def drain(self, seconds: float) -> None:
+        """Take no more jobs, and give those under way some time to end."""
+        self._draining = True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds), self._claiming:
+                if self._running:
+                    await asyncio.wait(self._running.values())
+
+    async def _claim(self) -> None:
+        async with self._claiming:
+            while not self._draining and await self._claim_some():
+                pass
+
+    async def _claim_some(self) -> bool:
+        """True if more may be waiting."""
+        turns = Counter(job.asker.id for job in self._running if job.claim.lease.lane is Lane.TURN)
+        fair_share = self._limits.concurrent_turns // 2
+        busy = [person for person, count in turns.items() if count >= fair_share]
+        fullest = max((count for count in turns.values() if count < fair_share), default=0)
+        most = min(self._limits.concurrent_turns - turns.total(), fair_share - fullest)
+        seconds = self._limits.lease_seconds
+        async with self._store.writing(durable=False) as db:
+            lease_ends = time.monotonic() + seconds
+            claims, more = await db.leases.claim(self._owner, self._platform.name, seconds, most, busy)
+        for claim in claims:
+            job = Job(self._services, self._platform, claim, lease_ends)
+            self._running[job] = asyncio.create_task(self._work(job))
+        return more
+
+    async def _work(self, job: Job) -> None:
+        try:
+            await work(job)
+        finally:
+            del self._running[job]
+
+    async def _renew(self) -> None:
+        if not (jobs := list(self._running)):
+            return
+        seconds = self._limits.lease_seconds
+        async with self._store.writing(durable=False) as db:
+            lease_ends = time.monotonic() + seconds
+            held = await db.leases.renew(self._owner, [job.claim.lease for job in jobs], seconds)
+        for job in jobs:
+            if job.claim.lease in held:
+                job.permit.lease_ends = lease_ends
+            else:  # finished just now, or taken over: in either case it has nothing more to do
+                job.permit.revoke()
+
+    async def _pass_stops_on(self) -> None:
+        if self._running:
+            async with self._store.reading() as db:
+                stopped = await db.inbox.stopped()
+            for job in self._running:
+                if job.claim.id in stopped:
+                    job.permit.stop()
+
+
+async def _repeat(step: Callable[[], Awaitable[None]], seconds: float, signal: asyncio.Event) -> None:
+    while True:
+        signal.clear()
+        try:
+            await step()
+        except StorageError as error:
+            metrics.ERRORS.labels("storage").inc()
+            logger.warning("the database is not available: %s", error)
+        except Exception:
+            metrics.ERRORS.labels("internal").inc()
+            logger.exception("the dispatcher failed, and goes on")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await signal.wait()

@@ -1,0 +1,135 @@
+"""The way in: decides what an event is, and stores it as a job of its conversation."""
+
+import time
+from dataclasses import replace
+
+from bot.commands import REGISTRY
+from bot.commands.parsing import parse_command
+from bot.domain.conversation import Conversation
+from bot.domain.events import Change, Event, Message, Place, Press, Unreadable, key_of
+from bot.domain.settings import Limits, Settings
+from bot.domain.tasks import Choice, Command, Lane, Notice, Task
+from bot.domain.text import storable, storable_message
+from bot.ports.platform import KnownThread
+from bot.ports.store import Backlog, Records, Store
+from bot.turns.reply_policy import wants_answer
+from bot.wording import turns as words
+
+
+class FrontDesk:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings = settings
+        self._store = store
+
+    async def receive(self, event: Event) -> bool:
+        async with self._store.writing() as db:
+            match event:
+                case Message():
+                    taken = await self._message(db, event)
+                case Change():
+                    taken = await _change(db, event, self._settings.limits)
+                case Press():
+                    taken = await _press(db, event)
+                case Unreadable():
+                    taken = await _unreadable(db, event)
+            if taken:
+                await db.signal("work")
+        return taken
+
+    async def threads_of(self, platform: str, channel: str, person_id: str, limit: int) -> list[KnownThread]:
+        async with self._store.reading() as db:
+            return await db.conversations.threads_of(platform, channel, person_id, limit)
+
+    async def followed(self, platform: str, since: float, limit: int) -> list[Place]:
+        async with self._store.reading() as db:
+            return await db.conversations.followed(platform, since, limit)
+
+    async def channel_moved(self, platform: str, old: str, new: str) -> None:
+        async with self._store.writing() as db:
+            await db.conversations.move_channel(platform, old, new)
+
+    async def _message(self, db: Records, message: Message) -> bool:
+        place, limits = message.place, self._settings.limits
+        length = len(message.text.strip())
+        message = storable_message(message, limits.message_characters)
+        parsed = parse_command(message.text)
+        conversation = await db.conversations.touch(place)
+        if conversation is None or not conversation.joined:
+            if not (parsed or message.mentioned or place.direct):
+                return False
+            conversation = await db.conversations.open(place)
+        if message.sent_at <= conversation.horizon:
+            return True
+
+        task: Task = message
+        lane, metered = Lane.TURN, wants_answer(self._settings.reply, message, conversation)
+        if parsed:
+            task = Command(*parsed, message.sender, message.id)
+            lane, metered = REGISTRY[task.name].lane, REGISTRY[task.name].spends
+        refusal = None
+        if length > limits.message_characters and (metered or parsed):
+            refusal = words.TOO_MANY_CHARACTERS(size=length, limit=limits.message_characters)
+        elif metered:
+            refusal = _over_limit(
+                limits, await db.inbox.backlog(conversation.id, message.sender.id, message.sent_at)
+            )
+        if refusal:
+            task, lane, metered = Notice(refusal, message.sender), Lane.QUICK, False
+        await db.inbox.add(
+            conversation.id, _key(conversation, message.id), lane, task, at=message.sent_at, metered=metered
+        )
+        return True
+
+
+def _over_limit(limits: Limits, backlog: Backlog) -> str | None:
+    if 0 < limits.requests_per_minute <= backlog.last_minute:
+        return words.TOO_FAST(limit=limits.requests_per_minute)
+    if backlog.of_conversation >= limits.queue_per_conversation:
+        return words.THREAD_QUEUE_FULL(limit=limits.queue_per_conversation)
+    if backlog.of_person >= limits.queue_per_person:
+        return words.PERSON_QUEUE_FULL(limit=limits.queue_per_person)
+    return None
+
+
+def _key(conversation: Conversation, event_id: str) -> str:
+    return key_of(conversation.place.platform, conversation.place.channel, event_id)
+
+
+async def _change(db: Records, change: Change, limits: Limits) -> bool:
+    conversation_id = await db.conversations.holding(change.platform, change.channel, change.message_id)
+    if conversation_id is None:
+        return False
+    task = replace(change, text=change.text and storable(change.text.strip()[: limits.message_characters]))
+    # A message that still waits must not reach the model as it was.
+    if unbegun := await db.inbox.unbegun(key_of(change.platform, change.channel, change.message_id)):
+        job_id, waiting = unbegun
+        if task.text is None:
+            await db.inbox.finish(job_id)
+        elif isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
+            await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=task.text))
+    await db.inbox.add(
+        conversation_id, key_of(change.platform, change.channel, change.id), Lane.TURN, task, at=time.time()
+    )
+    return True
+
+
+async def _press(db: Records, press: Press) -> bool:
+    offer = await db.offers.find(press.platform, press.channel, press.card)
+    if offer is None or offer.button(press.icon) is None:
+        return False
+    conversation = await db.conversations.get(offer.conversation_id)
+    await db.conversations.touch(conversation.place)
+    choice = Choice(offer.key, press.icon, replace(press.sender, name=storable(press.sender.name)))
+    await db.inbox.add(conversation.id, _key(conversation, press.id), Lane.QUICK, choice, at=time.time())
+    return True
+
+
+async def _unreadable(db: Records, event: Unreadable) -> bool:
+    conversation = await db.conversations.touch(event.place)
+    if conversation is None:
+        conversation = await db.conversations.open(event.place)
+        await db.conversations.change(conversation.id, joined=False)  # it may not have been meant for the bot
+    # Its own key, so that the message is still answered if it becomes readable later.
+    key = _key(conversation, f"{event.id} unreadable")
+    await db.inbox.add(conversation.id, key, Lane.QUICK, Notice(event.notice, event.sender), at=time.time())
+    return True

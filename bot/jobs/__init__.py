@@ -1,0 +1,1 @@
+"""What a running job may use: its transactions, its replies, cancellation, and counted model calls."""

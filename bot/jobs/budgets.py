@@ -1,0 +1,82 @@
+"""Budgets: how much of each is spent, and when it starts afresh."""
+
+import time
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from bot.domain.cards import Card
+from bot.domain.settings import Budget
+from bot.domain.usage import Scope, day_of
+from bot.jobs.job import Job
+from bot.ports.store import Records
+from bot.wording import usage as words
+from bot.wording.formatting import money
+
+_WARN_FROM = 0.8
+
+
+@dataclass(frozen=True)
+class Standing:
+    budget: Budget
+    scope: Scope
+    spent: float
+    resets: date
+    currency: str
+
+    @property
+    def limit(self) -> float:
+        return self.budget.tokens or self.budget.money or 0
+
+    @property
+    def name(self) -> str:
+        return words.BUDGETS[self.budget.per, self.budget.period]()
+
+    @property
+    def state(self) -> str:
+        if self.budget.tokens:
+            return words.TOKENS_SPENT(spent=int(self.spent), limit=self.budget.tokens, resets=self.resets)
+        spent, limit = money(self.spent, self.currency), money(self.limit, self.currency)
+        return words.MONEY_SPENT(spent=spent, limit=limit, resets=self.resets)
+
+
+def period_of(budget: Budget, today: date) -> tuple[date, date]:
+    """Its first day, and the first day of the next."""
+    if budget.period == "day":
+        return today, today + timedelta(days=1)
+    first = today.replace(day=1)
+    return first, (first + timedelta(days=31)).replace(day=1)
+
+
+async def standings(job: Job, db: Records) -> list[Standing]:
+    limits, found = job.settings.limits, []
+    for budget in limits.budgets:
+        since, resets = period_of(budget, date.fromisoformat(day_of(time.time())))
+        scope = Scope(
+            person_id=job.asker.id if budget.per == "person" else None,
+            channel=job.place.channel if budget.per == "channel" else None,
+            since=since.isoformat(),
+        )
+        totals = await db.ledger.total(scope)
+        spent = totals.input + totals.output if budget.tokens else totals.cost
+        found.append(Standing(budget, scope, spent, resets, limits.currency))
+    return found
+
+
+async def refusal(job: Job) -> str | None:
+    """What to tell the asker, if a budget that binds them is spent."""
+    if not job.settings.limits.budgets:
+        return None
+    async with job.reading() as db:
+        spent = [standing for standing in await standings(job, db) if standing.spent >= standing.limit]
+    longest = max(spent, key=lambda standing: standing.resets, default=None)
+    return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
+
+
+async def stage_warnings(job: Job, db: Records) -> None:
+    """Once for each budget, holder and period."""
+    for number, standing in enumerate(await standings(job, db)):
+        budget, scope = standing.budget, standing.scope
+        key = f"budget {budget.per} {budget.period} {standing.limit} {scope.person_id or scope.channel}"
+        if standing.spent >= standing.limit * _WARN_FROM and await db.notes.put(key, str(scope.since)):
+            warning = words.BUDGET_WARNING(budget=standing.name, state=standing.state)
+            await job.stage(db, f"budget {number}", Card(text=warning))

@@ -1,0 +1,55 @@
+"""Whether a job may go on: not after /stop, and not once its lease has run out."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.domain.errors import LeaseLost, Stopped
+
+_PAUSE_SECONDS = 0.2
+
+
+class Permit:
+    def __init__(self, lease_ends: float, *, stopped: bool) -> None:
+        self.lease_ends = lease_ends  # on the monotonic clock
+        self._stopped = stopped
+        self._stoppable: set[asyncio.Timeout] = set()
+
+    def stop(self) -> None:
+        self._stopped = True
+        while self._stoppable:
+            self._stoppable.pop().reschedule(0)
+
+    def revoke(self) -> None:
+        self.lease_ends = 0
+        self.stop()
+
+    def check_stop(self) -> None:
+        if self._stopped:
+            raise Stopped
+
+    def check_lease(self) -> None:
+        if time.monotonic() > self.lease_ends:
+            raise LeaseLost
+
+    @asynccontextmanager
+    async def stoppable(self) -> AsyncIterator[None]:
+        """/stop interrupts what runs inside with Stopped. Keep writes outside, so that none is half known."""
+        self.check_stop()
+        try:
+            async with asyncio.timeout(None) as scope:
+                self._stoppable.add(scope)
+                try:
+                    yield
+                finally:
+                    self._stoppable.discard(scope)
+        except TimeoutError:
+            if scope.expired():
+                raise Stopped from None
+            raise
+
+    async def pause(self) -> None:
+        """Between two looks at something that another job, perhaps on another replica, will change."""
+        async with self.stoppable():
+            await asyncio.sleep(_PAUSE_SECONDS)

@@ -1,0 +1,129 @@
+"""One call to a model, and the account of what it cost."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bot import metrics
+from bot.context.calibration import is_believable, is_cut_silently
+from bot.context.context import Context
+from bot.context.counting import PER_MESSAGE, count
+from bot.domain.conversation import Anchor, Entry, Kind
+from bot.domain.errors import Cause, ModelError, Stopped, SummaryError
+from bot.domain.llm import Completion, Usage
+from bot.domain.text import storable
+from bot.domain.usage import Call, Purpose, cost_of
+from bot.jobs.job import Job
+from bot.ports.store import Records
+from bot.wording import failures as words
+
+
+@dataclass(frozen=True)
+class Exchange:
+    completion: Completion
+    call: Call
+    anchor: Anchor | None = None  # the provider's count, if it can be compared with ours
+    cut_silently: Anchor | None = None  # that count instead, if it shows that the request was cut
+
+    def entry(self, source: str = "") -> Entry:
+        """What the model said, still to be counted."""
+        said = self.completion
+        return Entry(
+            Kind.ASSISTANT,
+            said.text,
+            tokens=0,
+            at=self.call.at,
+            speaker=self.call.model,
+            source=source,
+            calls=said.calls,
+            carried=said.carried,
+        )
+
+    def anchor_after(self, context: Context) -> Anchor | None:
+        """For the context with the answer in it. Its reported size beats ours, if that is only its text."""
+        anchor, said = self.anchor, self.completion
+        if anchor is None or anchor.has_images or said.calls or said.reasoned:
+            return anchor
+        reported = self.call.usage.output + PER_MESSAGE
+        if not is_believable(context.local - anchor.local, reported):
+            return anchor
+        return replace(
+            anchor, local=context.local, certain=context.certain, reported=anchor.reported + reported
+        )
+
+
+async def call_model(
+    job: Job, context: Context, purpose: Purpose, on_text: Callable[[str], None], *, may_call: bool = True
+) -> Exchange:
+    """The caller records the exchange, with its effects. A call that breaks off is recorded here."""
+    job.permit.check_lease()  # nobody should pay for a call whose result cannot be stored
+    began, so_far = time.monotonic(), ""
+
+    def follow(text: str) -> None:
+        nonlocal so_far
+        if not so_far:
+            metrics.FIRST_TOKEN.labels(context.model.title).observe(time.monotonic() - began)
+        so_far = text
+        on_text(text)
+
+    try:
+        async with job.permit.stoppable():
+            completion = await job.services.models.complete(context.request(may_call=may_call), follow)
+    except (ModelError, Stopped, SummaryError) as error:
+        if isinstance(error, ModelError):
+            metrics.ERRORS.labels(f"model_{error.cause}").inc()
+        if so_far:
+            broken = await _account(job, context, purpose, Completion(so_far), began)
+            async with job.writing() as db:
+                await record(job, db, broken)
+        raise
+    allowed_calls = completion.calls if may_call and context.preamble.tools else ()
+    calls = tuple(
+        replace(call, name=storable(call.name), arguments=storable(call.arguments)) for call in allowed_calls
+    )
+    completion = replace(completion, text=storable(completion.text).strip(), calls=calls)
+    return await _account(job, context, purpose, completion, began)
+
+
+async def _account(
+    job: Job, context: Context, purpose: Purpose, completion: Completion, began: float
+) -> Exchange:
+    seconds, model = time.monotonic() - began, context.model
+    usage, anchor, cut = completion.usage, None, None
+    if usage is None:
+        written = completion.text + "".join(call.name + call.arguments for call in completion.calls)
+        usage = Usage(context.size, context.gauge.scaled(await count(job.services.counter, written)))
+    elif usage.input:
+        has_images = model.multimodal and any(entry.image for entry in context.entries)
+        anchor = Anchor(model.title, context.local, context.certain, usage.input, has_images)
+        if is_cut_silently(anchor, context):
+            anchor, cut = None, anchor
+    if comparable := anchor and not anchor.has_images:
+        job.services.calibration.learn(model, context.certain, usage.input)
+    call = Call(
+        at=time.time(),
+        purpose=purpose,
+        model=model.title,
+        person=job.asker,
+        usage=usage,
+        seconds=seconds,
+        cost=cost_of(usage, model.prices),
+        estimated=completion.usage is None,
+        local_input=context.certain if comparable else None,
+    )
+    return Exchange(completion, call, anchor, cut)
+
+
+async def record(job: Job, db: Records, exchange: Exchange) -> None:
+    call = exchange.call
+    await db.ledger.record(job.conversation, call)
+    for kind, tokens in vars(call.usage).items():
+        metrics.TOKENS.labels(call.model, kind).inc(tokens or 0)
+    metrics.COST.labels(call.model).inc(call.cost)
+
+
+def explain(error: ModelError, context: Context) -> str:
+    sentence = words.BY_CAUSE[error.cause](model=context.model.title, effort=context.effort)
+    if error.detail and error.cause is not Cause.KEY:  # providers quote a part of a wrong key
+        return f"{sentence} {words.DETAIL(detail=storable(error.detail))}"
+    return sentence

@@ -1,0 +1,1 @@
+"""The Protocols that adapters and storage implement for the core."""

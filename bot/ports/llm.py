@@ -1,0 +1,28 @@
+"""What the core needs from language models, whichever API they speak."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Protocol
+
+from bot.domain.llm import Completion, Request
+
+
+class Models(Protocol):
+    async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+        """Stream one completion, or raise ModelError.
+
+        `on_text` gets the whole text so far, which starts afresh after a retry. Cancelling the call, or
+        an error from `on_text`, closes the connection.
+        """
+
+
+class Embedder(Protocol):
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """One vector for each text, from one request without retries. Raises ModelError."""
+
+
+class Counter(Hashable, Protocol):
+    @property
+    def name(self) -> str:
+        """What counts at this moment: "tiktoken" or "bytes"."""
+
+    def count(self, text: str) -> int: ...

@@ -1,0 +1,104 @@
+"""What the core needs from a chat platform, and what it offers in return."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from bot.domain.cards import Card
+from bot.domain.events import Event, File, Message, Person, Place
+
+
+class Trail(Protocol):
+    """The stored record of which chat messages one reply is made of. It outlives a crash."""
+
+    @property
+    def key(self) -> str:
+        """Unique to this reply, and the same on every try."""
+
+    @property
+    def resumed(self) -> bool:
+        """An earlier try may have posted a message, and died before it saved the id."""
+
+    @property
+    def message_ids(self) -> Sequence[str]: ...
+
+    async def save(self, message_ids: Sequence[str]) -> None: ...
+
+    def check(self) -> None:
+        """Raise LeaseLost if another worker may have taken over. It is free: call it before each send."""
+
+
+class Reply(Protocol):
+    """One card, edited in place, over as many chat messages as it needs."""
+
+    def show(self, card: Card) -> None:
+        """Show work in progress. This never waits and never fails, and the newest card wins."""
+
+    async def finish(self, card: Card) -> None:
+        """Show the final card. Waits out rate limits and outages; raises Undeliverable if that is futile."""
+
+    async def abandon(self) -> None:
+        """Stop sending. Harmless after `finish`."""
+
+
+class Platform(Protocol):
+    name: str
+    upload_limit: int  # bytes
+
+    def connected(self) -> AbstractAsyncContextManager[None]:
+        """Log in, waiting for the platform if it is away. Every method below is called inside this."""
+
+    def trouble(self) -> str | None:
+        """Why events are not coming in, or None if they are. May be called at any time."""
+
+    async def listen(self) -> None:
+        """Hand events to the reception until cancelled. Sending still works afterwards."""
+
+    def reply(self, place: Place, asker: Person, trail: Trail) -> Reply: ...
+
+    def working(self, message: Message) -> AbstractAsyncContextManager[None]:
+        """Show that an answer is being made. This never waits and never fails."""
+
+    async def earlier(self, message: Message, limit: int) -> list[Message]:
+        """Allowed people's latest messages in the thread before this one, oldest first; [] on failure."""
+
+    async def download(self, file: File, limit: int) -> bytes:
+        """Raises Refusal, naming the cause, if the file cannot be had or has more than `limit` bytes."""
+
+    async def upload(self, place: Place, path: Path) -> None:
+        """Raises Refusal, naming the cause, if the platform does not take it."""
+
+    def link(self, place: Place, message_id: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class KnownThread:
+    place: Place
+    opening: str  # the start of its first message
+    active_at: float
+
+
+class Reception(Protocol):
+    """The core, as an adapter sees it. Every method may raise StorageError."""
+
+    async def receive(self, event: Event) -> bool:
+        """Store the event; only then may it be acknowledged. False if it is none of the bot's business."""
+
+    async def threads_of(self, platform: str, channel: str, person_id: str, limit: int) -> list[KnownThread]:
+        """The threads of a channel in which the person has talked to the bot, latest first."""
+
+    async def followed(self, platform: str, since: float, limit: int) -> list[Place]:
+        """The conversations that were active since then, latest first."""
+
+    async def channel_moved(self, platform: str, old: str, new: str) -> None:
+        """A channel goes on under another id: its main conversation and its defaults follow."""
+
+
+class Notebook(Protocol):
+    """A few strings that an adapter keeps in the database, such as how far it has read."""
+
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, value: str) -> None: ...

@@ -1,0 +1,95 @@
+"""What the core needs in order to find originals again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.domain.conversation import Conversation
+from bot.domain.excerpts import Excerpt
+
+
+class Recaller(Protocol):
+    """Never looks into another conversation, back past its floor, at pins, or at withdrawn entries."""
+
+    async def prepare(self, conversation: Conversation) -> None:
+        """Index, and embed, what is new. Runs off the answer's path, and is safe to repeat."""
+
+    async def recall(self, conversation: Conversation, question: str, upto: int, tokens: int) -> str:
+        """The originals that best match the question, with speaker and date, as text for the model.
+
+        Only what a request lacks is searched: entries up to `upto`, entries that have an excerpt, and tool
+        output that was set aside. The text has at most `tokens` by the local count; "" if nothing matches.
+        """
+
+    async def search(
+        self, conversation: Conversation, words: str, limit: int, seq: int | None = None
+    ) -> list[Excerpt]:
+        """The best hits among all originals, or within the entry `seq`; best first."""
+
+
+# Where a passage stands in its conversation: its entry's seq * STRIDE + its number within the entry.
+Position = int
+STRIDE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Index:
+    """The state of one conversation's index."""
+
+    conversation_id: int
+    key: str  # random, and replaced after /new and after cleanup
+    floor: int
+    upto: int  # every entry up to here is indexed
+    size: int  # how many passages have entered it, erased ones included
+    erasures: int  # rises with each edit and deletion
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The entries from `first` to `last`. After `upto`, only those that a request does not carry whole."""
+
+    first: int
+    last: int
+    upto: int
+    set_aside: int = 0
+
+
+@dataclass(frozen=True)
+class Query:
+    """Passages that have all of `every` and, if any are given, one of `some`."""
+
+    every: tuple[str, ...]
+    some: tuple[str, ...] = ()
+
+
+class Archive(Protocol):
+    """The database's side of recall. All of it can be made again from the entries."""
+
+    async def last_missing(self, conversation: Conversation, upto: int) -> int:
+        """The last entry that a request lacks, wholly or in part; `upto` if there is none after it."""
+
+    async def index(self, conversation: Conversation, upto: int | None = None) -> Index | None:
+        """Index what is missing, up to an entry or to the end. None if the conversation is empty."""
+
+    async def find(
+        self, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+    ) -> list[list[Position]]:
+        """For each query, its newest `limit` passages, in any order."""
+
+    async def read(
+        self, index: Index, scope: Scope, positions: Sequence[Position], limit: int
+    ) -> dict[Position, Excerpt]:
+        """The first `limit` of the passages that exist, are in scope and are not withdrawn, in that order."""
+
+    async def unembedded(self, index: Index, space: str, limit: int) -> dict[int, Excerpt]:
+        """By passage id, the next passages that have no vector in this space."""
+
+    async def store_vectors(self, index: Index, space: str, embedded: Mapping[int, bytes]) -> bool:
+        """False, with nothing stored, if something was erased since `index` was read."""
+
+    async def vectors(
+        self, index: Index, space: str, after: int, limit: int
+    ) -> list[tuple[int, Position, bytes]]:
+        """Passage id, position and vector of the newest `limit` passages after an id, oldest first."""
+
+    async def drop_other_vectors(self, index: Index, space: str) -> None: ...

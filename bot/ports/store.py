@@ -1,0 +1,223 @@
+"""What the core needs from storage. Everything here may raise StorageError."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from bot.domain.button_sets import Offer
+from bot.domain.conversation import Checkpoint, Conversation, Entry
+from bot.domain.events import Place
+from bot.domain.tasks import Claim, Lane, Lease, Progress, Task
+from bot.domain.usage import Call, Group, Grouping, Scope, Totals
+from bot.ports.platform import KnownThread
+
+Signal = Literal["work", "stop"]
+
+
+class Conversations(Protocol):
+    async def get(self, conversation_id: int) -> Conversation: ...
+
+    async def touch(self, place: Place) -> Conversation | None:
+        """Mark the conversation there as active, and lock it until the transaction ends."""
+
+    async def open(self, place: Place) -> Conversation:
+        """Like `touch`, and the bot joins it. A missing one starts with its channel's model and effort."""
+
+    async def change(self, conversation_id: int, **fields: Any) -> Conversation: ...
+
+    async def revise(self, conversation_id: int, **fields: Any) -> Conversation:
+        """A change that makes drafts stale: they are deleted, and the revision rises."""
+
+    async def holding(self, platform: str, channel: str, message_id: str) -> int | None: ...
+
+    async def threads_of(
+        self, platform: str, channel: str, person_id: str, limit: int
+    ) -> list[KnownThread]: ...
+
+    async def followed(self, platform: str, since: float, limit: int) -> list[Place]: ...
+
+    async def move_channel(self, platform: str, old: str, new: str) -> None: ...
+
+
+class Log(Protocol):
+    async def append(self, conversation_id: int, entries: Sequence[Entry], /) -> list[Entry]: ...
+
+    async def context(self, conversation: Conversation, after: int) -> list[Entry]:
+        """The pins, and the entries after `after` that a request carries. Output set aside has no text."""
+
+    async def from_source(self, conversation_id: int, source: str) -> list[Entry]: ...
+
+    async def results_of(self, conversation_id: int, tool: str, after: int) -> list[Entry]: ...
+
+    async def page(self, conversation_id: int, after: int, limit: int) -> list[Entry]:
+        """Whole entries of every kind, without images' bytes. May stop early to stay small."""
+
+    async def read(
+        self, conversation: Conversation, seq: int, start: int, length: int
+    ) -> tuple[str, int] | None:
+        """Part of an entry's whole text, and that text's length."""
+
+    async def withdraw(self, conversation_id: int, seqs: Sequence[int]) -> None: ...
+
+    async def rewrite(self, conversation_id: int, entries: Sequence[Entry], /) -> None:
+        """Replace stored entries, leaving no trace of what they said."""
+
+
+class Checkpoints(Protocol):
+    async def get(self, checkpoint_id: int | None) -> Checkpoint | None: ...
+
+    async def parent_id(self, checkpoint_id: int) -> int | None: ...
+
+    async def add(self, conversation: Conversation, checkpoint: Checkpoint) -> int: ...
+
+    async def add_draft(self, conversation: Conversation, checkpoint: Checkpoint) -> bool:
+        """False, and nothing is stored, if the conversation has been revised meanwhile."""
+
+    async def drafts(self, conversation_id: int) -> list[Checkpoint]:
+        """Furthest first."""
+
+    async def page(self, conversation_id: int, after: int, upto: int) -> list[Checkpoint]: ...
+
+    async def erase_from(self, conversation: Conversation, seq: int) -> int | None:
+        """Delete every summary that covers the entry. Returns the live one's nearest surviving ancestor."""
+
+
+@dataclass(frozen=True)
+class Backlog:
+    last_minute: int
+    of_person: int
+    of_conversation: int
+
+
+class Inbox(Protocol):
+    async def add(
+        self, conversation_id: int, key: str, lane: Lane, task: Task, *, at: float, metered: bool = False
+    ) -> None:
+        """Does nothing if the key has been seen."""
+
+    async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
+        """These events have been dealt with in another way, whether or not they have arrived."""
+
+    async def is_busy(self, conversation_id: int, lane: Lane) -> bool:
+        """Whether it has a job that is neither finished nor stopped."""
+
+    async def unbegun(self, key: str) -> tuple[int, Task] | None:
+        """The job, if no worker has had it yet. None gets it until the transaction ends."""
+
+    async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog: ...
+
+    async def next_after(self, claim: Claim, job_id: int) -> tuple[int, Task] | None:
+        """The next unfinished job in the claim's lane."""
+
+    async def save(self, job_id: int, progress: Progress) -> None:
+        """All of it but `posted`."""
+
+    async def save_posted(self, job_id: int, posted: dict[str, list[str]]) -> None: ...
+
+    async def replace(self, job_id: int, lane: Lane, task: Task) -> None:
+        """The job turns into another, and keeps its place in the queue."""
+
+    async def finish(self, job_id: int) -> None: ...
+
+    async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
+        """Flag the lane's first job that has more to do than send its cards. False if there is none."""
+
+    async def stopped(self) -> set[int]: ...
+
+    async def depth(self) -> tuple[int, float]:
+        """How many jobs are unfinished, and the age of the oldest."""
+
+
+class Leases(Protocol):
+    async def claim(
+        self, owner: str, platform: str, seconds: float, turns: int, busy_people: Collection[str]
+    ) -> tuple[list[Claim], bool]:
+        """Lease the oldest jobs that may run now: at most `turns` turns, and none of the busy people's.
+
+        Also says whether more may be waiting.
+        """
+
+    async def renew(self, owner: str, leases: Collection[Lease], seconds: float, /) -> set[Lease]: ...
+
+    async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
+        """Nobody claims the lane for `pause` seconds. A forgiven attempt does not count against the job."""
+
+
+class Offers(Protocol):
+    async def add(self, offer: Offer) -> None: ...
+
+    async def shown_in(self, key: str, message_id: str) -> None: ...
+
+    async def find(self, platform: str, channel: str, card: str) -> Offer | None:
+        """By its key, or by its chat message's id."""
+
+    async def latest(self, conversation_id: int, limit: int) -> list[Offer]: ...
+
+    async def press(self, offer: Offer, icon: str) -> bool:
+        """False if someone else has changed the offer since it was read."""
+
+
+class Ledger(Protocol):
+    async def record(self, conversation: Conversation, call: Call) -> None: ...
+
+    async def total(self, scope: Scope) -> Totals: ...
+
+    async def by(self, grouping: Grouping, scope: Scope) -> list[Group]: ...
+
+    async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:
+        """Our count and the provider's, for the model's latest calls that have both; oldest first."""
+
+
+class Notes(Protocol):
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, value: str) -> bool:
+        """False if it held this value already."""
+
+
+class Records(Protocol):
+    """The tables, on one connection."""
+
+    @property
+    def conversations(self) -> Conversations: ...
+    @property
+    def log(self) -> Log: ...
+    @property
+    def checkpoints(self) -> Checkpoints: ...
+    @property
+    def inbox(self) -> Inbox: ...
+    @property
+    def leases(self) -> Leases: ...
+    @property
+    def offers(self) -> Offers: ...
+    @property
+    def ledger(self) -> Ledger: ...
+    @property
+    def notes(self) -> Notes: ...
+
+    async def signal(self, signal: Signal, *, everywhere: bool = False) -> None:
+        """Sent when the transaction commits, to this process or to all replicas."""
+
+
+class Store(Protocol):
+    def reading(self) -> AbstractAsyncContextManager[Records]: ...
+
+    def writing(
+        self, lease: Lease | None = None, *, durable: bool = True
+    ) -> AbstractAsyncContextManager[Records]:
+        """One transaction. With a lease, it raises LeaseLost unless that is still the lane's latest.
+
+        One that is not `durable` may be undone by a power cut, so it must be harmless to do again.
+        """
+
+    def subscribe(self, signal: Signal) -> asyncio.Event: ...
+
+    async def scrub(self) -> None:
+        """Remove the copies of erased text that the database's own journal holds, where it lets us."""
+
+    async def count_idle(self, before: float) -> int: ...
+
+    async def clean_idle(self, before: float) -> int:
+        """Delete the conversations last active before then, in small batches. Returns how many."""

@@ -1,0 +1,36 @@
+"""The buttons that several cards share."""
+
+from collections.abc import Iterable
+
+from bot.domain.cards import NO, Button
+from bot.wording import Sentence
+
+RETRY = Sentence("Retry", "重试")
+COMPACT = Sentence("Compact context", "压缩上下文")
+NEW = Sentence("New conversation", "新对话")
+CANCEL = Sentence("Cancel", "取消")
+_NUMBERS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
+
+
+def numbered(command: str, choices: Iterable[str]) -> tuple[Button, ...]:
+    """One for each choice, as far as the numbers go."""
+    return tuple(
+        Button(number, choice, f"{command} {choice}")
+        for number, choice in zip(_NUMBERS, choices, strict=False)
+    )
+
+
+def retry() -> Button:
+    return Button("🔄", RETRY(), "retry")
+
+
+def compact() -> Button:
+    return Button("📦", COMPACT(), "compact")
+
+
+def new() -> Button:
+    return Button("🆕", NEW(), "new")
+
+
+def cancel() -> Button:
+    return Button(NO, CANCEL(), "cancel")
