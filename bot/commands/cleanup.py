@@ -1,4 +1,4 @@
-"""Deleting idle conversations on an admin's word."""
+"""!cleanup: delete idle conversations, once an admin has confirmed it."""
 
 import time
 

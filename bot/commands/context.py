@@ -1,4 +1,4 @@
-"""Showing what fills the context."""
+"""!context: show what fills the context."""
 
 from bot.commands.parsing import plain
 from bot.commands.registry import command

@@ -1,4 +1,4 @@
-"""Choosing how hard the model thinks."""
+"""!effort: choose how hard the model thinks."""
 
 from bot.commands.parsing import plain
 from bot.commands.registry import command

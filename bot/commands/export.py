@@ -1,4 +1,4 @@
-"""The whole conversation as Markdown, read page by page and split where the platform needs it."""
+"""!export: upload the whole conversation as Markdown, in as many files as the platform needs."""
 
 import asyncio
 import re

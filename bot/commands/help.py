@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""!help: list the commands."""
 
 from bot.commands.registry import REGISTRY, command
 from bot.domain.cards import Card, Row

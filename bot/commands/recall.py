@@ -1,4 +1,4 @@
-"""Searching the conversation's originals."""
+"""!recall: search the conversation's original messages."""
 
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row

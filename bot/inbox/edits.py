@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from bot.commands.parsing import parse_command
-from bot.commands.pins import sized_pin
+from bot.commands.pin import sized_pin
 from bot.context.counting import bounded, counted
 from bot.context.limits import EXCERPT
 from bot.domain.conversation import RESULTS, Entry, Kind

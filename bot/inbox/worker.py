@@ -8,7 +8,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fi
 
 from bot import metrics
 from bot.commands import run_command
-from bot.commands.questions import choose
+from bot.commands.button_presses import choose
 from bot.compaction.drafts import write_draft
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Refusal, Stopped, StorageError, Undeliverable

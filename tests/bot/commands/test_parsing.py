@@ -1,6 +1,6 @@
 import pytest
 
-from bot.commands.models import matching
+from bot.commands.model import matching
 from bot.commands.parsing import parse_command
 from bot.domain.settings import Model
 

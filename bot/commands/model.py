@@ -1,4 +1,4 @@
-"""Choosing the model."""
+"""!model: show the models or switch to one, after a compaction if it needs that."""
 
 from collections.abc import Sequence
 

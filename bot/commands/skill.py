@@ -1,4 +1,4 @@
-"""Listing the skills, and loading one by hand."""
+"""!skill: list the skills, or load one."""
 
 from dataclasses import replace
 

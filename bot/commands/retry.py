@@ -1,9 +1,8 @@
-"""Stopping an answer, and asking for it again."""
+"""!retry: answer the last message again."""
 
 from dataclasses import replace
 
 from bot.commands.registry import command
-from bot.domain.cards import Card
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import Message
@@ -11,18 +10,6 @@ from bot.domain.tasks import Lane
 from bot.jobs.job import Job
 from bot.turns.answer import Answer, begin_answer
 from bot.wording import turns as words
-
-
-@command("stop", Lane.QUICK, words.STOP_HELP)
-async def stop(job: Job, _: str) -> None:
-    async with job.writing() as db:
-        if await db.inbox.stop(job.conversation.id, Lane.TURN, before=job.claim.id):
-            await db.signal("stop", everywhere=True)
-            await job.conclude(db)  # the turn itself says that it has stopped
-        elif await job.stop_draft(db):
-            await job.conclude(db, Card(text=words.DRAFT_STOPPED()))
-        else:
-            await job.conclude(db, Card(text=words.NOTHING_RUNNING()))
 
 
 @command("retry", Lane.TURN, words.RETRY_HELP, spends=True, bound_to="asked")

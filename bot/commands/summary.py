@@ -1,0 +1,17 @@
+"""!summary: show the summary that stands in for the older messages."""
+
+from bot.commands.registry import command
+from bot.domain.cards import Card
+from bot.domain.tasks import Lane
+from bot.jobs.job import Job
+from bot.wording import compaction as words
+
+
+@command("summary", Lane.QUICK, words.SUMMARY_HELP, bound_to="checkpoint_id")
+async def summary(job: Job, _: str) -> Card:
+    async with job.reading() as db:
+        checkpoint = await db.checkpoints.get(job.conversation.checkpoint_id)
+    if checkpoint is None:
+        return Card(text=words.NO_SUMMARY())
+    note = f"{words.PUT_BACK()}:\n{checkpoint.appendix}" if checkpoint.appendix else ""
+    return Card(title=words.SUMMARY(), markdown=checkpoint.summary, note=note)

@@ -1,0 +1,24 @@
+"""!unpin: remove a pin, by its number."""
+
+from bot.commands.parsing import plain
+from bot.commands.pins import list_pins
+from bot.commands.registry import command
+from bot.domain.cards import Card
+from bot.domain.tasks import Lane
+from bot.domain.text import one_line
+from bot.jobs.job import Job
+from bot.wording import memory as words
+
+
+@command("unpin", Lane.TURN, words.UNPIN_HELP, takes="N")
+async def unpin(job: Job, number: str) -> Card | None:
+    pinned = (await job.context()).pins
+    by_number = {str(place): entry for place, entry in enumerate(pinned, 1)}
+    if (entry := by_number.get(plain(number).strip("#."))) is None:
+        return list_pins(
+            pinned, words.NO_SUCH_PIN(number=one_line(number, 20)) if number else words.UNPIN_WHICH()
+        )
+    async with job.writing() as db:
+        await db.log.withdraw(job.conversation.id, [entry.seq])
+        await job.conclude(db, Card(text=words.UNPINNED(text=one_line(entry.text, 200))))
+    return None
