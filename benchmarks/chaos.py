@@ -28,7 +28,7 @@ LEASE_SECONDS = 4
 BLOWS = ("kill", "freeze", "database restart", "terminate")
 WITHOUT_EPOCH_CHECK = (
     "import asyncio, longthread.cli, storage.leases;"
-    "storage.leases.Leases.fence = lambda *_: asyncio.sleep(0); longthread.cli.app()"
+    "storage.queries.leases.Leases.fence = lambda *_: asyncio.sleep(0); longthread.cli.app()"
 )
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import insert
 
 from benchmarks.rig import add_old_conversations, entry_row, memory_mb, report, running
 from bot.domain.settings import Limits
-from storage import tables
+from storage.db import tables
 from tests.support import documents
 from tests.support.bot import is_summary
 from tests.support.mcp_server import report_text

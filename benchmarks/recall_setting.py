@@ -7,10 +7,10 @@ from pathlib import Path
 from adapters.llm.tokenizer import Tokenizer
 from benchmarks.rig import seed_tokenizer
 from bot.domain.events import Place
-from storage.conversations import Conversations
-from storage.database import Database, sqlite_url
-from storage.log import Log
-from storage.migrate import migrate
+from storage.db.database import Database, sqlite_url
+from storage.maintenance.migrate import migrate
+from storage.queries.conversations import Conversations
+from storage.queries.entries import Log
 from tests.support.postgres import Postgres
 
 TOKENS = 2_000

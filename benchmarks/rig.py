@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import insert, text
 
-from storage import tables
+from storage.db import tables
 from tests.support.bot import Process, write_config
 from tests.support.endpoint import Endpoint
 from tests.support.postgres import Postgres

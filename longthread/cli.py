@@ -17,7 +17,7 @@ from longthread.config_file import ConfigError, load_config
 from longthread.init import init
 
 if TYPE_CHECKING:
-    from storage.database import Database
+    from storage.db.database import Database
 
 T = TypeVar("T")
 ConfigFile = Annotated[Path, typer.Option("--config", help="The config file.")]
@@ -137,8 +137,8 @@ def report(
 @app.command()
 def copy_database(config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Copy the SQLite database in data_dir to the empty PostgreSQL one at database_url."""
-    from storage.copy import copy_to_postgresql
-    from storage.database import sqlite_url
+    from storage.db.database import sqlite_url
+    from storage.maintenance.copy import copy_to_postgresql
 
     settings = _load(config)
     if not settings.database_url or settings.database.startswith("sqlite"):
@@ -157,7 +157,7 @@ def _load(path: Path) -> Config:
 
 
 def _with_database(config: Config, use: Callable[["Database"], Awaitable[T]]) -> T:
-    from storage.migrate import opened
+    from storage.maintenance.migrate import opened
 
     async def open_and_use() -> T:
         async with opened(config.database) as database:

@@ -51,6 +51,6 @@ class Config(Settings):
     @property
     def database(self) -> str:
         """The URL of the database in use."""
-        from storage.database import sqlite_url
+        from storage.db.database import sqlite_url
 
         return self.database_url.get_secret_value() if self.database_url else sqlite_url(self.data_dir)

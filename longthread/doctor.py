@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from adapters.library import FileLibrary
+from adapters.library.folders import FileLibrary
 from adapters.llm import checks as llm
 from adapters.llm.embeddings import embedding_endpoint
 from adapters.llm.tokenizer import Tokenizer
@@ -14,7 +14,7 @@ from bot.context.limits import Gauge
 from bot.domain.findings import Finding
 from bot.domain.text import one_line
 from longthread.config import Config
-from storage import checks as storage
+from storage.maintenance import checks as storage
 
 _LINE_CHARACTERS = 1_000
 

@@ -13,8 +13,8 @@ from rich.text import Text
 
 from bot.domain.usage import Grouping, Scope
 from bot.wording.formatting import money
-from storage.database import Database
-from storage.ledger import Ledger
+from storage.db.database import Database
+from storage.queries.ledger import Ledger
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 

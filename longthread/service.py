@@ -13,7 +13,7 @@ from contextlib import AsyncExitStack, suppress
 from aiohttp import web
 
 from adapters.files.reader import AttachmentReader
-from adapters.library import FileLibrary
+from adapters.library.folders import FileLibrary
 from adapters.llm.client import ModelClient
 from adapters.llm.embeddings import EmbeddingClient, embedding_endpoint
 from adapters.llm.tokenizer import Tokenizer
@@ -26,12 +26,12 @@ from bot.recall import Recall
 from bot.wording import language
 from longthread.config import Config
 from longthread.http import serving
+from longthread.platform_runner import Station
 from longthread.schedule import cleaning_on_schedule
-from longthread.station import Station
-from storage.database import Database
-from storage.migrate import migrate_apart
-from storage.notes import SqlNotebook
-from storage.ownership import Ownership
+from storage.db.database import Database
+from storage.maintenance.migrate import migrate_apart
+from storage.queries.key_values import SqlNotebook
+from storage.replicas.ownership import Ownership
 from storage.search import SqlArchive
 from storage.store import SqlStore
 

@@ -10,19 +10,19 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.domain.errors import StorageError
 from bot.domain.tasks import Lease
 from bot.ports.store import Signal
-from storage import cleanup
-from storage.checkpoints import Checkpoints
-from storage.conversations import Conversations
-from storage.database import Database
-from storage.inbox import Inbox
-from storage.leases import Leases
-from storage.ledger import Ledger
-from storage.log import Log
-from storage.notes import Notes
-from storage.offers import Offers
+from storage.db.database import Database
+from storage.db.sqlite import empty_journal
+from storage.maintenance import cleanup
+from storage.queries.button_sets import Offers
+from storage.queries.checkpoints import Checkpoints
+from storage.queries.conversations import Conversations
+from storage.queries.entries import Log
+from storage.queries.inbox import Inbox
+from storage.queries.key_values import Notes
+from storage.queries.leases import Leases
+from storage.queries.ledger import Ledger
+from storage.replicas.signals import Signals, notify_replicas
 from storage.search import sweep
-from storage.signals import Signals, notify_replicas
-from storage.sqlite import empty_journal
 
 _PROBE_SECONDS = 2
 _CONVALESCENCE_SECONDS = 3  # on a nearly full disk, a small write may pass where the last one failed

@@ -5,8 +5,8 @@ import re
 from collections.abc import Set
 from dataclasses import dataclass
 
-from adapters.llm.draft import Complaint, Draft, mended, sendable_arguments, tool_calls
 from adapters.llm.fields import data_url
+from adapters.llm.stream_parser import Complaint, Draft, mended, sendable_arguments, tool_calls
 from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/chat/completions"

@@ -14,9 +14,9 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from adapters.llm import chat, responses
 from adapters.llm.connections import Connections, read_json
-from adapters.llm.draft import Complaint, Draft
 from adapters.llm.failures import Passing, failure
 from adapters.llm.fields import effort_fields, merged
+from adapters.llm.stream_parser import Complaint, Draft
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Completion, Json, Request
 

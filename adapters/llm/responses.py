@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Set
 
-from adapters.llm.draft import Complaint, Draft, sendable_arguments, tool_calls
 from adapters.llm.fields import data_url
+from adapters.llm.stream_parser import Complaint, Draft, sendable_arguments, tool_calls
 from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/responses"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from adapters.chat.retry import NotNow, persist
 from adapters.matrix.client import Client, MatrixError
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.login import LoginRefused, Vault, log_in
@@ -15,7 +16,6 @@ from adapters.matrix.outbox import Outbox
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
 from adapters.matrix.typing_notices import TypingNotices
-from adapters.patience import NotNow, persist
 from bot.domain.errors import StorageError
 from bot.ports.platform import Notebook, Reception
 

@@ -5,12 +5,12 @@ import json
 import logging
 from contextlib import suppress
 
+from adapters.chat.retry import wait_for_signal
 from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import PLATFORM
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
-from adapters.patience import wait_for_signal
 from bot.ports.platform import Reception
 from bot.wording import matrix as wording
 

@@ -12,11 +12,11 @@ from nio import EncryptionError
 from nio.crypto import decrypt_attachment, encrypt_attachment
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from adapters.downloading import read_until_past
+from adapters.chat.download import read_until_past
+from adapters.chat.retry import NotNow
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
 from adapters.matrix.outbox import Outbox, placed
-from adapters.patience import NotNow
 from bot.domain.errors import Refusal, Undeliverable
 from bot.domain.events import File, Place
 from bot.wording import files

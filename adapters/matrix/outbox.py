@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from uuid import uuid4
 
+from adapters.chat.pacing import Pacer
+from adapters.chat.retry import NotNow
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import ENCRYPTED, Encryption
 from adapters.matrix.fields import Json, text_at
 from adapters.matrix.rooms import Room, Rooms
-from adapters.pacing import Pacer
-from adapters.patience import NotNow
 from bot.domain.errors import Undeliverable
 from bot.domain.events import Place
 

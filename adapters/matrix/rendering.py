@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 
+from adapters.chat.splitting import split_markdown
 from adapters.matrix.fields import Json
 from adapters.matrix.markup import link_html, markdown_html, text_html, unpinging
-from adapters.splitting import split_markdown
 from bot.domain.cards import Button, Card, Row
 from bot.domain.text import one_line, storable
 from bot.wording import matrix as wording

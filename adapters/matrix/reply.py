@@ -2,8 +2,8 @@
 
 import hashlib
 
-from adapters.edited_messages import EditedMessages
-from adapters.live_reply import LiveReply
+from adapters.chat.edited_messages import EditedMessages
+from adapters.chat.live_reply import LiveReply
 from adapters.matrix.outbox import Outbox, Unanswered, placed
 from adapters.matrix.rendering import Part, Renderer
 from bot.domain.cards import Card

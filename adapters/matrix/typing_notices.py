@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from adapters.chat.retry import wait_for_signal
 from adapters.matrix.client import Client, MatrixError, route
-from adapters.patience import wait_for_signal
 
 _DELAY_SECONDS = 0.3  # a quicker answer costs no request
 _REFRESH_SECONDS = 20.0

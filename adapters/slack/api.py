@@ -16,7 +16,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 from adapters.slack.budget import Budget
 from adapters.slack.settings import SlackSettings
 from bot.domain.errors import LongthreadError

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from adapters.chat.splitting import split_markdown, without_code
 from adapters.slack.api import Json
 from adapters.slack.markup import defused, escaped
-from adapters.splitting import split_markdown, without_code
 from bot.domain.cards import Card, Row
 from bot.domain.text import one_line, storable
 

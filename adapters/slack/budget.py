@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
-from adapters.pacing import Pacer
-from adapters.patience import NotNow
+from adapters.chat.pacing import Pacer
+from adapters.chat.retry import NotNow
 
 # What previews may spend: calls a minute, and at once. Together they stay within Slack's figure.
 _SPARE = {

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from time import monotonic
 
-from adapters.edited_messages import EditedMessages
-from adapters.patience import NotNow
+from adapters.chat.edited_messages import EditedMessages
+from adapters.chat.retry import NotNow
 from adapters.slack.api import Identity, Json, SlackApi, SlackError, Unsure
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
+from adapters.slack.sent_messages import SlackTrail
 from adapters.slack.stream import Stream
-from adapters.slack.trail import SlackTrail
 from bot.domain.cards import Card
 from bot.domain.errors import StorageError, Undeliverable
 from bot.domain.events import Person, Place

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 
-from adapters.patience import NotNow, wait_for_signal
+from adapters.chat.retry import NotNow, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.history import next_cursor, read_page

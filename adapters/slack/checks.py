@@ -2,7 +2,7 @@
 
 from contextlib import aclosing
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 from adapters.slack.api import SlackApi, SlackError, outcome
 from adapters.slack.manifest import scopes
 from adapters.slack.settings import SlackSettings

@@ -8,8 +8,8 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
-from adapters.downloading import read_until_past
-from adapters.patience import NotNow
+from adapters.chat.download import read_until_past
+from adapters.chat.retry import NotNow
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.people import LOOKUP_SECONDS
 from adapters.slack.settings import SlackSettings

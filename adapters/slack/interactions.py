@@ -5,7 +5,7 @@ import json
 import time
 from contextlib import suppress
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 from adapters.slack import menus
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.background import Background

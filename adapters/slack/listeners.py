@@ -11,7 +11,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 from adapters.slack.api import SILENT, Identity, Json
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.interactions import Interactions

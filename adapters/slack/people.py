@@ -5,7 +5,7 @@ import logging
 from functools import lru_cache
 from time import monotonic
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.settings import SlackSettings

@@ -9,8 +9,8 @@ from pathlib import Path
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 
-from adapters.live_reply import LiveReply
-from adapters.patience import NotNow, persist
+from adapters.chat.live_reply import LiveReply
+from adapters.chat.retry import NotNow, persist
 from adapters.slack.api import Identity, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.canvas import SlackCanvas, Streaming

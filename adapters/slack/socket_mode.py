@@ -9,7 +9,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from adapters.patience import NotNow, persist
+from adapters.chat.retry import NotNow, persist
 from adapters.slack.api import SILENT, SlackApi, SlackError, outcome
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
-from adapters.patience import NotNow, wait_for_signal
+from adapters.chat.retry import NotNow, wait_for_signal
 from adapters.slack.api import Json, SlackApi, SlackError, Unsure
 from adapters.slack.background import Background
 from adapters.slack.history import is_timestamp

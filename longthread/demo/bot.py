@@ -11,8 +11,8 @@ from sqlalchemy import Engine, create_engine, select
 
 from bot.domain.events import key_of
 from longthread.demo.processes import Server, free_port
-from storage.database import sqlite_url
-from storage.tables import inbox
+from storage.db.database import sqlite_url
+from storage.db.tables import inbox
 
 
 @dataclass(frozen=True)

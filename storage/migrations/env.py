@@ -1,4 +1,4 @@
-"""Alembic's entry point. `storage.migrate` hands it a connection that is inside a transaction."""
+"""Alembic's entry point. `storage.maintenance.migrate` hands it a connection that is inside a transaction."""
 
 from alembic import context
 

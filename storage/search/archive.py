@@ -8,11 +8,11 @@ from sqlalchemy import BigInteger, bindparam, cast, delete, func, select, text, 
 from bot.domain.conversation import Conversation, Kind
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, Index, Position, Query, Scope
-from storage.database import Database, upsert
+from storage.db.database import Database, upsert
+from storage.db.tables import entries
 from storage.search.engines import ABRIDGED, engine_of
 from storage.search.indexing import Indexer
 from storage.search.tables import indexes, passages, vectors
-from storage.tables import entries
 
 _VECTORS_PER_DELETE = 500
 _POSITION = cast(passages.c.seq, BigInteger) * STRIDE + passages.c.part

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, case, delete, func, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database
+from storage.db.database import Database
+from storage.db.tables import conversations
 from storage.search.engines import engine_of
 from storage.search.tables import indexes, passages
-from storage.tables import conversations
 
 _PAGES_PER_MERGE = 64
 

@@ -19,10 +19,10 @@ from bot.recall.passages import Passage
 from bot.recall.passages import passages as cut
 from bot.recall.terms import labels, terms
 from bot.wording.prompts import DELETED
-from storage.database import Database, upsert
+from storage.db.database import Database, upsert
+from storage.db.tables import conversations, entries
 from storage.search.engines import digester, engine_of
 from storage.search.tables import indexes, passages
-from storage.tables import conversations, entries
 
 # One step, in bytes of text. Each passage also counts for its labels and its row.
 _STEP = 12_000

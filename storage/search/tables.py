@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import TSVECTOR
 
-from storage.tables import Id, conversation_key, metadata
+from storage.db.tables import Id, conversation_key, metadata
 
 # Whoever changes a conversation's passages or vectors updates this row first, and so holds its lock.
 indexes = Table(

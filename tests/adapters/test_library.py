@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from adapters.library import FileLibrary
+from adapters.library.folders import FileLibrary
 from bot.domain.errors import ToolError
 from bot.ports.library import Skill, WorkspaceFile
 

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from adapters.edited_messages import EditedMessages
-from adapters.live_reply import FIRST_PREVIEW_SECONDS, LiveReply
-from adapters.patience import NotNow
+from adapters.chat.edited_messages import EditedMessages
+from adapters.chat.live_reply import FIRST_PREVIEW_SECONDS, LiveReply
+from adapters.chat.retry import NotNow
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Undeliverable
 from tests.support.matrix_adapter import Trail

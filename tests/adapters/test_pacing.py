@@ -5,13 +5,13 @@ import random
 
 import pytest
 
-from adapters import pacing
+from adapters.chat import pacing
+from adapters.chat.pacing import LESSON_SECONDS, Pacer
+from adapters.chat.retry import NotNow
 from adapters.matrix.client import MatrixError
 from adapters.matrix.outbox import Outbox
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.rooms import Room
-from adapters.pacing import LESSON_SECONDS, Pacer
-from adapters.patience import NotNow
 from bot.domain.cards import Card
 from bot.domain.events import Place
 from tests.support.matrix_adapter import Trail

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from adapters.patience import NotNow, persist, wait_for_signal
+from adapters.chat.retry import NotNow, persist, wait_for_signal
 from bot.domain.errors import Undeliverable
 from tests.support.virtual_time import in_virtual_time, now
 

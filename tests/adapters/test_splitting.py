@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.splitting import open_fence, split_markdown, without_code
+from adapters.chat.splitting import open_fence, split_markdown, without_code
 
 
 def at_most(limit):

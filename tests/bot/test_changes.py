@@ -3,8 +3,8 @@ from pathlib import Path
 
 from sqlalchemy import make_url
 
+from storage.db.tables import metadata
 from storage.search import tables as _search_tables  # noqa: F401 (puts them in the metadata)
-from storage.tables import metadata
 from tests.support.bot import filler, is_summary
 from tests.support.endpoint import Call, Reply
 

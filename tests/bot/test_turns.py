@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from adapters.live_reply import LiveReply
+from adapters.chat.live_reply import LiveReply
 from tests.support.bot import SMALL, filler, sqlite_only
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Reply

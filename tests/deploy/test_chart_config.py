@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from adapters.library import FileLibrary
+from adapters.library.folders import FileLibrary
 from longthread.config_file import load_config
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "helm/ci").glob("*-values.yaml"))

@@ -7,8 +7,8 @@ from typing import Literal, get_args, get_origin
 
 import pytest
 
-from adapters import library
 from adapters.files import documents, images, reader, worker
+from adapters.library import folders
 from adapters.llm import client, connections, embeddings
 from longthread.config import Config
 from longthread.config_file import load_config, section_in
@@ -76,10 +76,10 @@ def test_the_fixed_limits():
         "Seconds of `Retry-After` that are waited for": client.LONGEST_PAUSE,
         "Seconds to connect to a model": connections.CONNECT_SECONDS,
         "Seconds for one batch of embeddings": embeddings.DEADLINE_SECONDS,
-        "Bytes of all workspace files together": library.WORKSPACE_BYTES,
-        "Bytes of one file of a skill": library.FILE_BYTES,
-        "Characters of a skill's name": library.NAME_CHARACTERS,
-        "Characters of a skill's description": library.DESCRIPTION_CHARACTERS,
+        "Bytes of all workspace files together": folders.WORKSPACE_BYTES,
+        "Bytes of one file of a skill": folders.FILE_BYTES,
+        "Characters of a skill's name": folders.NAME_CHARACTERS,
+        "Characters of a skill's description": folders.DESCRIPTION_CHARACTERS,
         "Attachments being read at once": reader.AT_ONCE,
         "Seconds to read one attachment": reader.SECONDS,
         "MiB of memory to read one attachment, on Linux": worker.MEMORY_BYTES / 2**20,

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from storage.database import Database, sqlite_url
+from storage.db.database import Database, sqlite_url
 
 
 @pytest.fixture

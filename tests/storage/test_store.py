@@ -13,10 +13,10 @@ from bot.domain.events import Message, Person, Place, Unreadable
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane, Notice
 from bot.inbox.receiver import FrontDesk
-from storage import tables
-from storage.checks import check
-from storage.database import Database
-from storage.migrate import NewerSchema, migrate, opened
+from storage.db import tables
+from storage.db.database import Database
+from storage.maintenance.checks import check
+from storage.maintenance.migrate import NewerSchema, migrate, opened
 from storage.search import SqlArchive
 from storage.store import SqlStore
 from tests.support.contexts import model
@@ -214,7 +214,7 @@ async def test_what_an_interrupted_cleanup_left_is_hidden_and_goes_even_if_the_t
     await finish(store, (await claim(store))[0])
     await write(thread, "Old", 1200)
     with monkeypatch.context() as patch:
-        patch.setattr("storage.cleanup.asyncio", SimpleNamespace(sleep=interrupt))
+        patch.setattr("storage.maintenance.cleanup.asyncio", SimpleNamespace(sleep=interrupt))
         with pytest.raises(InterruptedError):
             await store.clean_idle(time.time())
     await write(await enqueue(store, "t", Lane.TURN), "New", 1)

@@ -16,8 +16,8 @@ from sqlalchemy import text
 from bot.wording import language
 from longthread.config_file import load_config
 from longthread.service import Service
-from storage.database import Database
-from storage.migrate import migrate
+from storage.db.database import Database
+from storage.maintenance.migrate import migrate
 from tests.support.waiting import until
 
 SMALL = {"Small": {"id": "small", "context_window": 8_192}}
@@ -215,7 +215,7 @@ async def launch(tmp_path, chat, endpoint):
 @pytest.fixture
 async def start(tmp_path, chat, endpoint, database_url, monkeypatch, caplog):
     """Starts the service in this process, once on each database."""
-    monkeypatch.setattr("longthread.station.DRAIN_SECONDS", 0)
+    monkeypatch.setattr("longthread.platform_runner.DRAIN_SECONDS", 0)
     async with _launcher(InProcess, tmp_path, chat, endpoint, database_url=database_url) as begin:
         yield begin
 

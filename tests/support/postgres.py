@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from longthread.demo.processes import free_port
-from storage.database import sqlite_url
+from storage.db.database import sqlite_url
 
 
 def _binaries():

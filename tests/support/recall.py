@@ -11,10 +11,10 @@ from bot.domain.conversation import Entry, Kind
 from bot.domain.events import Place
 from bot.recall import Recall
 from bot.wording.prompts import DELETED
-from storage.conversations import Conversations
-from storage.database import Database
-from storage.log import Log
-from storage.migrate import migrate
+from storage.db.database import Database
+from storage.maintenance.migrate import migrate
+from storage.queries.conversations import Conversations
+from storage.queries.entries import Log
 from storage.search import SqlArchive
 
 COUNTER = Tokenizer("estimate")

@@ -12,10 +12,10 @@ from sqlalchemy import JSON, text
 from bot.domain.button_sets import Terms
 from bot.domain.conversation import Anchor
 from bot.domain.llm import ToolCall
-from storage.database import sqlite_url
-from storage.inbox import PROGRESS, TASK
-from storage.migrate import opened
-from storage.tables import metadata
+from storage.db.database import sqlite_url
+from storage.db.tables import metadata
+from storage.maintenance.migrate import opened
+from storage.queries.inbox import PROGRESS, TASK
 
 PARSERS = {
     "inbox.task": TASK,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.library import FileLibrary
+from adapters.library.folders import FileLibrary
 from adapters.mcp.servers import McpServers
 from adapters.mcp.settings import McpServer
 

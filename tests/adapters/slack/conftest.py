@@ -15,9 +15,9 @@ def slack_core():
 async def start_slack(slack, slack_core, monkeypatch):
     """Starts an adapter with these settings. Its timers are shortened, and its budgets are the real ones."""
     for timer in (
-        "live_reply.FIRST_PREVIEW_SECONDS",
+        "chat.live_reply.FIRST_PREVIEW_SECONDS",
         "slack.platform.PREVIEW_SECONDS",
-        "patience.FIRST_PAUSE_SECONDS",
+        "chat.retry.FIRST_PAUSE_SECONDS",
         "slack.canvas.EDIT_SECONDS",
         "slack.catch_up.RETRY_SECONDS",
         "slack.socket_mode.WATCH_SECONDS",

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 from adapters.slack.budget import Budget
 from tests.support.slack.web_api import METHODS
 from tests.support.virtual_time import in_virtual_time, now
@@ -10,7 +10,7 @@ from tests.support.virtual_time import in_virtual_time, now
 
 @pytest.fixture(autouse=True)
 def _virtual_clock(monkeypatch):
-    monkeypatch.setattr("adapters.pacing.monotonic", now)
+    monkeypatch.setattr("adapters.chat.pacing.monotonic", now)
 
 
 def spend_all(budget):
@@ -26,7 +26,7 @@ def spend_all(budget):
 @pytest.mark.parametrize("method", [m for m in METHODS if m.startswith(("chat.", "reactions.", "conv"))])
 def test_previews_of_all_replicas_stay_within_slacks_limit(method, replicas, monkeypatch):
     second = 0
-    monkeypatch.setattr("adapters.pacing.monotonic", lambda: second)
+    monkeypatch.setattr("adapters.chat.pacing.monotonic", lambda: second)
     budget, spent = Budget(method, lambda: 1 / replicas), 0
     while second <= 60:
         spent += spend_all(budget)

@@ -4,7 +4,7 @@ import time
 from sqlalchemy import insert
 
 from longthread.config_file import load_config
-from storage.tables import entries
+from storage.db.tables import entries
 from tests.support.bot import MODELS, filler, sqlite_only
 
 

@@ -10,8 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Conversation
 from bot.domain.usage import Call, Group, Grouping, Scope, Totals, day_of
-from storage.database import upsert_for
-from storage.tables import calls, totals
+from storage.db.database import upsert_for
+from storage.db.tables import calls, totals
 
 t = totals.c
 _MEASURES = fields(Totals)

@@ -6,10 +6,10 @@ from sqlalchemy import Table, func, insert, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.errors import Refusal
-from storage import tables
-from storage.database import Database
-from storage.migrate import opened
-from storage.ownership import lock_file, try_lock
+from storage.db import tables
+from storage.db.database import Database
+from storage.maintenance.migrate import opened
+from storage.replicas.ownership import lock_file, try_lock
 
 # Leases and roles belong to running processes, and the search index is made again when it is needed.
 _COPIED = (

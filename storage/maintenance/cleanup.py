@@ -6,10 +6,10 @@ import time
 from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database
-from storage.inbox import WAITING
+from storage.db.database import Database
+from storage.db.tables import calls, checkpoints, conversations, entries, inbox, leases, offers
+from storage.queries.inbox import WAITING
 from storage.search import forget, forget_conversations
-from storage.tables import calls, checkpoints, conversations, entries, inbox, leases, offers
 
 c = conversations.c
 _CONVERSATIONS_AT_ONCE = 50

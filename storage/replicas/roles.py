@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, or_, select
 
-from storage.database import NOW, Database, upsert
-from storage.tables import roles
+from storage.db.database import NOW, Database, upsert
+from storage.db.tables import roles
 
 r = roles.c
 

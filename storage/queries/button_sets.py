@@ -7,9 +7,9 @@ from sqlalchemy import Select, exists, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.button_sets import Offer, Terms
-from storage.conversations import in_channel
-from storage.database import upsert
-from storage.tables import conversations, offers
+from storage.db.database import upsert
+from storage.db.tables import conversations, offers
+from storage.queries.conversations import in_channel
 
 o = offers.c
 _TERMS = TypeAdapter(Terms)

@@ -10,10 +10,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.errors import LeaseLost
 from bot.domain.tasks import Claim, Lane, Lease
-from storage.conversations import conversation_of
-from storage.database import NOW, insert_new
-from storage.inbox import PROGRESS, TASK, WAITING
-from storage.tables import conversations, inbox, leases
+from storage.db.database import NOW, insert_new
+from storage.db.tables import conversations, inbox, leases
+from storage.queries.conversations import conversation_of
+from storage.queries.inbox import PROGRESS, TASK, WAITING
 
 j, s = inbox.c, leases.c
 _BATCH = 32

@@ -25,8 +25,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.domain.conversation import Anchor, Conversation, Kind
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
-from storage.database import upsert_for
-from storage.tables import checkpoints, conversations, entries, inbox
+from storage.db.database import upsert_for
+from storage.db.tables import checkpoints, conversations, entries, inbox
 
 c = conversations.c
 _OPENING_CHARACTERS = 200

@@ -16,8 +16,8 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.domain.errors import StorageError
-from storage.postgresql import postgresql_engine
-from storage.sqlite import begin, sqlite_engine
+from storage.db.postgresql import postgresql_engine
+from storage.db.sqlite import begin, sqlite_engine
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from time import monotonic
 
-from adapters.patience import NotNow
+from adapters.chat.retry import NotNow
 
 LESSON_SECONDS = 300.0  # what a 429 taught is dropped after this long without another
 _KEPT_FOR_FINALS = 0.25  # of the burst

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from bot.domain.errors import StorageError
-from storage.database import Database
-from storage.leases import Leases
-from storage.roles import Roles
+from storage.db.database import Database
+from storage.queries.leases import Leases
+from storage.replicas.roles import Roles
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database, upsert
-from storage.tables import notes
+from storage.db.database import Database, upsert
+from storage.db.tables import notes
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import logging
 from bot.inbox.dispatcher import Dispatcher
 from bot.jobs.services import Services
 from bot.ports.platform import Platform
-from storage.ownership import Ownership
+from storage.replicas.ownership import Ownership
 
 logger = logging.getLogger(__name__)
 

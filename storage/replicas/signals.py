@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.ports.store import Signal
-from storage.database import Database
+from storage.db.database import Database
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from typing import Protocol
 
-from adapters.patience import NotNow, persist, wait_for_signal
+from adapters.chat.retry import NotNow, persist, wait_for_signal
 from bot.domain.cards import Card
 
 logger = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Checkpoint, Conversation
-from storage.conversations import past_doomed
-from storage.tables import checkpoints, conversations
+from storage.db.tables import checkpoints, conversations
+from storage.queries.conversations import past_doomed
 
 k = checkpoints.c
 _CHECKPOINT = select(*(k[field.name] for field in fields(Checkpoint)))

@@ -4,8 +4,8 @@ from sqlalchemy import func, select
 
 from bot.domain.errors import StorageError
 from bot.domain.findings import Finding
-from storage.database import Database
-from storage.migrate import NewerSchema, known_revisions, stored_revision
+from storage.db.database import Database
+from storage.maintenance.migrate import NewerSchema, known_revisions, stored_revision
 
 _MAY_CREATE = select(func.has_schema_privilege(func.current_schema(), "CREATE"))
 

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.tasks import Claim, Lane, Progress, Task, sender_of
 from bot.ports.store import Backlog
-from storage.database import insert_new, upsert
-from storage.tables import inbox
+from storage.db.database import insert_new, upsert
+from storage.db.tables import inbox
 
 j = inbox.c
 WAITING = j.task.is_not(None)

@@ -9,9 +9,9 @@ from pathlib import Path
 from sqlalchemy import Connection, exc, func, inspect, select, text
 
 from bot.domain.errors import LongthreadError
-from storage.database import Database
+from storage.db.database import Database
 
-MIGRATIONS = Path(__file__).with_name("migrations")
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _ADVISORY_LOCK = int.from_bytes(b"longthrd")
 
 

@@ -23,9 +23,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Conversation, Entry, Kind
 from bot.domain.llm import Image, ToolCall
-from storage.conversations import past_doomed
+from storage.db.tables import conversations, entries
+from storage.queries.conversations import past_doomed
 from storage.search import forget
-from storage.tables import conversations, entries
 
 e = entries.c
 _PAGE_CHARACTERS = 1_000_000

@@ -1,0 +1,1 @@
+"""What the adapters of all chat platforms share: rate limits, retries, streaming by edits, splitting."""

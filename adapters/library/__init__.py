@@ -1,0 +1,1 @@
+"""Workspace files and skills, which an admin keeps in folders."""

@@ -1,0 +1,1 @@
+"""The queries behind the core's store, one module for each table."""
