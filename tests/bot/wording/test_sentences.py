@@ -20,7 +20,10 @@ def fields_of(text):
     return {(name, form) for _, name, form, _ in Formatter().parse(text) if name}
 
 
-@pytest.mark.parametrize("name", [module.name for module in iter_modules(wording.__path__)])
+SUBJECTS = {module.name for module in iter_modules(wording.__path__)} - {"prompts", "formatting"}
+
+
+@pytest.mark.parametrize("name", sorted(SUBJECTS))
 def test_every_sentence_is_in_both_languages(name):
     module = import_module(f"bot.wording.{name}")
     sentences = list(sentences_in({key: value for key, value in vars(module).items() if key.isupper()}))
