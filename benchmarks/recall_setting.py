@@ -10,7 +10,7 @@ from bot.domain.events import Place
 from storage.db.database import Database, sqlite_url
 from storage.maintenance.migrate import migrate
 from storage.queries.conversations import Conversations
-from storage.queries.entries import Log
+from storage.queries.entries import Entries
 from tests.support.postgres import Postgres
 
 TOKENS = 2_000
@@ -50,5 +50,5 @@ async def append(database, thread, entries):
     async with database.writing() as connection:
         conversations = Conversations(connection)
         conversation = await conversations.open(Place("slack", "C1", thread, False))
-        await Log(connection).append(conversation.id, entries)
+        await Entries(connection).append(conversation.id, entries)
         return await conversations.get(conversation.id)

@@ -10,7 +10,7 @@ from adapters.library.folders import FileLibrary
 from adapters.llm import checks as llm
 from adapters.llm.embeddings import embedding_endpoint
 from adapters.llm.tokenizer import Tokenizer
-from bot.context.limits import Gauge
+from bot.context.limits import TokenLimits
 from bot.domain.findings import Finding
 from bot.domain.text import one_line
 from longthread.config import Config
@@ -81,7 +81,7 @@ async def _check_library(config: Config) -> list[Finding]:
     texts = [file.text for file in library.workspace] + [skill.description for skill in library.skills]
     tokens = Tokenizer("estimate").count("".join(texts))
     for model in config.models:
-        if tokens > (line := Gauge.of(model, config.compaction).line) // 2:
+        if tokens > (line := TokenLimits.of(model, config.compaction).compact_at) // 2:
             text = f"takes about {tokens:,} tokens of each request, and {model.title} has room for {line:,}"
             remedy = "Shorten the workspace files, or make skills of them: no compaction can shrink them."
             findings.append(Finding("library", text, remedy))

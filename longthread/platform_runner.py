@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 DRAIN_SECONDS = 20  # Kubernetes allows 30 by default
 
 
-class Station:
+class PlatformRunner:
     def __init__(
         self, platform: Platform, services: Services, ownership: Ownership, *, exclusive: bool
     ) -> None:

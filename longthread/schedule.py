@@ -35,7 +35,7 @@ async def clean_once(rules: Cleanup, store: Store) -> None:
         return
     try:
         async with store.writing() as db:
-            is_first = await db.notes.put("cleanup", str(round(now / 60)))
+            is_first = await db.key_values.put("cleanup", str(round(now / 60)))
         if is_first:
             logger.info("cleanup deleted %d idle conversations", await store.clean_idle(cutoff))
     except StorageError as error:

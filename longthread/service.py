@@ -20,17 +20,17 @@ from adapters.llm.tokenizer import Tokenizer
 from adapters.mcp.servers import McpServers
 from bot.context.calibration import Calibration
 from bot.domain.errors import StorageError
-from bot.inbox.receiver import FrontDesk
+from bot.inbox.receiver import EventReceiver
 from bot.jobs.services import Services
 from bot.recall import Recall
 from bot.wording import language
 from longthread.config import Config
 from longthread.http import serving
-from longthread.platform_runner import Station
+from longthread.platform_runner import PlatformRunner
 from longthread.schedule import cleaning_on_schedule
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate_apart
-from storage.queries.key_values import SqlNotebook
+from storage.queries.key_values import SqlKeyValueStore
 from storage.replicas.ownership import Ownership
 from storage.search import SqlArchive
 from storage.store import SqlStore
@@ -74,7 +74,7 @@ class Service:
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
         self._tokenizer = Tokenizer(config.tokenizer)
-        self._stations: list[Station] = []
+        self._runners: list[PlatformRunner] = []
         self._routes: list[web.RouteDef] = []
         self._starting: str | None = "starting"
 
@@ -83,7 +83,7 @@ class Service:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._database.close)
             services = self._services(stack)
-            self._stations = [self._station(name, services) for name in platforms]
+            self._runners = [self._runner(name, services) for name in platforms]
             # After the imports, whose objects would lie among the loader's, and keep its memory in use.
             self._tokenizer.start()
             await stack.enter_async_context(serving(config.server, self._store, self.troubles, self._routes))
@@ -96,8 +96,8 @@ class Service:
             gc.freeze()  # what was made so far lives for ever, and need not slow each collection
             self._starting = None
             async with asyncio.TaskGroup() as group:
-                for station in self._stations:
-                    group.create_task(station.run())
+                for runner in self._runners:
+                    group.create_task(runner.run())
 
     def _services(self, stack: AsyncExitStack) -> Services:
         config = self._config
@@ -123,22 +123,22 @@ class Service:
             McpServers(config.mcp) if config.mcp else None,
         )
 
-    def _station(self, name: str, services: Services) -> Station:
+    def _runner(self, name: str, services: Services) -> PlatformRunner:
         """Each platform's libraries are imported only if it is served."""
         config = self._config
-        reception, notebook = FrontDesk(config, self._store), SqlNotebook(self._database)
+        receiver, key_values = EventReceiver(config, self._store), SqlKeyValueStore(self._database)
         ownership = Ownership(self._database, name, self._owner, config.limits.lease_seconds)
         if name == "slack" and config.slack:
             from adapters.slack.platform import SlackPlatform
 
-            slack = SlackPlatform(config.slack, reception, notebook, ownership.share)
+            slack = SlackPlatform(config.slack, receiver, key_values, ownership.share)
             self._routes.append(web.post("/slack/events", slack.handle))
-            return Station(slack, services, ownership, exclusive=False)
+            return PlatformRunner(slack, services, ownership, exclusive=False)
         from adapters.matrix.platform import MatrixPlatform
 
         assert config.matrix
-        matrix = MatrixPlatform(config.matrix, reception, notebook, config.data_dir)
-        return Station(matrix, services, ownership, exclusive=True)  # a device's keys have one owner
+        matrix = MatrixPlatform(config.matrix, receiver, key_values, config.data_dir)
+        return PlatformRunner(matrix, services, ownership, exclusive=True)  # a device's keys have one owner
 
     async def _open_database(self, services: Services) -> None:
         while True:
@@ -154,5 +154,5 @@ class Service:
     async def troubles(self) -> list[str]:
         if self._starting or self.stopping:
             return [self._starting or "stopping"]
-        found = [await self._store.trouble(), *(station.trouble() for station in self._stations)]
+        found = [await self._store.trouble(), *(runner.trouble() for runner in self._runners)]
         return [trouble for trouble in found if trouble]

@@ -13,12 +13,12 @@ from bot.ports.store import Signal
 from storage.db.database import Database
 from storage.db.sqlite import empty_journal
 from storage.maintenance import cleanup
-from storage.queries.button_sets import Offers
+from storage.queries.button_sets import ButtonSets
 from storage.queries.checkpoints import Checkpoints
 from storage.queries.conversations import Conversations
-from storage.queries.entries import Log
+from storage.queries.entries import Entries
 from storage.queries.inbox import Inbox
-from storage.queries.key_values import Notes
+from storage.queries.key_values import KeyValues
 from storage.queries.leases import Leases
 from storage.queries.ledger import Ledger
 from storage.replicas.signals import Signals, notify_replicas
@@ -32,13 +32,13 @@ class SqlRecords:
     def __init__(self, connection: AsyncConnection) -> None:
         self._connection = connection
         self.conversations = Conversations(connection)
-        self.log = Log(connection)
+        self.entries = Entries(connection)
         self.checkpoints = Checkpoints(connection)
         self.inbox = Inbox(connection)
         self.leases = Leases(connection)
-        self.offers = Offers(connection)
+        self.button_sets = ButtonSets(connection)
         self.ledger = Ledger(connection)
-        self.notes = Notes(connection)
+        self.key_values = KeyValues(connection)
         self.signals: set[Signal] = set()
 
     async def signal(self, signal: Signal, *, everywhere: bool = False) -> None:
@@ -79,7 +79,7 @@ class SqlStore:
         """Why nothing can be stored just now, or None if it can."""
         try:
             async with asyncio.timeout(_PROBE_SECONDS), self.writing() as db:
-                await db.notes.put("probe", str(round(time.time())))
+                await db.key_values.put("probe", str(round(time.time())))
         except (StorageError, TimeoutError) as error:
             return f"database: {str(error) or 'it does not answer'}"
         recently_failed = time.monotonic() - self._database.write_failed_at < _CONVALESCENCE_SECONDS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
 from bot.domain.cards import Card
-from bot.ports.platform import Trail
+from bot.ports.platform import SentMessages
 
 Part = TypeVar("Part")
 
@@ -24,28 +24,28 @@ class Messenger(Protocol[Part]):
 
 
 class EditedMessages(Generic[Part]):
-    def __init__(self, messenger: Messenger[Part], trail: Trail) -> None:
+    def __init__(self, messenger: Messenger[Part], sent: SentMessages) -> None:
         self._messenger = messenger
-        self._trail = trail
+        self._sent = sent
         self._shown: dict[int, Part] = {}
 
     async def draw(self, card: Card, *, final: bool) -> None:
         parts = self._messenger.render(card)
         for index, part in enumerate(parts):
             await self._put(index, part, final)
-        while final and len(ids := self._trail.message_ids) > len(parts):
-            self._trail.check()
+        while final and len(ids := self._sent.message_ids) > len(parts):
+            self._sent.check()
             await self._messenger.remove(ids[-1])
-            await self._trail.save(ids[:-1])
+            await self._sent.save(ids[:-1])
 
     async def _put(self, index: int, part: Part, final: bool) -> None:
-        if index == len(self._trail.message_ids):
-            self._trail.check()
+        if index == len(self._sent.message_ids):
+            self._sent.check()
             message_id, current = await self._messenger.post(index, part, final=final)
-            await self._trail.save([*self._trail.message_ids, message_id])
+            await self._sent.save([*self._sent.message_ids, message_id])
             if current:
                 self._shown[index] = part
         if self._shown.get(index) != part:
-            self._trail.check()
-            await self._messenger.edit(self._trail.message_ids[index], part, final=final)
+            self._sent.check()
+            await self._messenger.edit(self._sent.message_ids[index], part, final=final)
             self._shown[index] = part

@@ -6,7 +6,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from adapters.llm.fields import data_url
-from adapters.llm.stream_parser import Complaint, Draft, mended, sendable_arguments, tool_calls
+from adapters.llm.stream_parser import StreamError, StreamParser, mended, sendable_arguments, tool_calls
 from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/chat/completions"
@@ -44,13 +44,15 @@ def _message(message: ChatMessage, demands: Set[str]) -> Json:
     if message.role == "tool":
         sent["tool_call_id"] = message.call_id
     elif message.role == "assistant":
-        carried = message.carried or {}
+        provider_state = message.provider_state or {}
         if "reasoning_content" in demands:
             sent["reasoning_content"] = _NO_REASONING
-        sent |= carried.get("message", {})
+        sent |= provider_state.get("message", {})
         if message.calls:
-            filler = _NO_SIGNATURE if "thought_signature" in demands and not carried.get("calls") else None
-            extras = carried.get("calls", {})
+            filler = (
+                _NO_SIGNATURE if "thought_signature" in demands and not provider_state.get("calls") else None
+            )
+            extras = provider_state.get("calls", {})
             sent["content"] = message.text or None
             sent["tool_calls"] = [_call(call, extras.get(call.id, filler)) for call in message.calls]
     elif message.images:
@@ -74,7 +76,7 @@ class _CallSoFar:
     extra: Json | None = None
 
 
-class Stream(Draft):
+class Stream(StreamParser):
     def __init__(self) -> None:
         super().__init__()
         self._calls: list[_CallSoFar] = []
@@ -85,20 +87,22 @@ class Stream(Draft):
 
     def read(self, event: Json) -> None:
         if event.get("error") or event.get("object") == "error":
-            raise Complaint(event)
+            raise StreamError(event)
         if usage := event.get("usage"):
             self._read_usage(usage)
         if not event.get("choices"):
             return
         choice = event["choices"][0]
         if choice.get("error"):
-            raise Complaint(choice)
+            raise StreamError(choice)
         self._read_delta(choice.get("delta") or choice.get("message") or {})
         if reason := choice.get("finish_reason"):
             if reason in _BROKEN_OFF:
-                raise Complaint({"message": f"the answer was broken off ({reason})"})
+                raise StreamError({"message": f"the answer was broken off ({reason})"})
             if reason == "content_filter" and not self.text:
-                raise Complaint({"code": 400, "message": "the provider's content filter stopped the answer"})
+                raise StreamError(
+                    {"code": 400, "message": "the provider's content filter stopped the answer"}
+                )
             self.finished, self.cut_off = True, reason in ("length", "content_filter")
 
     def calls(self) -> tuple[ToolCall, ...]:
@@ -106,7 +110,7 @@ class Stream(Draft):
             self._whole_calls = tool_calls((call.id, call.name, call.arguments) for call in self._calls)
         return self._whole_calls
 
-    def carried(self) -> Json | None:
+    def provider_state(self) -> Json | None:
         message: Json = {field: blocks for field, blocks in self._blocks.items() if blocks}
         if self._reasoning:
             message["reasoning_content"] = mended("".join(self._reasoning))

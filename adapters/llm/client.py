@@ -14,9 +14,9 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from adapters.llm import chat, responses
 from adapters.llm.connections import Connections, read_json
-from adapters.llm.failures import Passing, failure
+from adapters.llm.failures import TransientError, failure
 from adapters.llm.fields import effort_fields, merged
-from adapters.llm.stream_parser import Complaint, Draft
+from adapters.llm.stream_parser import StreamError, StreamParser
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Completion, Json, Request
 
@@ -74,12 +74,12 @@ class ModelClient:
         self, request: Request, demands: frozenset[str], on_text: Callable[[str], None]
     ) -> Completion:
         model = request.model
-        draft: Draft
+        parser: StreamParser
         if model.api == "responses":
-            path, draft, body = responses.PATH, responses.Stream(), responses.body(request, demands)
+            path, parser, body = responses.PATH, responses.Stream(), responses.body(request, demands)
             effort = effort_fields(request, responses.effort_field)
         else:
-            path, draft, body = chat.PATH, chat.Stream(), chat.body(request, demands)
+            path, parser, body = chat.PATH, chat.Stream(), chat.body(request, demands)
             effort = effort_fields(request, chat.effort_field)
         body = merged(merged(body, model.extra_body), effort) | {"model": model.id, "stream": True}
         if request.tools and not request.may_call:
@@ -89,37 +89,39 @@ class ModelClient:
             async with self._connections.open(model, path, body) as response:
                 del body  # a long request is not kept for as long as its answer takes
                 if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
-                    await _follow(EventSource(response).aiter_sse(), draft, on_text)
+                    await _follow(EventSource(response).aiter_sse(), parser, on_text)
                 else:
-                    await _read_whole(response, request, effort, draft, on_text)
-        except Complaint as complaint:
-            raise failure(200, complaint.body, model, effort) from None
+                    await _read_whole(response, request, effort, parser, on_text)
+        except StreamError as reported:
+            raise failure(200, reported.body, model, effort) from None
         except ModelError as error:
-            if not (draft.finished and error.cause is Cause.INTERRUPTED):  # else only the usage is lost
+            if not (parser.finished and error.cause is Cause.INTERRUPTED):  # else only the usage is lost
                 raise
-        if not draft.finished:
+        if not parser.finished:
             raise ModelError(Cause.INTERRUPTED, "the stream ended before the answer did")
         with _understanding():
-            calls = draft.calls()
+            calls = parser.calls()
             # Reasoning is wanted back within a tool loop. On other turns it would only fill the window.
-            carried = draft.carried() if calls else None
-        return Completion(draft.whole_text(), calls, draft.usage, draft.cut_off, carried, draft.reasoned)
+            provider_state = parser.provider_state() if calls else None
+        return Completion(
+            parser.whole_text(), calls, parser.usage, parser.cut_off, provider_state, parser.reasoned
+        )
 
     def _pause(self, state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
-        if isinstance(error, Passing) and error.seconds is not None:
+        if isinstance(error, TransientError) and error.seconds is not None:
             return error.seconds
         return self._first_pause * state.attempt_number * random.uniform(1, 2)
 
 
 def _is_worth_retrying(error: BaseException) -> bool:
-    if isinstance(error, Passing):
+    if isinstance(error, TransientError):
         return (error.seconds or 0) <= LONGEST_PAUSE
     return isinstance(error, ModelError) and error.cause in (Cause.UNREACHABLE, Cause.INTERRUPTED)
 
 
 async def _follow(
-    events: AsyncIterator[ServerSentEvent], draft: Draft, on_text: Callable[[str], None]
+    events: AsyncIterator[ServerSentEvent], parser: StreamParser, on_text: Callable[[str], None]
 ) -> None:
     async for event in events:
         data = event.data.strip()
@@ -127,12 +129,12 @@ async def _follow(
             break
         if not data:
             continue
-        shown = len(draft.text)
+        shown = len(parser.text)
         with _understanding():
-            draft.read({"error": data} if event.event == "error" and data[0] != "{" else json.loads(data))
-        if len(draft.text) > shown:
-            on_text(draft.text)
-        if draft.finished and isinstance(draft, responses.Stream):  # that API sends no [DONE]
+            parser.read({"error": data} if event.event == "error" and data[0] != "{" else json.loads(data))
+        if len(parser.text) > shown:
+            on_text(parser.text)
+        if parser.finished and isinstance(parser, responses.Stream):  # that API sends no [DONE]
             break
     with suppress(TimeoutError):
         async with asyncio.timeout(_LINGER):
@@ -141,16 +143,20 @@ async def _follow(
 
 
 async def _read_whole(
-    response: httpx.Response, request: Request, effort: Json, draft: Draft, on_text: Callable[[str], None]
+    response: httpx.Response,
+    request: Request,
+    effort: Json,
+    parser: StreamParser,
+    on_text: Callable[[str], None],
 ) -> None:
     """An error, or the answer of a server that does not stream."""
     answer = await read_json(response, request.model, effort)
     with _understanding():
-        draft.read(answer)
-    if not draft.finished:
+        parser.read(answer)
+    if not parser.finished:
         raise ModelError(Cause.NOT_AN_API, "JSON that is no completion")
-    if draft.text:
-        on_text(draft.text)
+    if parser.text:
+        on_text(parser.text)
 
 
 @contextmanager

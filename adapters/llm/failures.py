@@ -47,7 +47,7 @@ _WINDOW = (
 )
 
 
-class Passing(ModelError):
+class TransientError(ModelError):
     """A failure that is worth another try, after `seconds` if the endpoint named them."""
 
     def __init__(self, cause: Cause, detail: str = "", seconds: float | None = None) -> None:
@@ -75,13 +75,13 @@ def failure(
     if status == 429:
         if "insufficient_quota" in said:
             return ModelError(Cause.REJECTED, detail)  # waiting buys no credit
-        return Passing(Cause.BUSY, detail, _retry_after(headers or {}))
+        return TransientError(Cause.BUSY, detail, _retry_after(headers or {}))
     if any(phrase in said for phrase in _OVERFLOW):
         return Overflow(detail, _first_number(_TOKENS, said), _first_number(_WINDOW, said))
     if status in (401, 403) or re.search("api key not valid|valid api key", said):  # Gemini says 400
         return ModelError(Cause.KEY, detail)
     if status >= 500 or status == 408:
-        return Passing(Cause.SERVER, detail, _retry_after(headers or {}))
+        return TransientError(Cause.SERVER, detail, _retry_after(headers or {}))
     if status < 400 or (is_page and status != 413):
         return ModelError(Cause.NOT_AN_API, detail)
     if effort and re.search(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Set
 
 from adapters.llm.fields import data_url
-from adapters.llm.stream_parser import Complaint, Draft, sendable_arguments, tool_calls
+from adapters.llm.stream_parser import StreamError, StreamParser, sendable_arguments, tool_calls
 from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/responses"
@@ -36,14 +36,14 @@ def _items(message: ChatMessage) -> Iterator[Json]:
     if message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.call_id, "output": message.text}
     elif message.role == "assistant":
-        carried = message.carried or {}
-        yield from carried.get("reasoning", ())
+        provider_state = message.provider_state or {}
+        yield from provider_state.get("reasoning", ())
         if message.text or not message.calls:
             yield {
                 "type": "message",
                 "role": "assistant",
                 "content": message.text,
-                **carried.get("message", {}),
+                **provider_state.get("message", {}),
             }
         for call in message.calls:
             arguments = sendable_arguments(call.arguments)
@@ -55,7 +55,7 @@ def _items(message: ChatMessage) -> Iterator[Json]:
         yield {"role": message.role, "content": message.text}
 
 
-class Stream(Draft):
+class Stream(StreamParser):
     def __init__(self) -> None:
         super().__init__()
         self._output: list[Json] = []
@@ -73,7 +73,7 @@ class Stream(Draft):
             case "response.completed" | "response.incomplete" | "response.failed":
                 self._finish(event["response"])
             case kind if kind == "error" or event.get("error"):
-                raise Complaint(event)
+                raise StreamError(event)
             case None if event.get("object") == "response":  # from a server that does not stream
                 self._finish(event)
 
@@ -83,7 +83,7 @@ class Stream(Draft):
             (call.get("call_id", ""), call["name"], call.get("arguments", "")) for call in calls
         )
 
-    def carried(self) -> Json | None:
+    def provider_state(self) -> Json | None:
         # Without their ids, which the provider would look for in a store that we do not use.
         items = [
             {"type": "reasoning", "summary": item.get("summary", []), "encrypted_content": secret}
@@ -97,7 +97,7 @@ class Stream(Draft):
 
     def _finish(self, response: Json) -> None:
         if response.get("error") or response.get("status") == "failed":
-            raise Complaint(response.get("error") or {"message": "the response failed"})
+            raise StreamError(response.get("error") or {"message": "the response failed"})
         self._output = self._output or response.get("output") or []
         if not self._streamed:
             for message in self._of_type("message"):

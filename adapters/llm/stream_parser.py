@@ -12,14 +12,14 @@ from bot.domain.text import storable
 _OPEN, _CLOSE = "<think>", "</think>"
 
 
-class Complaint(Exception):
+class StreamError(Exception):
     """The stream holds an error, in the provider's own form."""
 
     def __init__(self, body: Any) -> None:
         self.body = body
 
 
-class Draft(ABC):
+class StreamParser(ABC):
     """Subclasses read their API's events into these attributes."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Draft(ABC):
     def calls(self) -> tuple[ToolCall, ...]: ...
 
     @abstractmethod
-    def carried(self) -> Json | None: ...
+    def provider_state(self) -> Json | None: ...
 
     def write(self, piece: str) -> None:
         piece, self._held = self._held + piece, ""

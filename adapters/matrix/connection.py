@@ -17,7 +17,7 @@ from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
 from adapters.matrix.typing_notices import TypingNotices
 from bot.domain.errors import StorageError
-from bot.ports.platform import Notebook, Reception
+from bot.ports.platform import KeyValueStore, Receiver
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ REFUSED_PAUSE_SECONDS = 300.0  # failed logins are limited too, and can lock an 
 
 class Connection:
     def __init__(
-        self, settings: MatrixSettings, reception: Reception, notebook: Notebook, data_dir: Path
+        self, settings: MatrixSettings, receiver: Receiver, key_values: KeyValueStore, data_dir: Path
     ) -> None:
         self._settings = settings
         self._vault = Vault(data_dir, settings.user_id)
@@ -37,7 +37,7 @@ class Connection:
         self._listening = False
         self._fault: str | None = None
         self._chores: list[asyncio.Task[None]] = []
-        self.sync = Sync(settings, reception, notebook, self._client, self._encryption)
+        self.sync = Sync(settings, receiver, key_values, self._client, self._encryption)
         self.outbox = Outbox(self._client, self._encryption, self.sync.rooms)
         self.media = Media(self._client, self.outbox)
         self.notices = TypingNotices(self._client, settings.user_id)

@@ -12,7 +12,7 @@ from adapters.matrix.parsing import Parser, replied_to
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.events import Message, Unreadable
-from bot.ports.platform import Reception
+from bot.ports.platform import Receiver
 from bot.wording import matrix as wording
 
 _REMEMBERED_NOTICES = 1000
@@ -22,14 +22,14 @@ class Intake:
     def __init__(
         self,
         settings: MatrixSettings,
-        reception: Reception,
+        receiver: Receiver,
         rooms: Rooms,
         encryption: Encryption,
         history: History,
         locked: LockedMessages,
     ) -> None:
         self._settings = settings
-        self._reception = reception
+        self._receiver = receiver
         self._rooms = rooms
         self._encryption = encryption
         self._history = history
@@ -54,7 +54,7 @@ class Intake:
         if isinstance(event, Message) and event.mentioned and not room.direct and replied_to(clear):
             event = await self._as_reply(parser, event, clear)
         for gathered in self._captions.gather(event):
-            await self._reception.receive(gathered)
+            await self._receiver.receive(gathered)
         self._captions.note(event)
         return True
 
@@ -87,5 +87,5 @@ class Intake:
         # In a group, the message may not have been for the bot: one notice for each missing key will do.
         occasion = (locked.session_id, related(raw, "m.thread"))
         if place.direct or occasion not in self._told:
-            await self._reception.receive(Unreadable(locked.event_id, place, sender, wording.UNDECRYPTABLE()))
+            await self._receiver.receive(Unreadable(locked.event_id, place, sender, wording.UNDECRYPTABLE()))
             self._told.append(occasion)

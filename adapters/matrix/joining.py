@@ -11,7 +11,7 @@ from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import PLATFORM
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
-from bot.ports.platform import Reception
+from bot.ports.platform import Receiver
 from bot.wording import matrix as wording
 
 logger = logging.getLogger(__name__)
@@ -20,11 +20,11 @@ _LONGEST_PAUSE_SECONDS = 600.0
 
 
 class Joining:
-    def __init__(self, client: Client, settings: MatrixSettings, rooms: Rooms, reception: Reception) -> None:
+    def __init__(self, client: Client, settings: MatrixSettings, rooms: Rooms, receiver: Receiver) -> None:
         self._client = client
         self._settings = settings
         self._rooms = rooms
-        self._reception = reception
+        self._receiver = receiver
         self._wanted = asyncio.Event()
 
     async def resolve_addresses(self) -> None:
@@ -122,6 +122,6 @@ class Joining:
             return False
         if old.id in self._rooms.ledger.moved:
             return False
-        await self._reception.channel_moved(PLATFORM, old.id, new.id)
+        await self._receiver.channel_moved(PLATFORM, old.id, new.id)
         self._rooms.ledger.moved.append(old.id)
         return True

@@ -4,7 +4,7 @@ import json
 from dataclasses import astuple, dataclass
 from time import monotonic
 
-from bot.ports.platform import Notebook
+from bot.ports.platform import KeyValueStore
 
 PATIENCE_SECONDS = 30.0
 _MOST = 500
@@ -18,20 +18,20 @@ class Locked:
 
 
 class LockedMessages:
-    def __init__(self, notebook: Notebook, user_id: str) -> None:
-        self._notebook = notebook
+    def __init__(self, key_values: KeyValueStore, user_id: str) -> None:
+        self._key_values = key_values
         self._key = f"matrix locked {user_id}"
         self._deadlines: dict[Locked, float] = {}
         self._saved = "[]"
 
     async def load(self) -> None:
-        self._saved = await self._notebook.get(self._key) or "[]"
+        self._saved = await self._key_values.get(self._key) or "[]"
         for entry in json.loads(self._saved):
             self.hold(Locked(*entry))
 
     async def save(self) -> None:
         if (text := json.dumps([astuple(locked) for locked in self._deadlines])) != self._saved:
-            await self._notebook.put(self._key, text)
+            await self._key_values.put(self._key, text)
             self._saved = text
 
     def hold(self, locked: Locked) -> bool:

@@ -13,7 +13,7 @@ from adapters.matrix.parsing import PLATFORM, Parser
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.events import File, Message, Person, Place
-from bot.ports.platform import Notebook, Reception, Reply, Trail
+from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
 logger = logging.getLogger(__name__)
 
@@ -22,12 +22,12 @@ class MatrixPlatform:
     name = PLATFORM
 
     def __init__(
-        self, settings: MatrixSettings, reception: Reception, notebook: Notebook, data_dir: Path
+        self, settings: MatrixSettings, receiver: Receiver, key_values: KeyValueStore, data_dir: Path
     ) -> None:
         self.upload_limit = USUAL_UPLOAD_LIMIT
         self._settings = settings
-        self._reception = reception
-        self._notebook = notebook
+        self._receiver = receiver
+        self._key_values = key_values
         self._data_dir = data_dir
         self._current: Connection | None = None
 
@@ -35,7 +35,7 @@ class MatrixPlatform:
     async def connected(self) -> AsyncIterator[None]:
         # Nothing is carried over from an earlier stay: another process may have had the device since.
         self._current = connection = Connection(
-            self._settings, self._reception, self._notebook, self._data_dir
+            self._settings, self._receiver, self._key_values, self._data_dir
         )
         try:
             await connection.open()
@@ -51,8 +51,8 @@ class MatrixPlatform:
     async def listen(self) -> None:
         await self._connection.listen()
 
-    def reply(self, place: Place, asker: Person, trail: Trail) -> Reply:
-        return MatrixReply(self._connection.outbox, place, trail)
+    def reply(self, place: Place, asker: Person, sent: SentMessages) -> Reply:
+        return MatrixReply(self._connection.outbox, place, sent)
 
     def working(self, message: Message) -> AbstractAsyncContextManager[None]:
         return self._connection.notices.typing(message.place.channel)

@@ -8,7 +8,7 @@ from adapters.matrix.outbox import Outbox, Unanswered, placed
 from adapters.matrix.rendering import Part, Renderer
 from bot.domain.cards import Card
 from bot.domain.events import Place
-from bot.ports.platform import Trail
+from bot.ports.platform import SentMessages
 
 # Every edit is an event for good, and Synapse by default allows ten before it slows to one in five
 # seconds. At this pace an answer of any length leaves enough for its final text.
@@ -16,24 +16,24 @@ _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS = 1.0, 5.0
 
 
 class MatrixReply(LiveReply):
-    def __init__(self, outbox: Outbox, place: Place, trail: Trail) -> None:
-        canvas = EditedMessages(_Messenger(outbox, place, trail), trail)
+    def __init__(self, outbox: Outbox, place: Place, sent: SentMessages) -> None:
+        canvas = EditedMessages(_Messenger(outbox, place, sent), sent)
         super().__init__(canvas, _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS)
         self._outbox = outbox
         self._place = place
-        self._trail = trail
+        self._sent = sent
 
     async def finish(self, card: Card) -> None:
         await super().finish(card)
         icons = [button.icon for button in card.buttons]
-        self._outbox.offer(self._place.channel, self._trail.message_ids[-1], icons)
+        self._outbox.offer(self._place.channel, self._sent.message_ids[-1], icons)
 
 
 class _Messenger:
-    def __init__(self, outbox: Outbox, place: Place, trail: Trail) -> None:
+    def __init__(self, outbox: Outbox, place: Place, sent: SentMessages) -> None:
         self._outbox = outbox
         self._place = place
-        self._trail = trail
+        self._sent = sent
         self._renderer = Renderer()
         self._tried: set[int] = set()  # the parts that the homeserver may have, in some older form
 
@@ -42,8 +42,8 @@ class _Messenger:
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         # The homeserver answers a repeated transaction with the first one's event, whatever its content.
-        transaction = hashlib.sha256(f"{self._place.channel} {self._trail.key} {index}".encode()).hexdigest()
-        current = not (self._trail.resumed or index in self._tried)
+        transaction = hashlib.sha256(f"{self._place.channel} {self._sent.key} {index}".encode()).hexdigest()
+        current = not (self._sent.resumed or index in self._tried)
         content = placed(part.content(), self._place)
         try:
             event_id = await self._outbox.send(

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from adapters.matrix.fields import Json, list_at, text_at
 from adapters.matrix.settings import MatrixSettings
-from bot.ports.platform import Notebook
+from bot.ports.platform import KeyValueStore
 
 STATE_TYPES = [
     "m.room.create",
@@ -68,25 +68,25 @@ class Ledger:
 
 
 class Rooms:
-    def __init__(self, settings: MatrixSettings, notebook: Notebook) -> None:
+    def __init__(self, settings: MatrixSettings, key_values: KeyValueStore) -> None:
         self.joined: dict[str, Room] = {}
         self.ledger = Ledger()
         # `Joining` adds the rooms that are listed by address.
         self.listed = {room for room in settings.rooms if room.startswith("!")}
         self._everywhere = not settings.rooms
-        self._notebook = notebook
+        self._key_values = key_values
         self._key = f"matrix rooms {settings.user_id}"
         self._saved: str | None = None
 
     async def load(self) -> bool:
         """False on the very first start."""
-        self._saved = await self._notebook.get(self._key)
+        self._saved = await self._key_values.get(self._key)
         self.ledger = Ledger(**json.loads(self._saved or "{}"))
         return self._saved is not None
 
     async def save(self) -> None:
         if (text := json.dumps(asdict(self.ledger))) != self._saved:
-            await self._notebook.put(self._key, text)
+            await self._key_values.put(self._key, text)
             self._saved = text
 
     def absorb(self, sync: Json) -> None:

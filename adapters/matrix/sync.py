@@ -15,7 +15,7 @@ from adapters.matrix.locked import LockedMessages
 from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.errors import StorageError
-from bot.ports.platform import Notebook, Reception
+from bot.ports.platform import KeyValueStore, Receiver
 
 logger = logging.getLogger(__name__)
 
@@ -37,20 +37,20 @@ class Sync:
     def __init__(
         self,
         settings: MatrixSettings,
-        reception: Reception,
-        notebook: Notebook,
+        receiver: Receiver,
+        key_values: KeyValueStore,
         client: Client,
         encryption: Encryption,
     ) -> None:
         self._user_id = settings.user_id
-        self._notebook = notebook
+        self._key_values = key_values
         self._client = client
         self._encryption = encryption
-        self.rooms = Rooms(settings, notebook)
+        self.rooms = Rooms(settings, key_values)
         self.history = History(client, encryption, settings.user_id)
-        self.joining = Joining(client, settings, self.rooms, reception)
-        self._locked = LockedMessages(notebook, settings.user_id)
-        self._intake = Intake(settings, reception, self.rooms, encryption, self.history, self._locked)
+        self.joining = Joining(client, settings, self.rooms, receiver)
+        self._locked = LockedMessages(key_values, settings.user_id)
+        self._intake = Intake(settings, receiver, self.rooms, encryption, self.history, self._locked)
         self._key = f"matrix since {settings.user_id}"
         self._filter = ""
         self._since = ""
@@ -69,7 +69,7 @@ class Sync:
         await self.joining.resolve_addresses()
         await self._locked.load()
         started_before = await self.rooms.load()
-        self._since = (await self._notebook.get(self._key) or "") if started_before else ""
+        self._since = (await self._key_values.get(self._key) or "") if started_before else ""
         try:
             self._batch = await self._fetch(_FIRST_SYNC_SECONDS, full_state="true")
         except MatrixError as error:
@@ -99,7 +99,7 @@ class Sync:
     async def save(self) -> None:
         if self._save_at is not None:
             await self._locked.save()
-            await self._notebook.put(self._key, self._since)
+            await self._key_values.put(self._key, self._since)
             await self.rooms.save()  # last: a room marked as read is trusted to the checkpoint
             self._save_at = None
 

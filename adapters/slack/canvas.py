@@ -13,12 +13,12 @@ from adapters.chat.retry import NotNow
 from adapters.slack.api import Identity, Json, SlackApi, SlackError, Unsure
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
-from adapters.slack.sent_messages import SlackTrail
+from adapters.slack.sent_messages import SlackSentMessages
 from adapters.slack.stream import Stream
 from bot.domain.cards import Card
 from bot.domain.errors import StorageError, Undeliverable
 from bot.domain.events import Person, Place
-from bot.ports.platform import Trail
+from bot.ports.platform import SentMessages
 
 logger = logging.getLogger(__name__)
 
@@ -39,17 +39,23 @@ class SlackCanvas:
     """The Canvas of a LiveReply, and the Messenger of its own EditedMessages."""
 
     def __init__(
-        self, api: SlackApi, me: Identity, streaming: Streaming, place: Place, asker: Person, trail: Trail
+        self,
+        api: SlackApi,
+        me: Identity,
+        streaming: Streaming,
+        place: Place,
+        asker: Person,
+        sent: SentMessages,
     ) -> None:
         self._api = api
         self._me = me
         self._streaming = streaming
         self._place = place
         self._asker = asker
-        self._trail = SlackTrail(trail)
-        self._messages = EditedMessages(self, self._trail)
+        self._sent = SlackSentMessages(sent)
+        self._messages = EditedMessages(self, self._sent)
         self._stream: Stream | None = None
-        self._may_have_strays = trail.resumed
+        self._may_have_strays = sent.resumed
         self._edited_at: dict[str, float] = {}
 
     async def draw(self, card: Card, *, final: bool) -> None:
@@ -57,7 +63,7 @@ class SlackCanvas:
             card = replace(card, markdown=without_unfinished_ping(card.markdown))
         try:
             if self._may_have_strays:
-                await self._trail.adopt_strays(self._api, self._me.user, self._place, final=final)
+                await self._sent.adopt_strays(self._api, self._me.user, self._place, final=final)
                 self._may_have_strays = False
             await self._messages.draw(card, final=final)
             if final:
@@ -69,7 +75,7 @@ class SlackCanvas:
             raise Undeliverable(str(error)) from None
 
     def render(self, card: Card) -> list[Part]:
-        return render(card, self._trail.key)
+        return render(card, self._sent.key)
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         await self._stop_stream(final)
@@ -93,12 +99,12 @@ class SlackCanvas:
             await self._write("chat.update", {"ts": message_id}, part, final)
         except SlackError as error:
             if error.code == "streaming_state_conflict":  # an earlier try left it streaming
-                await Stream(self._send, message_id, None, self._trail.metadata).stop(final=final)
+                await Stream(self._send, message_id, None, self._sent.metadata).stop(final=final)
                 await self._write("chat.update", {"ts": message_id}, part, final)
             elif error.code in _BEYOND_EDITING:  # what follows moves up, and a new message takes the end
                 await self.remove(message_id)
-                await self._trail.save([ts for ts in self._trail.message_ids if ts != message_id])
-                self._messages = EditedMessages(self, self._trail)
+                await self._sent.save([ts for ts in self._sent.message_ids if ts != message_id])
+                self._messages = EditedMessages(self, self._sent)
                 raise NotNow(0) from None
             else:
                 raise
@@ -117,10 +123,10 @@ class SlackCanvas:
         prepare: Callable[[], Awaitable[None]] | None = None,
     ) -> Json:
         arguments = {"channel": self._place.channel, **arguments}
-        return await self._api.call(method, arguments, final=final, prepare=prepare, guard=self._trail.check)
+        return await self._api.call(method, arguments, final=final, prepare=prepare, guard=self._sent.check)
 
     async def _write(self, method: str, where: Json, part: Part, final: bool) -> str:
-        where = {**where, "metadata": self._trail.metadata}
+        where = {**where, "metadata": self._sent.metadata}
         # A preview's post will need a final edit, and edits are the scarcer of the two.
         owes_edit = method == "chat.postMessage" and not final
         prepare = partial(self._api.take_spare, "chat.update") if owes_edit else None
@@ -143,7 +149,7 @@ class SlackCanvas:
             arguments["recipient_team_id"] = self._asker.organisation or self._me.team
         try:
             started = await self._send(
-                "chat.startStream", arguments, final=False, prepare=self._trail.expect_stream
+                "chat.startStream", arguments, final=False, prepare=self._sent.expect_stream
             )
         except Unsure:
             raise
@@ -154,7 +160,7 @@ class SlackCanvas:
                 logger.info("this workspace has no streams (%s), so answers grow by edits", error.code)
                 self._streaming.available = False
             return None
-        self._stream = Stream(self._send, started["ts"], part.markdown, self._trail.metadata)
+        self._stream = Stream(self._send, started["ts"], part.markdown, self._sent.metadata)
         return self._stream.ts
 
     async def _stop_stream(self, final: bool) -> None:

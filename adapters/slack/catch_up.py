@@ -12,7 +12,7 @@ from adapters.slack.history import next_cursor, read_page
 from adapters.slack.incoming import NAME, Incoming, place_of
 from bot.domain.errors import StorageError
 from bot.domain.events import Place
-from bot.ports.platform import Notebook, Reception
+from bot.ports.platform import KeyValueStore, Receiver
 
 logger = logging.getLogger(__name__)
 
@@ -28,13 +28,13 @@ class CatchUp:
     """Replicas need no lock: each hands a thread over in order, and the core drops repeats."""
 
     def __init__(
-        self, api: SlackApi, me: Identity, incoming: Incoming, reception: Reception, notebook: Notebook
+        self, api: SlackApi, me: Identity, incoming: Incoming, receiver: Receiver, key_values: KeyValueStore
     ) -> None:
         self._api = api
         self._me = me
         self._incoming = incoming
-        self._reception = reception
-        self._notebook = notebook
+        self._receiver = receiver
+        self._key_values = key_values
         self._behind = asyncio.Event()
         self._heard_until = math.inf  # by this replica: others move the stored mark past what it missed
 
@@ -52,7 +52,7 @@ class CatchUp:
                     self._behind.clear()
                     await self._read_missed()
                 if not self._behind.is_set():
-                    await self._notebook.put(HEARD_UNTIL, str(now))
+                    await self._key_values.put(HEARD_UNTIL, str(now))
                     self._heard_until = now
             except (StorageError, NotNow):
                 self._behind.set()
@@ -60,10 +60,10 @@ class CatchUp:
             await wait_for_signal(self._behind, HEARTBEAT_SECONDS)
 
     async def _read_missed(self) -> None:
-        if (mark := await self._notebook.get(HEARD_UNTIL)) is None:
+        if (mark := await self._key_values.get(HEARD_UNTIL)) is None:
             return
         since = min(float(mark), self._heard_until) - _OVERLAP_SECONDS
-        for place in await self._reception.followed(NAME, since - _FOLLOWED_SECONDS, _MOST_THREADS):
+        for place in await self._receiver.followed(NAME, since - _FOLLOWED_SECONDS, _MOST_THREADS):
             if (place.thread or place.direct) and self._incoming.serves(place.channel):
                 try:
                     await self._hand_over(place, since)
@@ -83,7 +83,7 @@ class CatchUp:
             messages = messages[joined:]
         for raw in filter(is_new, messages):
             if message := await self._incoming.message(place.channel, raw):
-                await self._reception.receive(message)
+                await self._receiver.receive(message)
 
     def _involves_me(self, message: Json) -> bool:
         return message.get("user") == self._me.user or markup.mentions(message.get("text", ""), self._me.user)

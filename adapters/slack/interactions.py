@@ -17,7 +17,7 @@ from adapters.slack.slash import typed_command
 from adapters.slack.working import session_status
 from bot.commands.parsing import parse_command
 from bot.domain.events import Message, Person, Place, Press
-from bot.ports.platform import Reception
+from bot.ports.platform import Receiver
 from bot.wording import slack as wording
 
 _OFFERED_THREADS = 8
@@ -30,14 +30,14 @@ class Interactions:
         me: Identity,
         people: People,
         incoming: Incoming,
-        reception: Reception,
+        receiver: Receiver,
         background: Background,
     ) -> None:
         self._api = api
         self._me = me
         self._people = people
         self._incoming = incoming
-        self._reception = reception
+        self._receiver = receiver
         self._background = background
 
     async def slash_command(self, body: Json) -> Json | None:
@@ -64,7 +64,7 @@ class Interactions:
         if name == "help":
             await self._send(request_id, place, person, command)
             return menus.notice(wording.SENT_TO_CHANNEL())
-        threads = await self._reception.threads_of(NAME, place.channel, person.id, _OFFERED_THREADS)
+        threads = await self._receiver.threads_of(NAME, place.channel, person.id, _OFFERED_THREADS)
         threads = [thread for thread in threads if thread.place.thread]
         return menus.chooser(command, request_id, threads, offer_default=name == "model")
 
@@ -76,7 +76,7 @@ class Interactions:
         kind = action["action_id"].partition(":")[0]
         if kind == PRESS:
             card, icon = json.loads(action["value"])
-            if not await self._reception.receive(Press(click_id, NAME, channel, card, icon, person)):
+            if not await self._receiver.receive(Press(click_id, NAME, channel, card, icon, person)):
                 self._whisper(body, menus.notice(wording.OUT_OF_DATE()))
         elif kind == menus.CONTROL:
             choice = json.loads(action["value"])
@@ -114,9 +114,7 @@ class Interactions:
         return None
 
     async def _send(self, message_id: str, place: Place, person: Person, command: str) -> None:
-        await self._reception.receive(
-            Message(message_id, place, person, command, time.time(), mentioned=True)
-        )
+        await self._receiver.receive(Message(message_id, place, person, command, time.time(), mentioned=True))
 
     def _receipt(self, place: Place) -> Json:
         if not place.thread:

@@ -18,7 +18,7 @@ from adapters.slack.interactions import Interactions
 from adapters.slack.settings import SlackSettings
 from bot.domain.errors import StorageError
 from bot.domain.events import Place
-from bot.ports.platform import Reception
+from bot.ports.platform import Receiver
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def bolt_app(
     me: Identity,
     incoming: Incoming,
     interactions: Interactions,
-    reception: Reception,
+    receiver: Receiver,
     missed_something: Callable[[], None],
 ) -> AsyncApp:
     authorized = AuthorizeResult(enterprise_id=me.enterprise or None, team_id=me.team, bot_user_id=me.user)
@@ -54,7 +54,7 @@ def bolt_app(
         place = place_of(event["channel"], event.get("previous_message") or event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
             if neutral := await incoming.event(event, shared=bool(body.get("is_ext_shared_channel"))):
-                await reception.receive(neutral)
+                await receiver.receive(neutral)
 
     @app.event("agent_session_stopped")
     async def stop_button(event: Json) -> None:

@@ -26,7 +26,7 @@ from adapters.slack.settings import SlackSettings
 from adapters.slack.socket_mode import SocketMode
 from adapters.slack.working import WorkingSigns
 from bot.domain.events import File, Message, Person, Place
-from bot.ports.platform import Notebook, Reception, Reply, Trail
+from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +39,15 @@ class SlackPlatform:
     upload_limit = 1_000_000_000
 
     def __init__(
-        self, settings: SlackSettings, reception: Reception, notebook: Notebook, share: Callable[[], float]
+        self,
+        settings: SlackSettings,
+        receiver: Receiver,
+        key_values: KeyValueStore,
+        share: Callable[[], float],
     ) -> None:
         self._settings = settings
-        self._reception = reception
-        self._notebook = notebook
+        self._receiver = receiver
+        self._key_values = key_values
         self._share = share
         self._streaming = Streaming(settings.streaming)
         self._absence: str | None = "not connected to Slack yet"
@@ -78,9 +82,9 @@ class SlackPlatform:
             return web.Response(status=400)
         return await to_aiohttp_response(await self._app.async_dispatch(bolt_request))
 
-    def reply(self, place: Place, asker: Person, trail: Trail) -> Reply:
+    def reply(self, place: Place, asker: Person, sent: SentMessages) -> Reply:
         return LiveReply(
-            SlackCanvas(self._api, self._me, self._streaming, place, asker, trail), PREVIEW_SECONDS
+            SlackCanvas(self._api, self._me, self._streaming, place, asker, sent), PREVIEW_SECONDS
         )
 
     def working(self, message: Message) -> AbstractAsyncContextManager[None]:
@@ -127,15 +131,15 @@ class SlackPlatform:
         return self._api.token_fault and f"Slack refuses bot_token ({self._api.token_fault})"
 
     def _assemble(self, background: Background) -> None:
-        api, me, settings, reception = self._api, self._me, self._settings, self._reception
+        api, me, settings, receiver = self._api, self._me, self._settings, self._receiver
         people = People(api, me, settings, background)
         self._files = Files(api, settings)
         self._signs = WorkingSigns(api, background, agent=settings.agent)
         self._incoming = Incoming(me, settings, people, self._files)
-        self._catch_up = CatchUp(api, me, self._incoming, reception, self._notebook)
-        interactions = Interactions(api, me, people, self._incoming, reception, background)
+        self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
+        interactions = Interactions(api, me, people, self._incoming, receiver, background)
         self._app = bolt_app(
-            settings, me, self._incoming, interactions, reception, self._catch_up.missed_something
+            settings, me, self._incoming, interactions, receiver, self._catch_up.missed_something
         )
         token = settings.app_token
         self._socket = SocketMode(self._app, api, token.get_secret_value()) if token else None

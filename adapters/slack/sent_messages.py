@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.history import is_timestamp, latest_messages
 from bot.domain.events import Place
-from bot.ports.platform import Trail
+from bot.ports.platform import SentMessages
 
 logger = logging.getLogger(__name__)
 
@@ -16,24 +16,24 @@ _STREAM_EXPECTED = "stream after "  # and a time; it holds the place of the stre
 _CLOCK_SKEW_SECONDS = 60
 
 
-class SlackTrail:
+class SlackSentMessages:
     """A post names its reply in its metadata. A stream cannot until it stops, so it is noted beforehand."""
 
-    def __init__(self, trail: Trail) -> None:
-        self._trail = trail
-        self.key = trail.key
-        self.resumed = trail.resumed
-        self.metadata = {"event_type": "longthread_reply", "event_payload": {"reply": trail.key}}
+    def __init__(self, sent: SentMessages) -> None:
+        self._sent = sent
+        self.key = sent.key
+        self.resumed = sent.resumed
+        self.metadata = {"event_type": "longthread_reply", "event_payload": {"reply": sent.key}}
 
     @property
     def message_ids(self) -> list[str]:
-        return list(filter(is_timestamp, self._trail.message_ids))
+        return list(filter(is_timestamp, self._sent.message_ids))
 
     async def save(self, message_ids: Sequence[str]) -> None:
-        await self._trail.save(message_ids)
+        await self._sent.save(message_ids)
 
     def check(self) -> None:
-        self._trail.check()
+        self._sent.check()
 
     async def expect_stream(self) -> None:
         await self.save([*self.message_ids, f"{_STREAM_EXPECTED}{time.time():.0f}"])
@@ -51,7 +51,7 @@ class SlackTrail:
             await self.save([*self.message_ids, *strays])
 
     def _may_be_expected_stream(self, message: Json) -> bool:
-        last = self._trail.message_ids[-1] if self._trail.message_ids else ""
+        last = self._sent.message_ids[-1] if self._sent.message_ids else ""
         return (
             last.startswith(_STREAM_EXPECTED)
             and "streaming_state" in message

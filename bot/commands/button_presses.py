@@ -1,7 +1,7 @@
 """Buttons, pressed or typed. A press that counts turns its job into the button's command."""
 
 from bot.commands.registry import REGISTRY, command
-from bot.domain.button_sets import Offer, state_of
+from bot.domain.button_sets import ButtonSet, state_of
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import Refusal
 from bot.domain.tasks import Choice, Command, Lane
@@ -13,33 +13,33 @@ _CARDS_SEARCHED = 20
 
 async def choose(job: Job, choice: Choice) -> None:
     async with job.reading() as db:
-        offer = await db.offers.find(job.place.platform, job.place.channel, choice.offer)
-    if offer is None or (button := offer.button(choice.icon)) is None:
+        button_set = await db.button_sets.find(job.place.platform, job.place.channel, choice.button_set)
+    if button_set is None or (button := button_set.button(choice.icon)) is None:
         raise Refusal(words.OUT_OF_DATE())
-    await _press(job, offer, button)
+    await _press(job, button_set, button)
 
 
-async def _press(job: Job, offer: Offer, button: Button) -> None:
+async def _press(job: Job, button_set: ButtonSet, button: Button) -> None:
     name, _, argument = button.command.partition(" ")
-    definition, terms = REGISTRY[name], offer.terms
+    definition, rules = REGISTRY[name], button_set.rules
     if definition.admin and not job.asker.admin:
         raise Refusal(words.ADMINS_ONLY())
-    if terms.only_for not in (None, job.asker.id) and not job.asker.admin:
+    if rules.only_for not in (None, job.asker.id) and not job.asker.admin:
         raise Refusal(words.NOT_YOURS())
     field = definition.bound_to
-    if offer.is_open(button) and not (field and terms.state[field] != state_of(job.conversation)[field]):
+    if button_set.is_open(button) and not (field and rules.state[field] != state_of(job.conversation)[field]):
         async with job.writing() as db:
-            if await db.offers.press(offer, button.icon):
+            if await db.button_sets.press(button_set, button.icon):
                 return await job.become(db, definition.lane, Command(name, argument, job.asker))
     raise Refusal(words.OUT_OF_DATE())
 
 
 async def _answer(job: Job, icon: str) -> None:
     async with job.reading() as db:
-        offers = await db.offers.latest(job.conversation.id, _CARDS_SEARCHED)
-    for offer in offers:
-        if (button := offer.button(icon)) and offer.is_open(button):
-            return await _press(job, offer, button)
+        offers = await db.button_sets.latest(job.conversation.id, _CARDS_SEARCHED)
+    for button_set in offers:
+        if (button := button_set.button(icon)) and button_set.is_open(button):
+            return await _press(job, button_set, button)
     raise Refusal(words.NO_QUESTION())
 
 

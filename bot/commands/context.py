@@ -25,7 +25,7 @@ async def show_context(job: Job, argument: str) -> Card:
     if (servers := job.services.tool_servers) and servers.missing():
         notes.append(words.NOT_LOADED(servers=", ".join(servers.missing())))
     return Card(
-        title=words.TITLE(size=context.size, window=context.gauge.window),
+        title=words.TITLE(size=context.size, window=context.token_limits.window),
         text=f"{bar(context.fullness)} {context.fullness:.1%}\n{_distance(context)}",
         rows=tuple(row for share in shares for row in _rows(share, detailed)),
         note="\n".join(notes),
@@ -35,7 +35,7 @@ async def show_context(job: Job, argument: str) -> Card:
 
 
 def _distance(context: Context) -> str:
-    line, size = context.gauge.line, context.size
+    line, size = context.token_limits.compact_at, context.size
     if size <= line:
         return words.BELOW_LINE(distance=line - size, line=line)
     return (words.HELD if size <= context.limit else words.OVER_LINE)(distance=size - line, line=line)

@@ -25,12 +25,12 @@ async def export(job: Job, _: str) -> Card:
     parts = 0
     with TemporaryDirectory(prefix="longthread-") as folder:
         async for content in _files(_sections(job), min(job.platform.upload_limit, _LARGEST_FILE)):
-            if (parts := parts + 1) > job.marks.parts_done:
+            if (parts := parts + 1) > job.turn.parts_done:
                 path = Path(folder, "conversation.md" if parts == 1 else f"conversation-{parts}.md")
                 await asyncio.to_thread(path.write_bytes, content)
                 await job.platform.upload(job.place, path)
                 await asyncio.to_thread(path.unlink)
-                job.marks.parts_done = parts
+                job.turn.parts_done = parts
                 async with job.writing() as db:
                     await job.save(db)
     if not parts:
@@ -54,7 +54,7 @@ async def _sections(job: Job) -> AsyncIterator[str]:
     conversation, done = job.conversation, 0
     while True:
         async with job.reading() as db:
-            if not (entries := await db.log.page(conversation.id, done, _PAGE)):
+            if not (entries := await db.entries.page(conversation.id, done, _PAGE)):
                 return
             checkpoints = await db.checkpoints.page(conversation.id, done, entries[-1].seq)
         for entry in entries:

@@ -39,7 +39,7 @@ async def model(job: Job, name: str) -> Card | None:
     if found[0] is context.model and job.conversation.model:
         return Card(text=words.ALREADY(model=context.model.title))
     target = _target(job, context, found[0])
-    if found[0] is context.model or target.size <= target.gauge.line:
+    if found[0] is context.model or target.size <= target.token_limits.compact_at:
         await _switch_now(job, target)
         return None
     return Card(
@@ -47,7 +47,10 @@ async def model(job: Job, name: str) -> Card | None:
         text=words.WOULD_OVERFLOW(model=target.model.title, current=context.model.title),
         rows=(
             Row(words.THIS_THREAD(), words.TOKENS(count=target.size)),
-            Row(target.model.title, words.ROOM(line=target.gauge.line, window=target.gauge.window)),
+            Row(
+                target.model.title,
+                words.ROOM(line=target.token_limits.compact_at, window=target.token_limits.window),
+            ),
         ),
         buttons=(
             Button(YES, words.COMPRESS_AND_SWITCH(), f"switch {target.model.title}", "primary"),
@@ -60,11 +63,11 @@ def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -
     rows = []
     for each in models:
         there = job.services.for_model(context, each)
-        facts = [words.WINDOW(window=there.gauge.window, share=there.fullness)]
+        facts = [words.WINDOW(window=there.token_limits.window, share=there.fullness)]
         if each is context.model:
             facts.append(words.CURRENT())
-        if there.size > there.gauge.line:
-            facts.append(words.WILL_OVERFLOW(line=there.gauge.line))
+        if there.size > there.token_limits.compact_at:
+            facts.append(words.WILL_OVERFLOW(line=there.token_limits.compact_at))
         rows.append(Row(each.title, " · ".join(facts)))
     others = [each.title for each in models if each is not context.model]
     choices = buttons.numbered("model", others)
@@ -74,10 +77,12 @@ def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -
 
 def _target(job: Job, context: Context, wanted: Model) -> Context:
     target = job.services.for_model(context, wanted)
-    if target.fixed > target.gauge.share(MOST_FIXED):
+    if target.fixed > target.token_limits.share(MOST_FIXED):
         raise Refusal(
             words.NEVER_FITS(
-                model=wanted.title, size=target.gauge.scaled(target.fixed), line=target.gauge.line
+                model=wanted.title,
+                size=target.token_limits.scaled(target.fixed),
+                line=target.token_limits.compact_at,
             )
         )
     return target
@@ -98,7 +103,7 @@ async def compress_and_switch(job: Job, title: str) -> None:
         raise Refusal(words.NO_SUCH_MODEL(name=title))
     context = await job.context()
     target = _target(job, context, wanted)
-    if target.size <= target.gauge.line:
+    if target.size <= target.token_limits.compact_at:
         return await _switch_now(job, target)
     compactor = Compactor(job)
     try:
@@ -106,7 +111,7 @@ async def compress_and_switch(job: Job, title: str) -> None:
             target.entries[-1].seq if target.entries else target.upto
         )
         checkpoint = await compactor.summarise(target, upto, author=context.model)
-        if compactor.outcome(target, checkpoint).size > target.gauge.line:
+        if compactor.outcome(target, checkpoint).size > target.token_limits.compact_at:
             raise SummaryError(compaction_words.TOO_LONG())
     except SummaryError as error:
         card = cards.failure(str(error), words.STAYS(model=context.model.title), f"switch {title}", YES)

@@ -18,7 +18,7 @@ async def new(job: Job, text: str) -> None:
             db,
             floor=job.conversation.last_seq,
             checkpoint_id=None,
-            anchor=None,
+            reported_count=None,
             speaker_id=job.asker.id,
             crowded=False,
         )

@@ -14,10 +14,14 @@ from bot.wording import memory as words
 async def sized_pin(job: Job, entry: Entry) -> Entry:
     """The pin, counted. Raises Refusal if the pins would take more than their share."""
     context, entry = await job.context(), await counted(job.services.counter, entry)
-    gauge = context.gauge
-    room = gauge.share(PINS) - sum(other.tokens for other in context.pins if other.seq != entry.seq)
+    token_limits = context.token_limits
+    room = token_limits.share(PINS) - sum(other.tokens for other in context.pins if other.seq != entry.seq)
     if entry.tokens > room:
-        raise Refusal(words.PIN_TOO_LARGE(size=gauge.scaled(entry.tokens), room=gauge.scaled(max(0, room))))
+        raise Refusal(
+            words.PIN_TOO_LARGE(
+                size=token_limits.scaled(entry.tokens), room=token_limits.scaled(max(0, room))
+            )
+        )
     return entry
 
 

@@ -22,7 +22,9 @@ async def restore(job: Job, _: str) -> None:
     if not restored.fits:
         able = [model.title for model in job.settings.models if job.services.for_model(restored, model).fits]
         advice = words.WOULD_FIT(models=", ".join(able)) if able else words.WOULD_FIT_NONE()
-        refusal = words.NO_FIT(size=restored.size, model=restored.model.title, most=restored.gauge.ceiling)
+        refusal = words.NO_FIT(
+            size=restored.size, model=restored.model.title, most=restored.token_limits.max_input
+        )
         raise Refusal(f"{refusal} {advice}")
     async with job.writing() as db:
         await job.revise(db, checkpoint_id=parent, compaction_held=True)

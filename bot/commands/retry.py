@@ -16,20 +16,18 @@ from bot.wording import turns as words
 async def retry(job: Job, _: str) -> None:
     conversation = job.conversation
     context = await job.context()
-    if not job.marks.model:
+    if not job.turn.model:
         if conversation.asked <= conversation.floor:
             raise Refusal(words.NOTHING_TO_RETRY())
         # Tool calls stay: they have had their effects, and the model should not ask for them again.
         since = (entry for entry in context.entries if entry.seq > conversation.asked)
-        job.marks.replaces = [
-            entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls
-        ]
+        job.turn.replaces = [entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls]
         async with job.writing() as db:
-            asked = await db.log.page(conversation.id, conversation.asked - 1, 1)
+            asked = await db.entries.page(conversation.id, conversation.asked - 1, 1)
             if [entry.seq for entry in asked] != [conversation.asked]:
                 raise Refusal(words.NOTHING_TO_RETRY())
             await begin_answer(job, db, context, asked)
-    kept = tuple(entry for entry in context.entries if entry.seq not in job.marks.replaces)
+    kept = tuple(entry for entry in context.entries if entry.seq not in job.turn.replaces)
     context = replace(context, entries=kept)
-    async with job.platform.working(Message(job.marks.source, job.place, job.asker, "", 0)):
+    async with job.platform.working(Message(job.turn.source, job.place, job.asker, "", 0)):
         await Answer(job, context).give()

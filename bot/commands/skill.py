@@ -31,7 +31,7 @@ async def skill(job: Job, name: str) -> Card | None:
     context = await job.context()
     entry = replace(job.entry(Kind.SKILL, storable(library.read_skill(found.name))), name=found.name)
     entry = await counted(job.services.counter, entry)
-    size, room = context.gauge.scaled(entry.tokens), context.gauge.scaled(context.room)
+    size, room = context.token_limits.scaled(entry.tokens), context.token_limits.scaled(context.room)
     if size > room:
         raise Refusal(words.SKILL_TOO_LARGE(name=found.name, size=size, room=room))
     async with job.writing() as db:

@@ -19,6 +19,6 @@ async def unpin(job: Job, number: str) -> Card | None:
             pinned, words.NO_SUCH_PIN(number=one_line(number, 20)) if number else words.UNPIN_WHICH()
         )
     async with job.writing() as db:
-        await db.log.withdraw(job.conversation.id, [entry.seq])
+        await db.entries.withdraw(job.conversation.id, [entry.seq])
         await job.conclude(db, Card(text=words.UNPINNED(text=one_line(entry.text, 200))))
     return None

@@ -15,11 +15,11 @@ async def usage(job: Job, _: str) -> Card:
     currency = job.settings.limits.currency
     async with job.reading() as db:
         models = await db.ledger.by("model", Scope(job.conversation.id))
-        standings = await budgets.standings(job, db)
+        statuses = await budgets.statuses(job, db)
     total = Totals.sum(group.totals for group in models)
     rows = [Row(group.name, bill(group.totals, currency)) for group in models]
     rows += [Row(words.TOTAL(), bill(total, currency))] if len(models) > 1 else []
-    rows += [Row(standing.name, standing.state) for standing in standings]
+    rows += [Row(status.name, status.state) for status in statuses]
     return Card(
         title=words.USAGE(),
         text="" if models else words.NO_CALLS(),

@@ -9,7 +9,7 @@ from bot.compaction.drafts import usable_draft
 from bot.compaction.plan import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
-from bot.context.counting import NOTHING
+from bot.context.counting import NO_SUFFIX
 from bot.domain.conversation import Checkpoint
 from bot.domain.errors import Stopped, SummaryError
 from bot.domain.settings import Model
@@ -42,7 +42,7 @@ class Compactor:
             checkpoint = await self._await_draft(context) or await self.summarise(context, upto)
         except SummaryError as error:
             return await self._hold(
-                context, str(error), replace(context, recalled=NOTHING).fits and not overflowed
+                context, str(error), replace(context, recalled=NO_SUFFIX).fits and not overflowed
             )
         waited, slot = self._waited, _slot(context)
         async with job.writing() as db:
@@ -84,8 +84,8 @@ class Compactor:
     def outcome(self, context: Context, checkpoint: Checkpoint) -> Context:
         """The context after the checkpoint, measured with what the summary's call has taught us."""
         conversation = self._job.conversation
-        gauge = self._job.services.calibration.gauge(context.model, conversation.anchor)
-        return replace(context.after(checkpoint), conversation=conversation, gauge=gauge)
+        token_limits = self._job.services.calibration.token_limits(context.model, conversation.reported_count)
+        return replace(context.after(checkpoint), conversation=conversation, token_limits=token_limits)
 
     async def _await_draft(self, context: Context) -> Checkpoint | None:
         job = self._job
@@ -98,7 +98,7 @@ class Compactor:
                 return None
             self._show(context, 0)
             try:
-                await job.permit.pause()
+                await job.cancellation.pause()
             except Stopped:
                 async with job.writing() as db:
                     await job.stop_draft(db)

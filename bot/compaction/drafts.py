@@ -10,7 +10,7 @@ from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.domain.conversation import Checkpoint
 from bot.domain.errors import Stopped, SummaryError
-from bot.domain.tasks import Draft, Lane
+from bot.domain.tasks import DraftSummary, Lane
 from bot.jobs import budgets
 from bot.jobs.indexing import index_later
 from bot.jobs.job import Job
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 async def usable_draft(db: Records, context: Context) -> Checkpoint | None:
     drafts = await db.checkpoints.drafts(context.conversation.id)
-    return drafts[0] if drafts and context.after(drafts[0]).size <= context.gauge.line else None
+    return drafts[0] if drafts and context.after(drafts[0]).size <= context.token_limits.compact_at else None
 
 
 async def plan_ahead(job: Job, db: Records, context: Context) -> None:
@@ -33,12 +33,12 @@ async def plan_ahead(job: Job, db: Records, context: Context) -> None:
     # After a failure, the key lets another draft begin only when the context has grown by a tenth.
     key = f"draft {conversation.id} {conversation.revision} {(context.size * 20 // context.limit + 1) // 2}"
     await db.inbox.add(
-        conversation.id, key, Lane.DRAFT, Draft(conversation.revision, job.asker), at=time.time()
+        conversation.id, key, Lane.DRAFT, DraftSummary(conversation.revision, job.asker), at=time.time()
     )
     await index_later(job, db, key)
 
 
-async def write_draft(job: Job, draft: Draft) -> None:
+async def write_draft(job: Job, draft: DraftSummary) -> None:
     """A failure is not shown: the turn that crosses the line tries again, and shows its own."""
     if draft.revision != job.conversation.revision:
         return

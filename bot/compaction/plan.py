@@ -54,7 +54,7 @@ def automatic_cut(context: Context, *, answering: bool = True) -> int | None:
     if not context.entries:
         return None
     cut, last = cut_keeping(context, context.share(KEPT)), context.entries[-1]
-    room = context.gauge.share(1) - context.fixed - context.share(SUMMARY) - context.instruction.tokens
+    room = context.token_limits.share(1) - context.fixed - context.share(SUMMARY) - context.instruction.tokens
     kept = cut.kept if cut else sum(map(context.tokens_of, context.entries))
     if kept > room and not (answering and _is_asking(last)):
         return last.seq
@@ -74,7 +74,7 @@ def cut_after_overflow(context: Context) -> int | None:
 
 def draft_cut(context: Context) -> int | None:
     """Keeps less than a quarter, since the turns up to the line will be kept as well."""
-    headroom = context.gauge.local(context.limit - context.size)
+    headroom = context.token_limits.local(context.limit - context.size)
     cut = cut_keeping(context, context.share(KEPT) - headroom)
     return cut.upto if cut else None
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from bot.compaction import audit
 from bot.compaction.plan import groups_of
 from bot.context.context import Context
-from bot.context.counting import NOTHING, PER_MESSAGE, counted, ending, start_of
+from bot.context.counting import NO_SUFFIX, PER_MESSAGE, counted, start_of, suffix
 from bot.context.limits import SUMMARY
 from bot.context.preamble import build_preamble
 from bot.domain.conversation import Checkpoint, Entry, Kind
@@ -89,10 +89,14 @@ class Summariser:
                 return done
 
     def _room(self, done: Checkpoint | None) -> int:
-        writer, gauge = self._writer, self._writer.gauge
-        reply = gauge.scaled(min(self._allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
-        asking = ending(self._counter, prompts.summarise(_MOST_WORDS, self._focus)).tokens
-        room = gauge.local(min(gauge.ceiling, gauge.window - reply)) - writer.fixed - asking
+        writer, token_limits = self._writer, self._writer.token_limits
+        reply = token_limits.scaled(min(self._allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
+        asking = suffix(self._counter, prompts.summarise(_MOST_WORDS, self._focus)).tokens
+        room = (
+            token_limits.local(min(token_limits.max_input, token_limits.window - reply))
+            - writer.fixed
+            - asking
+        )
         return (room - (done.tokens if done else 0)) >> self._overflows
 
     async def _write_in_slices(self, done: Checkpoint | None, group: Sequence[Entry]) -> Checkpoint:
@@ -110,7 +114,7 @@ class Summariser:
         wanted = min(_MOST_WORDS, int(self._allowance * _WORDS_PER_TOKEN))
         request = replace(self._writer, checkpoint=done, entries=tuple(piece))
         for limit in (wanted, wanted // 3):
-            instruction = ending(self._counter, prompts.summarise(limit, self._focus))
+            instruction = suffix(self._counter, prompts.summarise(limit, self._focus))
             if text := await self._ask(replace(request, instruction=instruction)):
                 checkpoint = await asyncio.to_thread(self._audited, text, request)
                 if checkpoint.tokens <= self._allowance:
@@ -126,7 +130,7 @@ class Summariser:
                 raise SummaryError
 
         try:
-            exchange = await call_model(job, request, "summary", watch, may_call=False)
+            response = await call_model(job, request, "summary", watch, may_call=False)
         except SummaryError:
             return None
         except Overflow as overflow:
@@ -135,12 +139,12 @@ class Summariser:
         except ModelError as error:
             raise SummaryError(explain(error, request)) from error
         async with job.writing() as db:
-            await record(job, db, exchange)
-        if exchange.completion.cut_off:
+            await record(job, db, response)
+        if response.completion.cut_off:
             raise SummaryError(words.CUT_OFF())
-        if not exchange.completion.text:
+        if not response.completion.text:
             raise SummaryError(words.EMPTY())
-        return exchange.completion.text
+        return response.completion.text
 
     def _audited(self, text: str, request: Context) -> Checkpoint:
         shown = [
@@ -160,7 +164,7 @@ class Summariser:
         return self._counted(replace(bare, appendix=dropped))
 
     def _counted(self, checkpoint: Checkpoint) -> Checkpoint:
-        return replace(checkpoint, tokens=ending(self._counter, prompts.summary(checkpoint)).tokens)
+        return replace(checkpoint, tokens=suffix(self._counter, prompts.summary(checkpoint)).tokens)
 
 
 def _writer_context(job: Job, context: Context, author: Model) -> Context:
@@ -172,4 +176,4 @@ def _writer_context(job: Job, context: Context, author: Model) -> Context:
         writer = replace(
             writer, preamble=bare, pins=(), conversation=replace(writer.conversation, effort=None)
         )
-    return replace(writer, recalled=NOTHING, instruction=NOTHING)
+    return replace(writer, recalled=NO_SUFFIX, instruction=NO_SUFFIX)

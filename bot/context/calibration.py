@@ -3,8 +3,8 @@
 import logging
 
 from bot.context.context import Context
-from bot.context.limits import Gauge
-from bot.domain.conversation import Anchor
+from bot.context.limits import TokenLimits
+from bot.domain.conversation import ReportedCount
 from bot.domain.errors import Overflow
 from bot.domain.settings import Compaction, Model
 from bot.ports.store import Ledger
@@ -22,7 +22,7 @@ _AFTER_OVERFLOW = 1.25
 _LEAST_GUESSED_WINDOW = 2048
 
 
-def is_cut_silently(count: Anchor, context: Context) -> bool:
+def is_cut_silently(count: ReportedCount, context: Context) -> bool:
     if count.certain < _TELLING_SIZE or count.has_images or count.reported >= count.certain * _CUTTING_BELOW:
         return False
     # We may count Russian or Hindi at two or three times its tokens, as it has that many bytes a letter.
@@ -58,7 +58,7 @@ class Calibration:
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:
         """An error that names no figure blames our count at first, and the window if it comes again."""
-        size, window = self.gauge(model).scaled(local), error.window
+        size, window = self.token_limits(model).scaled(local), error.window
         if error.tokens:
             self._sums[model.title] = (local, error.tokens)
         elif not window and model.title in self._overflowed and size >= _LEAST_GUESSED_WINDOW:
@@ -66,19 +66,23 @@ class Calibration:
         elif not window:
             self._sums[model.title] = (local, size * _AFTER_OVERFLOW)
         self._overflowed.add(model.title)
-        if window and (model.max_output_tokens or 0) * 2 < window < self.gauge(model).window:
+        if window and (model.max_output_tokens or 0) * 2 < window < self.token_limits(model).window:
             self._windows[model.title] = window
             logger.warning(
                 "%s overflows at %d tokens, so its context_window is too high", model.title, window
             )
 
-    def gauge(self, model: Model, anchor: Anchor | None = None) -> Gauge:
+    def token_limits(self, model: Model, reported_count: ReportedCount | None = None) -> TokenLimits:
         """A conversation's own last count says most about it, since ratios differ by language."""
-        anchor = anchor if anchor and anchor.model == model.title else None
+        reported_count = reported_count if reported_count and reported_count.model == model.title else None
         sums = self._sums.get(model.title)
-        if anchor and not anchor.has_images and (anchor.reported >= _TELLING_SIZE or not sums):
-            sums = _credible(anchor.certain, anchor.reported)
+        if (
+            reported_count
+            and not reported_count.has_images
+            and (reported_count.reported >= _TELLING_SIZE or not sums)
+        ):
+            sums = _credible(reported_count.certain, reported_count.reported)
         if window := self._windows.get(model.title):
             model = model.model_copy(update={"context_window": window})
         ratio = min(max(_LEAST_RATIO, sums[1] / sums[0] * _SLACK), _MOST_RATIO) if sums else 1.0
-        return Gauge.of(model, self._compaction, ratio, anchor)
+        return TokenLimits.of(model, self._compaction, ratio, reported_count)

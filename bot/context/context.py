@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot.context.counting import NOTHING, PER_CALL, PER_MESSAGE, Ending
-from bot.context.limits import SUMMARY, Gauge
+from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
+from bot.context.limits import SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.preamble import Preamble
 from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Checkpoint, Conversation, Entry, Kind
@@ -21,13 +21,13 @@ _AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without too
 class Context:
     conversation: Conversation
     model: Model
-    gauge: Gauge
+    token_limits: TokenLimits
     preamble: Preamble
     pins: tuple[Entry, ...] = ()
     checkpoint: Checkpoint | None = None
     entries: tuple[Entry, ...] = ()
-    recalled: Ending = NOTHING
-    instruction: Ending = NOTHING
+    recalled: Suffix = NO_SUFFIX
+    instruction: Suffix = NO_SUFFIX
 
     def tokens_of(self, entry: Entry) -> int:
         if self.is_set_aside(entry):
@@ -73,30 +73,34 @@ class Context:
 
     @property
     def size(self) -> int:
-        return self.gauge.size(self.local, self.certain)
+        return self.token_limits.size(self.local, self.certain)
 
     @property
     def fullness(self) -> float:
-        return self.size / self.gauge.window
+        return self.size / self.token_limits.window
 
     @property
     def limit(self) -> int:
         """The size at which the bot compacts by itself."""
-        return self.gauge.ceiling if self.conversation.compaction_held else self.gauge.line
+        return (
+            self.token_limits.max_input if self.conversation.compaction_held else self.token_limits.compact_at
+        )
 
     @property
     def fits(self) -> bool:
-        return self.size <= self.gauge.ceiling
+        return self.size <= self.token_limits.max_input
 
     def share(self, of_line: float) -> int:
         """A share of the line, in local tokens. It shrinks where tools, files and pins take over a fifth."""
-        line = self.gauge.share(1)
-        return max(0, int(of_line * min(line, (line - self.fixed) / 0.8)))
+        compact_at = self.token_limits.share(1)
+        return max(0, int(of_line * min(compact_at, (compact_at - self.fixed) / 0.8)))
 
     @property
     def room(self) -> int:
         """The most, in local tokens, that a new message may take if all before it is compacted."""
-        return max(0, self.gauge.share(1) - self.fixed - min(self.history, self.share(SUMMARY)) - PER_MESSAGE)
+        return max(
+            0, self.token_limits.share(1) - self.fixed - min(self.history, self.share(SUMMARY)) - PER_MESSAGE
+        )
 
     @property
     def upto(self) -> int:
@@ -115,7 +119,7 @@ class Context:
 
     def after(self, checkpoint: Checkpoint) -> "Context":
         kept = tuple(entry for entry in self.entries if entry.seq > checkpoint.upto)
-        return replace(self, checkpoint=checkpoint, entries=kept, recalled=NOTHING)
+        return replace(self, checkpoint=checkpoint, entries=kept, recalled=NO_SUFFIX)
 
     def setting_aside(self, upto: int) -> "Context":
         return replace(self, conversation=replace(self.conversation, set_aside=upto))

@@ -17,7 +17,7 @@ _LEAST_IMAGE_TOKENS = 258
 
 
 @dataclass(frozen=True)
-class Ending:
+class Suffix:
     """Text at the end of one request, which is not stored."""
 
     text: str = ""
@@ -25,7 +25,7 @@ class Ending:
     items: int = 0
 
 
-NOTHING = Ending()
+NO_SUFFIX = Suffix()
 
 
 async def count(counter: Counter, text: str) -> int:
@@ -34,8 +34,8 @@ async def count(counter: Counter, text: str) -> int:
     return await asyncio.to_thread(counter.count, text)
 
 
-def ending(counter: Counter, text: str, items: int = 0) -> Ending:
-    return Ending(text, PER_MESSAGE + counter.count(text), items)
+def suffix(counter: Counter, text: str, items: int = 0) -> Suffix:
+    return Suffix(text, PER_MESSAGE + counter.count(text), items)
 
 
 async def counted(counter: Counter, entry: Entry) -> Entry:

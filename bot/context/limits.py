@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from bot.domain.conversation import Anchor
+from bot.domain.conversation import ReportedCount
 from bot.domain.settings import Compaction, Model
 
 # Shares of the line.
@@ -16,28 +16,34 @@ WARN_FROM = 0.90
 
 
 @dataclass(frozen=True)
-class Gauge:
-    """`window`, `line` and `ceiling` are in the provider's tokens. What it calls local is in ours."""
+class TokenLimits:
+    """`window`, `compact_at` and `max_input` are in the provider's tokens. What it calls local is in ours."""
 
     window: int
-    line: int  # a request that would cross it is compacted first
-    ceiling: int  # the largest request that fits
+    compact_at: int  # a request that would cross it is compacted first
+    max_input: int  # the largest request that fits
     ratio: float = 1.0
-    anchor: Anchor | None = None
+    reported_count: ReportedCount | None = None
 
     @classmethod
     def of(
-        cls, model: Model, compaction: Compaction, ratio: float = 1.0, anchor: Anchor | None = None
-    ) -> "Gauge":
+        cls,
+        model: Model,
+        compaction: Compaction,
+        ratio: float = 1.0,
+        reported_count: ReportedCount | None = None,
+    ) -> "TokenLimits":
         window, output = model.context_window, model.max_output_tokens or 0
         reserve = max(min(compaction.reserve_tokens, window // 2), output)
-        line = min(window - reserve, int(window * (model.compact_percent or 100) / 100))
-        return cls(window, line, window - max(reserve // 5, output), ratio, anchor)
+        compact_at = min(window - reserve, int(window * (model.compact_percent or 100) / 100))
+        return cls(window, compact_at, window - max(reserve // 5, output), ratio, reported_count)
 
     def size(self, local: int, certain: int) -> int:
         """What the provider would count for a whole request."""
-        if (anchor := self.anchor) and certain >= anchor.certain:
-            return anchor.reported + self.scaled(max(local - anchor.local, certain - anchor.certain))
+        if (reported_count := self.reported_count) and certain >= reported_count.certain:
+            return reported_count.reported + self.scaled(
+                max(local - reported_count.local, certain - reported_count.certain)
+            )
         return self.scaled(local)
 
     def scaled(self, local: int) -> int:
@@ -48,4 +54,4 @@ class Gauge:
 
     def share(self, of_line: float) -> int:
         """A share of the line, in local tokens."""
-        return self.local(self.line * of_line)
+        return self.local(self.compact_at * of_line)

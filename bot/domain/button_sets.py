@@ -16,22 +16,22 @@ def state_of(conversation: Conversation) -> dict[str, int | None]:
 
 
 @dataclass(frozen=True)
-class Terms:
+class ButtonRules:
     buttons: tuple[Button, ...]
     state: dict[str, int | None]  # of the conversation, when the card was made
     only_for: str | None = None  # this person's id, besides the admins
 
 
 @dataclass(frozen=True)
-class Offer:
+class ButtonSet:
     key: str
     conversation_id: int
-    terms: Terms
+    rules: ButtonRules
     pressed: tuple[str, ...] = ()
 
     def button(self, icon: str) -> Button | None:
         # Clients differ in whether they send an emoji with its variation selector.
-        return next((b for b in self.terms.buttons if b.icon.rstrip("\ufe0f") == icon.rstrip("\ufe0f")), None)
+        return next((b for b in self.rules.buttons if b.icon.rstrip("\ufe0f") == icon.rstrip("\ufe0f")), None)
 
     def is_open(self, button: Button) -> bool:
         """A button acts once, and a question takes one answer."""

@@ -39,7 +39,7 @@ class Entry:
     image: Image | None = None
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
-    carried: Json | None = None
+    provider_state: Json | None = None
 
     @property
     def shown(self) -> str:
@@ -60,7 +60,7 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
-class Anchor:
+class ReportedCount:
     """One request, as we counted it and as the provider did."""
 
     model: str
@@ -83,7 +83,7 @@ class Conversation:
     set_aside: int = 0  # tool output up to here is left out of requests
     revision: int = 0  # rises whenever drafts and open questions go stale
     compaction_held: bool = False  # after /restore or a failed summary: no compaction while requests fit
-    anchor: Anchor | None = None
+    reported_count: ReportedCount | None = None
     recalled_tokens: int = 0  # what recall added to the latest request
     recalled_items: int = 0
     joined: bool = True  # False where the bot has only left a notice

@@ -35,7 +35,7 @@ class ChatMessage:
     images: tuple[Image, ...] = ()
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""  # the call that a tool message answers
-    carried: Json | None = None  # the `Completion.carried` of this message, if the same model wrote it
+    provider_state: Json | None = None  # the `Completion.carried` of this message, if the same model wrote it
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ class Completion:
     calls: tuple[ToolCall, ...] = ()
     usage: Usage | None = None
     cut_off: bool = False  # it ran into the output limit or the end of the window
-    carried: Json | None = None  # reasoning and signatures that the provider wants back
+    provider_state: Json | None = None  # reasoning and signatures that the provider wants back
     reasoned: bool = False  # so its output tokens count more than its text

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation
@@ -30,7 +32,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Choice:
-    offer: str
+    button_set: str
     icon: str
     sender: Person
     kind: Literal["choice"] = "choice"
@@ -44,28 +46,28 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Draft:
+class DraftSummary:
     revision: int
     sender: Person  # whose turn made it necessary
     kind: Literal["draft"] = "draft"
 
 
 @dataclass(frozen=True)
-class Index:
+class UpdateIndex:
     kind: Literal["index"] = "index"
 
 
-Task = Message | Change | Command | Choice | Notice | Draft | Index
+Task = Message | Change | Command | Choice | Notice | DraftSummary | UpdateIndex
 
 NOBODY = Person(id="", name="")
 
 
 def sender_of(task: Task) -> Person:
-    return NOBODY if isinstance(task, Change | Index) else task.sender
+    return NOBODY if isinstance(task, Change | UpdateIndex) else task.sender
 
 
 @dataclass
-class Marks:
+class TurnState:
     """What a job has done so far."""
 
     # An answer:
@@ -89,7 +91,7 @@ class Marks:
 class Progress:
     """Stored with every effect of a job, so that another try carries on instead of repeating."""
 
-    marks: Marks = field(default_factory=Marks)
+    turn: Annotated[TurnState, Field(alias="marks")] = field(default_factory=TurnState)
     staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
     posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
     concluded: bool = False  # only the staged cards are left

@@ -88,9 +88,9 @@ class Dispatcher:
             held = await db.leases.renew(self._owner, [job.claim.lease for job in jobs], seconds)
         for job in jobs:
             if job.claim.lease in held:
-                job.permit.lease_ends = lease_ends
+                job.cancellation.lease_ends = lease_ends
             else:  # finished just now, or taken over: in either case it has nothing more to do
-                job.permit.revoke()
+                job.cancellation.revoke()
 
     async def _pass_stops_on(self) -> None:
         if self._running:
@@ -98,7 +98,7 @@ class Dispatcher:
                 stopped = await db.inbox.stopped()
             for job in self._running:
                 if job.claim.id in stopped:
-                    job.permit.stop()
+                    job.cancellation.stop()
 
 
 async def _repeat(step: Callable[[], Awaitable[None]], seconds: float, signal: asyncio.Event) -> None:

@@ -19,7 +19,7 @@ from bot.wording import prompts
 
 async def apply_change(job: Job, change: Change) -> None:
     async with job.reading() as db:
-        stored = await db.log.from_source(job.conversation.id, change.message_id)
+        stored = await db.entries.from_source(job.conversation.id, change.message_id)
     said = [entry for entry in stored if entry.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)]
     if change.text is None:
         if said:
@@ -36,7 +36,7 @@ async def _edit_pin(job: Job, pin: Entry, command: str) -> None:
     if name == "pin" and text and pin.seq in (each.seq for each in (await job.context()).pins):
         edited = await sized_pin(job, replace(pin, text=text))
         async with job.writing() as db:
-            await db.log.rewrite(job.conversation.id, [edited])
+            await db.entries.rewrite(job.conversation.id, [edited])
             await job.conclude(db)
 
 
@@ -56,7 +56,7 @@ async def _edit(job: Job, said: list[Entry], text: str) -> None:
     if job.conversation.floor < said[0].seq and said[-1].seq <= context.upto:  # the summary has the old text
         notes.append(await reading(replace(said[0], at=time.time()), prompts.edited(text)))
     async with job.writing() as db:
-        await db.log.rewrite(job.conversation.id, edited)
+        await db.entries.rewrite(job.conversation.id, edited)
         await job.append(db, notes)
         await _conclude(job, db, said[0].seq, job.conversation.checkpoint_id)
 
@@ -64,7 +64,7 @@ async def _edit(job: Job, said: list[Entry], text: str) -> None:
 async def _delete(job: Job, said: list[Entry]) -> None:
     conversation, first = job.conversation, said[0].seq
     async with job.reading() as db:
-        quoting = await db.log.results_of(conversation.id, RECALL.name, first)
+        quoting = await db.entries.results_of(conversation.id, RECALL.name, first)
     emptied = [
         await counted(
             job.services.counter, replace(entry, text=prompts.DELETED, name="", excerpt=None, image=None)
@@ -72,8 +72,10 @@ async def _delete(job: Job, said: list[Entry]) -> None:
         for entry in said + quoting
     ]
     async with job.writing() as db:
-        await db.log.rewrite(conversation.id, emptied)
-        await db.log.withdraw(conversation.id, [entry.seq for entry in said if entry.kind is not Kind.USER])
+        await db.entries.rewrite(conversation.id, emptied)
+        await db.entries.withdraw(
+            conversation.id, [entry.seq for entry in said if entry.kind is not Kind.USER]
+        )
         await _conclude(job, db, first, await db.checkpoints.erase_from(conversation, first))
     await job.services.store.scrub()
 

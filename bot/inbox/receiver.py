@@ -16,7 +16,7 @@ from bot.turns.reply_policy import wants_answer
 from bot.wording import turns as words
 
 
-class FrontDesk:
+class EventReceiver:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
@@ -114,12 +114,12 @@ async def _change(db: Records, change: Change, limits: Limits) -> bool:
 
 
 async def _press(db: Records, press: Press) -> bool:
-    offer = await db.offers.find(press.platform, press.channel, press.card)
-    if offer is None or offer.button(press.icon) is None:
+    button_set = await db.button_sets.find(press.platform, press.channel, press.card)
+    if button_set is None or button_set.button(press.icon) is None:
         return False
-    conversation = await db.conversations.get(offer.conversation_id)
+    conversation = await db.conversations.get(button_set.conversation_id)
     await db.conversations.touch(conversation.place)
-    choice = Choice(offer.key, press.icon, replace(press.sender, name=storable(press.sender.name)))
+    choice = Choice(button_set.key, press.icon, replace(press.sender, name=storable(press.sender.name)))
     await db.inbox.add(conversation.id, _key(conversation, press.id), Lane.QUICK, choice, at=time.time())
     return True
 

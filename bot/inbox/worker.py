@@ -13,7 +13,7 @@ from bot.compaction.drafts import write_draft
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Refusal, Stopped, StorageError, Undeliverable
 from bot.domain.events import Change, Message
-from bot.domain.tasks import NOBODY, Choice, Command, Draft, Index, Notice
+from bot.domain.tasks import NOBODY, Choice, Command, DraftSummary, Notice, UpdateIndex
 from bot.inbox.edits import apply_change
 from bot.jobs.job import Job
 from bot.turns.turn import take_turn
@@ -79,9 +79,9 @@ async def _perform(job: Job) -> None:
                 await apply_change(job, task)
             case Notice():
                 await job.respond(Card(text=task.text))
-            case Draft():
+            case DraftSummary():
                 await write_draft(job, task)
-            case Index():
+            case UpdateIndex():
                 await job.services.recaller.prepare(job.conversation)
     except Refusal as refusal:
         await job.respond(Card(text=str(refusal)))
@@ -96,8 +96,8 @@ async def _set_aside(job: Job) -> None:
     job.progress.staged.clear()
     async with job.writing() as db:
         if isinstance(task := job.claim.task, Message):
-            stored = await db.log.from_source(job.conversation.id, task.id)
-            await db.log.withdraw(job.conversation.id, [entry.seq for entry in stored])
+            stored = await db.entries.from_source(job.conversation.id, task.id)
+            await db.entries.withdraw(job.conversation.id, [entry.seq for entry in stored])
         await job.conclude(db, Card(text=words.SET_ASIDE()) if job.asker != NOBODY else None)
 
 

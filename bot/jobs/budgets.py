@@ -16,7 +16,7 @@ _WARN_FROM = 0.8
 
 
 @dataclass(frozen=True)
-class Standing:
+class BudgetStatus:
     budget: Budget
     scope: Scope
     spent: float
@@ -47,7 +47,7 @@ def period_of(budget: Budget, today: date) -> tuple[date, date]:
     return first, (first + timedelta(days=31)).replace(day=1)
 
 
-async def standings(job: Job, db: Records) -> list[Standing]:
+async def statuses(job: Job, db: Records) -> list[BudgetStatus]:
     limits, found = job.settings.limits, []
     for budget in limits.budgets:
         since, resets = period_of(budget, date.fromisoformat(day_of(time.time())))
@@ -58,7 +58,7 @@ async def standings(job: Job, db: Records) -> list[Standing]:
         )
         totals = await db.ledger.total(scope)
         spent = totals.input + totals.output if budget.tokens else totals.cost
-        found.append(Standing(budget, scope, spent, resets, limits.currency))
+        found.append(BudgetStatus(budget, scope, spent, resets, limits.currency))
     return found
 
 
@@ -67,16 +67,16 @@ async def refusal(job: Job) -> str | None:
     if not job.settings.limits.budgets:
         return None
     async with job.reading() as db:
-        spent = [standing for standing in await standings(job, db) if standing.spent >= standing.limit]
-    longest = max(spent, key=lambda standing: standing.resets, default=None)
+        spent = [status for status in await statuses(job, db) if status.spent >= status.limit]
+    longest = max(spent, key=lambda status: status.resets, default=None)
     return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
 
 
 async def stage_warnings(job: Job, db: Records) -> None:
     """Once for each budget, holder and period."""
-    for number, standing in enumerate(await standings(job, db)):
-        budget, scope = standing.budget, standing.scope
-        key = f"budget {budget.per} {budget.period} {standing.limit} {scope.person_id or scope.channel}"
-        if standing.spent >= standing.limit * _WARN_FROM and await db.notes.put(key, str(scope.since)):
-            warning = words.BUDGET_WARNING(budget=standing.name, state=standing.state)
+    for number, status in enumerate(await statuses(job, db)):
+        budget, scope = status.budget, status.scope
+        key = f"budget {budget.per} {budget.period} {status.limit} {scope.person_id or scope.channel}"
+        if status.spent >= status.limit * _WARN_FROM and await db.key_values.put(key, str(scope.since)):
+            warning = words.BUDGET_WARNING(budget=status.name, state=status.state)
             await job.stage(db, f"budget {number}", Card(text=warning))

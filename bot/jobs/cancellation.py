@@ -10,7 +10,7 @@ from bot.domain.errors import LeaseLost, Stopped
 _PAUSE_SECONDS = 0.2
 
 
-class Permit:
+class Cancellation:
     def __init__(self, lease_ends: float, *, stopped: bool) -> None:
         self.lease_ends = lease_ends  # on the monotonic clock
         self._stopped = stopped

@@ -4,14 +4,14 @@ import time
 from collections.abc import Sequence
 
 from bot.domain.conversation import Entry
-from bot.domain.tasks import Index, Lane
+from bot.domain.tasks import Lane, UpdateIndex
 from bot.jobs.job import Job
 from bot.ports.store import Records
 
 
 async def index_later(job: Job, db: Records, occasion: str) -> None:
     """Once for each occasion."""
-    await db.inbox.add(job.conversation.id, f"index {occasion}", Lane.INDEX, Index(), at=time.time())
+    await db.inbox.add(job.conversation.id, f"index {occasion}", Lane.INDEX, UpdateIndex(), at=time.time())
     await db.signal("work")
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from bot.context.context import Context
-from bot.domain.button_sets import Offer, Terms, state_of
+from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.tasks import Claim, Command, Lane, Task, sender_of
-from bot.jobs.cancellation import Permit
+from bot.jobs.cancellation import Cancellation
 from bot.jobs.replies import MAIN, Replies
 from bot.jobs.services import Services
 from bot.ports.platform import Platform
@@ -28,9 +28,9 @@ class Job:
         self.place = claim.conversation.place
         self.asker = sender_of(claim.task)
         self.progress = claim.progress
-        self.marks = claim.progress.marks
-        self.permit = Permit(lease_ends, stopped=claim.stopped)
-        self.replies = Replies(platform, services.store, claim, self.permit)
+        self.turn = claim.progress.turn
+        self.cancellation = Cancellation(lease_ends, stopped=claim.stopped)
+        self.replies = Replies(platform, services.store, claim, self.cancellation)
         self.replaced = False  # it has turned into another job, which is still to be done
 
     def reading(self) -> AbstractAsyncContextManager[Records]:
@@ -41,7 +41,7 @@ class Job:
 
     async def context(self) -> Context:
         """A try that follows a crash goes on with the model that began the answer."""
-        model = self.settings.find_model(self.marks.model)
+        model = self.settings.find_model(self.turn.model)
         async with self.reading() as db:
             return await self.services.context(db, self.conversation, model)
 
@@ -53,7 +53,7 @@ class Job:
         )
 
     async def append(self, db: Records, entries: Sequence[Entry]) -> list[Entry]:
-        stored = await db.log.append(self.conversation.id, entries)
+        stored = await db.entries.append(self.conversation.id, entries)
         if stored:
             self.conversation = replace(self.conversation, last_seq=stored[-1].seq)
         return stored
@@ -86,10 +86,13 @@ class Job:
     async def stage(self, db: Records, slot: str, card: Card, *, only_for: str | None = None) -> None:
         """Store a final card. It will be sent even if this process dies first."""
         if card.buttons:
-            key, terms = self.claim.key_of(slot), Terms(card.buttons, state_of(self.conversation), only_for)
-            await db.offers.add(Offer(key, self.conversation.id, terms))
+            key, rules = (
+                self.claim.key_of(slot),
+                ButtonRules(card.buttons, state_of(self.conversation), only_for),
+            )
+            await db.button_sets.add(ButtonSet(key, self.conversation.id, rules))
             if posted := self.progress.posted.get(slot):
-                await db.offers.shown_in(key, posted[-1])
+                await db.button_sets.shown_in(key, posted[-1])
         self.progress.staged[slot] = card
         await self.save(db)
 

@@ -8,7 +8,7 @@ from bot import metrics
 from bot.context.calibration import is_believable, is_cut_silently
 from bot.context.context import Context
 from bot.context.counting import PER_MESSAGE, count
-from bot.domain.conversation import Anchor, Entry, Kind
+from bot.domain.conversation import Entry, Kind, ReportedCount
 from bot.domain.errors import Cause, ModelError, Stopped, SummaryError
 from bot.domain.llm import Completion, Usage
 from bot.domain.text import storable
@@ -19,11 +19,11 @@ from bot.wording import failures as words
 
 
 @dataclass(frozen=True)
-class Exchange:
+class ModelResponse:
     completion: Completion
     call: Call
-    anchor: Anchor | None = None  # the provider's count, if it can be compared with ours
-    cut_silently: Anchor | None = None  # that count instead, if it shows that the request was cut
+    reported_count: ReportedCount | None = None  # the provider's count, if it can be compared with ours
+    cut_silently: ReportedCount | None = None  # that count instead, if it shows that the request was cut
 
     def entry(self, source: str = "") -> Entry:
         """What the model said, still to be counted."""
@@ -36,27 +36,30 @@ class Exchange:
             speaker=self.call.model,
             source=source,
             calls=said.calls,
-            carried=said.carried,
+            provider_state=said.provider_state,
         )
 
-    def anchor_after(self, context: Context) -> Anchor | None:
+    def count_after(self, context: Context) -> ReportedCount | None:
         """For the context with the answer in it. Its reported size beats ours, if that is only its text."""
-        anchor, said = self.anchor, self.completion
-        if anchor is None or anchor.has_images or said.calls or said.reasoned:
-            return anchor
+        reported_count, said = self.reported_count, self.completion
+        if reported_count is None or reported_count.has_images or said.calls or said.reasoned:
+            return reported_count
         reported = self.call.usage.output + PER_MESSAGE
-        if not is_believable(context.local - anchor.local, reported):
-            return anchor
+        if not is_believable(context.local - reported_count.local, reported):
+            return reported_count
         return replace(
-            anchor, local=context.local, certain=context.certain, reported=anchor.reported + reported
+            reported_count,
+            local=context.local,
+            certain=context.certain,
+            reported=reported_count.reported + reported,
         )
 
 
 async def call_model(
     job: Job, context: Context, purpose: Purpose, on_text: Callable[[str], None], *, may_call: bool = True
-) -> Exchange:
+) -> ModelResponse:
     """The caller records the exchange, with its effects. A call that breaks off is recorded here."""
-    job.permit.check_lease()  # nobody should pay for a call whose result cannot be stored
+    job.cancellation.check_lease()  # nobody should pay for a call whose result cannot be stored
     began, so_far = time.monotonic(), ""
 
     def follow(text: str) -> None:
@@ -67,7 +70,7 @@ async def call_model(
         on_text(text)
 
     try:
-        async with job.permit.stoppable():
+        async with job.cancellation.stoppable():
             completion = await job.services.models.complete(context.request(may_call=may_call), follow)
     except (ModelError, Stopped, SummaryError) as error:
         if isinstance(error, ModelError):
@@ -87,18 +90,18 @@ async def call_model(
 
 async def _account(
     job: Job, context: Context, purpose: Purpose, completion: Completion, began: float
-) -> Exchange:
+) -> ModelResponse:
     seconds, model = time.monotonic() - began, context.model
-    usage, anchor, cut = completion.usage, None, None
+    usage, reported_count, cut = completion.usage, None, None
     if usage is None:
         written = completion.text + "".join(call.name + call.arguments for call in completion.calls)
-        usage = Usage(context.size, context.gauge.scaled(await count(job.services.counter, written)))
+        usage = Usage(context.size, context.token_limits.scaled(await count(job.services.counter, written)))
     elif usage.input:
         has_images = model.multimodal and any(entry.image for entry in context.entries)
-        anchor = Anchor(model.title, context.local, context.certain, usage.input, has_images)
-        if is_cut_silently(anchor, context):
-            anchor, cut = None, anchor
-    if comparable := anchor and not anchor.has_images:
+        reported_count = ReportedCount(model.title, context.local, context.certain, usage.input, has_images)
+        if is_cut_silently(reported_count, context):
+            reported_count, cut = None, reported_count
+    if comparable := reported_count and not reported_count.has_images:
         job.services.calibration.learn(model, context.certain, usage.input)
     call = Call(
         at=time.time(),
@@ -111,11 +114,11 @@ async def _account(
         estimated=completion.usage is None,
         local_input=context.certain if comparable else None,
     )
-    return Exchange(completion, call, anchor, cut)
+    return ModelResponse(completion, call, reported_count, cut)
 
 
-async def record(job: Job, db: Records, exchange: Exchange) -> None:
-    call = exchange.call
+async def record(job: Job, db: Records, response: ModelResponse) -> None:
+    call = response.call
     await db.ledger.record(job.conversation, call)
     for kind, tokens in vars(call.usage).items():
         metrics.TOKENS.labels(call.model, kind).inc(tokens or 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.domain.cards import Card
 from bot.domain.tasks import Claim, sender_of
-from bot.jobs.cancellation import Permit
+from bot.jobs.cancellation import Cancellation
 from bot.ports.platform import Platform, Reply
 from bot.ports.store import Store
 
@@ -13,11 +13,11 @@ MAIN = "main"  # the slot of what the job was for
 
 
 class Replies:
-    def __init__(self, platform: Platform, store: Store, claim: Claim, permit: Permit) -> None:
+    def __init__(self, platform: Platform, store: Store, claim: Claim, cancellation: Cancellation) -> None:
         self._platform = platform
         self._store = store
         self._claim = claim
-        self._permit = permit
+        self._cancellation = cancellation
         self._open: dict[str, Reply] = {}
 
     def show(self, slot: str, card: Card) -> None:
@@ -42,16 +42,16 @@ class Replies:
     def _reply(self, slot: str) -> Reply:
         if slot not in self._open:
             claim = self._claim
-            trail = _Trail(self._store, claim, self._permit, slot)
-            self._open[slot] = self._platform.reply(claim.conversation.place, sender_of(claim.task), trail)
+            sent = _SentMessages(self._store, claim, self._cancellation, slot)
+            self._open[slot] = self._platform.reply(claim.conversation.place, sender_of(claim.task), sent)
         return self._open[slot]
 
 
 @dataclass(frozen=True)
-class _Trail:
+class _SentMessages:
     store: Store
     claim: Claim
-    permit: Permit
+    cancellation: Cancellation
     slot: str
 
     @property
@@ -72,7 +72,7 @@ class _Trail:
         async with self.store.writing(self.claim.lease) as db:
             await db.inbox.save_posted(self.claim.id, progress.posted)
             if message_ids and (card := progress.staged.get(self.slot)) and card.buttons:
-                await db.offers.shown_in(self.key, message_ids[-1])
+                await db.button_sets.shown_in(self.key, message_ids[-1])
 
     def check(self) -> None:
-        self.permit.check_lease()
+        self.cancellation.check_lease()

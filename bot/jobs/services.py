@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from bot.context.calibration import Calibration
 from bot.context.context import Context
-from bot.context.counting import Ending
+from bot.context.counting import Suffix
 from bot.context.limits import RECALL
 from bot.context.preamble import Preamble, build_preamble
 from bot.domain.conversation import Conversation, Kind
@@ -36,31 +36,35 @@ class Services:
         """Reads only what a request carries, however long the history is."""
         model = model or self.settings.model_or_default(conversation.model)
         checkpoint = await db.checkpoints.get(conversation.checkpoint_id)
-        entries = await db.log.context(conversation, checkpoint.upto if checkpoint else conversation.floor)
-        gauge = self.calibration.gauge(model, conversation.anchor)
+        entries = await db.entries.context(
+            conversation, checkpoint.upto if checkpoint else conversation.floor
+        )
+        token_limits = self.calibration.token_limits(model, conversation.reported_count)
         return Context(
             conversation,
             model,
-            gauge,
+            token_limits,
             self.preamble(conversation.place, model),
             pins=tuple(entry for entry in entries if entry.kind is Kind.PIN),
             checkpoint=checkpoint,
             entries=tuple(entry for entry in entries if entry.kind is not Kind.PIN),
-            recalled=Ending(
-                "", min(conversation.recalled_tokens, gauge.share(RECALL)), conversation.recalled_items
+            recalled=Suffix(
+                "", min(conversation.recalled_tokens, token_limits.share(RECALL)), conversation.recalled_items
             ),
         )
 
     def for_model(self, context: Context, model: Model) -> Context:
         """The same conversation, as another model would get it."""
         conversation = context.conversation
-        gauge = self.calibration.gauge(model, conversation.anchor)
+        token_limits = self.calibration.token_limits(model, conversation.reported_count)
         return replace(
             context,
             model=model,
-            gauge=gauge,
+            token_limits=token_limits,
             preamble=self.preamble(conversation.place, model),
-            recalled=replace(context.recalled, tokens=min(context.recalled.tokens, gauge.share(RECALL))),
+            recalled=replace(
+                context.recalled, tokens=min(context.recalled.tokens, token_limits.share(RECALL))
+            ),
         )
 
     def preamble(self, place: Place, model: Model, *, subagent: bool = False) -> Preamble:

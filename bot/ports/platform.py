@@ -10,7 +10,7 @@ from bot.domain.cards import Card
 from bot.domain.events import Event, File, Message, Person, Place
 
 
-class Trail(Protocol):
+class SentMessages(Protocol):
     """The stored record of which chat messages one reply is made of. It outlives a crash."""
 
     @property
@@ -56,7 +56,7 @@ class Platform(Protocol):
     async def listen(self) -> None:
         """Hand events to the reception until cancelled. Sending still works afterwards."""
 
-    def reply(self, place: Place, asker: Person, trail: Trail) -> Reply: ...
+    def reply(self, place: Place, asker: Person, sent: SentMessages) -> Reply: ...
 
     def working(self, message: Message) -> AbstractAsyncContextManager[None]:
         """Show that an answer is being made. This never waits and never fails."""
@@ -80,7 +80,7 @@ class KnownThread:
     active_at: float
 
 
-class Reception(Protocol):
+class Receiver(Protocol):
     """The core, as an adapter sees it. Every method may raise StorageError."""
 
     async def receive(self, event: Event) -> bool:
@@ -96,7 +96,7 @@ class Reception(Protocol):
         """A channel goes on under another id: its main conversation and its defaults follow."""
 
 
-class Notebook(Protocol):
+class KeyValueStore(Protocol):
     """A few strings that an adapter keeps in the database, such as how far it has read."""
 
     async def get(self, key: str) -> str | None: ...

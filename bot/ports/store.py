@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from bot.domain.button_sets import Offer
+from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, Entry
 from bot.domain.events import Place
 from bot.domain.tasks import Claim, Lane, Lease, Progress, Task
@@ -41,7 +41,7 @@ class Conversations(Protocol):
     async def move_channel(self, platform: str, old: str, new: str) -> None: ...
 
 
-class Log(Protocol):
+class Entries(Protocol):
     async def append(self, conversation_id: int, entries: Sequence[Entry], /) -> list[Entry]: ...
 
     async def context(self, conversation: Conversation, after: int) -> list[Entry]:
@@ -145,17 +145,17 @@ class Leases(Protocol):
         """Nobody claims the lane for `pause` seconds. A forgiven attempt does not count against the job."""
 
 
-class Offers(Protocol):
-    async def add(self, offer: Offer) -> None: ...
+class ButtonSets(Protocol):
+    async def add(self, button_set: ButtonSet) -> None: ...
 
     async def shown_in(self, key: str, message_id: str) -> None: ...
 
-    async def find(self, platform: str, channel: str, card: str) -> Offer | None:
+    async def find(self, platform: str, channel: str, card: str) -> ButtonSet | None:
         """By its key, or by its chat message's id."""
 
-    async def latest(self, conversation_id: int, limit: int) -> list[Offer]: ...
+    async def latest(self, conversation_id: int, limit: int) -> list[ButtonSet]: ...
 
-    async def press(self, offer: Offer, icon: str) -> bool:
+    async def press(self, button_set: ButtonSet, icon: str) -> bool:
         """False if someone else has changed the offer since it was read."""
 
 
@@ -170,7 +170,7 @@ class Ledger(Protocol):
         """Our count and the provider's, for the model's latest calls that have both; oldest first."""
 
 
-class Notes(Protocol):
+class KeyValues(Protocol):
     async def get(self, key: str) -> str | None: ...
 
     async def put(self, key: str, value: str) -> bool:
@@ -183,7 +183,7 @@ class Records(Protocol):
     @property
     def conversations(self) -> Conversations: ...
     @property
-    def log(self) -> Log: ...
+    def entries(self) -> Entries: ...
     @property
     def checkpoints(self) -> Checkpoints: ...
     @property
@@ -191,11 +191,11 @@ class Records(Protocol):
     @property
     def leases(self) -> Leases: ...
     @property
-    def offers(self) -> Offers: ...
+    def button_sets(self) -> ButtonSets: ...
     @property
     def ledger(self) -> Ledger: ...
     @property
-    def notes(self) -> Notes: ...
+    def key_values(self) -> KeyValues: ...
 
     async def signal(self, signal: Signal, *, everywhere: bool = False) -> None:
         """Sent when the transaction commits, to this process or to all replicas."""

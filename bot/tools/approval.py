@@ -5,7 +5,7 @@ import json
 import time
 from dataclasses import replace
 
-from bot.domain.button_sets import CLOSED, Offer
+from bot.domain.button_sets import CLOSED, ButtonSet
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import ToolError
 from bot.domain.llm import Json
@@ -35,20 +35,20 @@ class Approvals:
             if not (answer := await self._answer(slot)):
                 answer = await self._ask(slot, card)
             await self._say(slot, replace(card, note=_OUTCOMES[answer]()))
-            job.marks.approvals.pop(slot, None)
+            job.turn.approvals.pop(slot, None)
         if answer != YES:
             raise ToolError(prompts.REFUSED if answer == NO else prompts.NOT_APPROVED)
 
     async def close_all(self, db: Records) -> None:
         """The questions that nobody waits for any more, after /stop or a crash."""
-        for slot, (_, title) in self._job.marks.approvals.items():
+        for slot, (_, title) in self._job.turn.approvals.items():
             await self._close(db, slot)
             await self._job.stage(db, slot, Card(title=title, note=words.WITHDRAWN()))
 
     async def _ask(self, slot: str, card: Card) -> str:
         job, seconds = self._job, self._job.settings.limits.approval_seconds
-        job.permit.check_stop()
-        deadline, _ = job.marks.approvals.setdefault(slot, (time.time() + seconds, card.title))
+        job.cancellation.check_stop()
+        deadline, _ = job.turn.approvals.setdefault(slot, (time.time() + seconds, card.title))
         choices = (
             Button(YES, words.RUN(), "approve", "primary"),
             Button(NO, words.REFUSE(), "deny", "danger"),
@@ -57,7 +57,7 @@ class Approvals:
         await self._say(slot, replace(card, note=note, buttons=choices), only_for=job.asker.id)
         while not (answer := await self._answer(slot)):
             if time.time() < deadline:
-                await job.permit.pause()
+                await job.cancellation.pause()
             else:
                 async with job.writing() as db:
                     await self._close(db, slot)
@@ -71,13 +71,13 @@ class Approvals:
 
     async def _answer(self, slot: str) -> str | None:
         async with self._job.reading() as db:
-            offer = await self._offer(db, slot)
-        return offer.pressed[0] if offer and offer.pressed else None
+            button_set = await self._offer(db, slot)
+        return button_set.pressed[0] if button_set and button_set.pressed else None
 
     async def _close(self, db: Records, slot: str) -> None:
-        if offer := await self._offer(db, slot):
-            await db.offers.press(offer, CLOSED)
+        if button_set := await self._offer(db, slot):
+            await db.button_sets.press(button_set, CLOSED)
 
-    async def _offer(self, db: Records, slot: str) -> Offer | None:
+    async def _offer(self, db: Records, slot: str) -> ButtonSet | None:
         place = self._job.place
-        return await db.offers.find(place.platform, place.channel, self._job.claim.key_of(slot))
+        return await db.button_sets.find(place.platform, place.channel, self._job.claim.key_of(slot))

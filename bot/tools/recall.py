@@ -29,7 +29,7 @@ async def recall(job: Job, arguments: Json, tokens: int) -> str:
         raise ToolError("give a query, an entry or both")
     offset = min(int(arguments.get("offset", 0)), _LONGEST_ENTRY)
     async with job.reading() as db:
-        found = await db.log.read(conversation, seq, offset, tokens * _CHARACTERS_PER_TOKEN)
+        found = await db.entries.read(conversation, seq, offset, tokens * _CHARACTERS_PER_TOKEN)
     if found is None:
         raise ToolError(f"there is no entry {seq}")
     return prompts.page(seq, offset, start_of(counter, found[0], tokens), found[1])

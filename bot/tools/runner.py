@@ -28,11 +28,11 @@ class ToolRunner:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._approvals = Approvals(job)
-        self._activity = call_list.Activity(job)
+        self._call_list = call_list.CallList(job)
 
     async def run(self, context: Context, said: Entry, step: str = "") -> list[Entry]:
         """One result for each call, in their order."""
-        self._activity.lead_with(said.text)
+        self._call_list.lead_with(said.text)
         tokens = min(context.share(KEPT), context.share(_ALL_RESULTS) // len(said.calls))
         try:
             async with asyncio.TaskGroup() as group:
@@ -50,11 +50,11 @@ class ToolRunner:
         await self._approvals.close_all(db)
 
     async def list_calls(self, db: Records) -> None:
-        await self._activity.conclude(db)
+        await self._call_list.conclude(db)
 
     async def _result(self, context: Context, said: Entry, place: int, key: str, tokens: int) -> Entry:
         job, call = self._job, said.calls[place]
-        self._activity.note(key, call, call_list.RUNNING)
+        self._call_list.note(key, call, call_list.RUNNING)
         try:
             if place >= _MOST_CALLS:
                 raise ToolError(f"one step may make at most {_MOST_CALLS} calls")
@@ -63,23 +63,23 @@ class ToolRunner:
             metrics.ERRORS.labels("tool").inc()
             text, state = f"Error: {error}", call_list.FAILED
         except Stopped:  # the other calls keep their results, and the turn ends at its next step
-            fate = prompts.MAY_HAVE_RUN if key in job.marks.begun else prompts.DID_NOT_RUN
+            fate = prompts.MAY_HAVE_RUN if key in job.turn.begun else prompts.DID_NOT_RUN
             text, state = f"Error: {fate}", call_list.BROKEN_OFF
-        self._activity.note(key, call, state)
+        self._call_list.note(key, call, state)
         result = Entry(
             Kind.SUBAGENT if call.name == specs.DELEGATE.name else Kind.TOOL,
             storable(text) or prompts.NO_OUTPUT,
             tokens=0,
             at=time.time(),
             speaker=call.name,
-            source=job.marks.source,
+            source=job.turn.source,
             call_id=call.id,
         )
         return await bounded(job.services.counter, result, tokens, context.share(EXCERPT))
 
     async def _call(self, context: Context, call: ToolCall, key: str, tokens: int) -> str:
         job = self._job
-        if key in job.marks.begun:
+        if key in job.turn.begun:
             raise ToolError(prompts.MAY_HAVE_RUN)
         arguments = checked_arguments(call, context.preamble.tools)
         match call.name:
@@ -98,13 +98,13 @@ class ToolRunner:
         if not any(tool.safe for tool in servers.tools() if tool.spec.name == name):
             await self._approvals.obtain(key, name, arguments)
         await self._begin(key)
-        async with job.permit.stoppable():
+        async with job.cancellation.stoppable():
             return await servers.call(name, arguments)
 
     async def _begin(self, key: str) -> None:
         """From here on, the call may have had its effect, so no later try repeats it."""
         job = self._job
-        job.permit.check_stop()
+        job.cancellation.check_stop()
         async with job.writing() as db:
-            job.marks.begun.append(key)
+            job.turn.begun.append(key)
             await job.save(db)

@@ -7,7 +7,7 @@ from itertools import count
 
 from bot.compaction.plan import cuts_of
 from bot.context.context import Context
-from bot.context.counting import counted, ending
+from bot.context.counting import counted, suffix
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import ModelError, ToolError
 from bot.jobs.job import Job
@@ -23,27 +23,27 @@ async def delegate(job: Job, parent: Context, task: str, key: str, run_calls: Ru
     context = Context(
         replace(job.conversation, set_aside=0),
         parent.model,
-        replace(parent.gauge, anchor=None),
+        replace(parent.token_limits, reported_count=None),
         services.preamble(job.place, parent.model, subagent=True),
         entries=(await counted(counter, Entry(Kind.USER, task, 0, time.time())),),
     )
     for step in count():
-        if context.size > context.gauge.line and (cuts := cuts_of(context)):
+        if context.size > context.token_limits.compact_at and (cuts := cuts_of(context)):
             context = context.setting_aside(cuts[-1].upto)
-        may_call = await take_step(job) and context.size <= context.gauge.line
+        may_call = await take_step(job) and context.size <= context.token_limits.compact_at
         if not may_call:
-            context = replace(context, instruction=ending(counter, prompts.STEPS_USED_UP))
+            context = replace(context, instruction=suffix(counter, prompts.STEPS_USED_UP))
         if not context.fits:
             break
         try:
-            exchange = await call_model(job, context, "subagent", lambda _: None, may_call=may_call)
+            response = await call_model(job, context, "subagent", lambda _: None, may_call=may_call)
         except ModelError as error:
             raise ToolError(f"the sub-agent's model failed ({error.cause})") from error
         async with job.writing() as db:
-            await record(job, db, exchange)
-        if not exchange.completion.calls:
-            return exchange.completion.text
-        said = await counted(counter, exchange.entry())
+            await record(job, db, response)
+        if not response.completion.calls:
+            return response.completion.text
+        said = await counted(counter, response.entry())
         results = await run_calls(context, said, f"{key} {step}")
         async with job.writing() as db:  # so that the sub-agent can recall them too
             stored = await job.append(db, [replace(result, kind=Kind.ASIDE) for result in results])

@@ -35,4 +35,4 @@ async def companions_of(job: Job, message: Message, *, wait: bool) -> dict[int, 
         elif task or not (wait and is_bare_file(message)) or time.monotonic() > deadline:
             return found
         else:
-            await job.permit.pause()
+            await job.cancellation.pause()

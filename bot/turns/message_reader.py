@@ -17,7 +17,7 @@ from bot.wording import turns as words
 _ALL_FILES = 0.5  # of the line
 
 
-class Intake:
+class MessageReader:
     """For messages that arrive together, and so share the limits on files."""
 
     def __init__(self, job: Job, context: Context) -> None:
@@ -65,7 +65,7 @@ class Intake:
         self._files_seen += 1
         if self._files_seen > limits.files_per_message:
             raise Refusal(words.TOO_MANY_FILES(limit=limits.files_per_message))
-        async with job.permit.stoppable():
+        async with job.cancellation.stoppable():
             content = await job.services.files.read(
                 file, await job.platform.download(file, limits.file_bytes)
             )
@@ -91,14 +91,16 @@ class Intake:
 
 def too_large(job: Job, context: Context, local: int) -> str:
     """The refusal of a message that would cross the line even after a compaction."""
-    if context.fixed > context.gauge.share(MOST_FIXED):
+    if context.fixed > context.token_limits.share(MOST_FIXED):
         return words.NO_ROOM(
-            model=context.model.title, size=context.gauge.scaled(context.fixed), line=context.gauge.line
+            model=context.model.title,
+            size=context.token_limits.scaled(context.fixed),
+            line=context.token_limits.compact_at,
         )
     others = (model for model in job.settings.models if model is not context.model)
     able = [model.title for model in others if job.services.for_model(context, model).room >= local]
-    gauge = context.gauge
+    token_limits = context.token_limits
     refusal = words.TOO_LARGE(
-        size=gauge.scaled(local), room=gauge.scaled(context.room), model=context.model.title
+        size=token_limits.scaled(local), room=token_limits.scaled(context.room), model=context.model.title
     )
     return f"{refusal} {words.SPLIT_OR_SWITCH(models=', '.join(able)) if able else words.SPLIT()}"

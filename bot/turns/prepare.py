@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.compaction.compactor import Compactor
 from bot.context.context import Context
-from bot.context.counting import NOTHING, Ending, ending
+from bot.context.counting import NO_SUFFIX, Suffix, suffix
 from bot.context.limits import EXCERPT, RECALL
 from bot.domain.errors import Overflow, Refusal, Unanswerable
 from bot.domain.text import both_ends
@@ -15,12 +15,12 @@ from bot.wording import prompts
 _ROUNDS = 2  # a second one is for a first count by the provider, which may come only with the summary
 
 
-class Fitter:
+class RequestPreparer:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._counter = job.services.counter
         self._compactor = Compactor(job)
-        self._recalled: dict[tuple[int, int], Ending] = {}
+        self._recalled: dict[tuple[int, int], Suffix] = {}
 
     async def fit(self, context: Context, *, last_step: bool, squeezed: bool = False) -> Context:
         """Raises Refusal if the question is too large, and Unanswerable after a failure that was shown."""
@@ -39,8 +39,8 @@ class Fitter:
         job, calibration = self._job, self._job.services.calibration
         calibration.learn_from_overflow(context.model, context.certain, overflow)
         async with job.writing() as db:
-            await job.change(db, anchor=None)
-        context = replace(context, gauge=calibration.gauge(context.model))
+            await job.change(db, reported_count=None)
+        context = replace(context, token_limits=calibration.token_limits(context.model))
         smaller = await self._compactor.make_room(context, overflowed=True)
         if self._compactor.failed:
             raise Unanswerable
@@ -49,35 +49,37 @@ class Fitter:
         return await self.fit(smaller, last_step=last_step, squeezed=True)
 
     def _refusal(self, context: Context) -> Refusal:
-        asked = [entry for entry in context.entries if entry.seq >= self._job.marks.asked]
+        asked = [entry for entry in context.entries if entry.seq >= self._job.turn.asked]
         before = replace(context, entries=context.entries[: len(context.entries) - len(asked)])
         return Refusal(too_large(self._job, before, sum(map(context.tokens_of, asked))))
 
     async def _completed(self, context: Context, last_step: bool, squeezed: bool) -> Context:
         """With its endings. If `squeezed`, recall takes only the room that is left."""
-        marks, notes = self._job.marks, []
-        if context.upto >= marks.asked:
-            notes.append(prompts.still_open(both_ends(marks.question, max(8, context.share(EXCERPT) * 2))))
+        turn, notes = self._job.turn, []
+        if context.upto >= turn.asked:
+            notes.append(prompts.still_open(both_ends(turn.question, max(8, context.share(EXCERPT) * 2))))
         if last_step:
             notes.append(prompts.STEPS_USED_UP)
-        instruction = ending(self._counter, "\n".join(notes)) if notes else NOTHING
-        context = replace(context, recalled=NOTHING, instruction=instruction)
-        budget = min(context.gauge.local(self._job.settings.compaction.recall_tokens), context.share(RECALL))
+        instruction = suffix(self._counter, "\n".join(notes)) if notes else NO_SUFFIX
+        context = replace(context, recalled=NO_SUFFIX, instruction=instruction)
+        budget = min(
+            context.token_limits.local(self._job.settings.compaction.recall_tokens), context.share(RECALL)
+        )
         if squeezed:
-            budget = min(budget, context.gauge.local(context.limit - context.size - 1))
+            budget = min(budget, context.token_limits.local(context.limit - context.size - 1))
         return replace(context, recalled=await self._recall(context, budget))
 
-    async def _recall(self, context: Context, budget: int) -> Ending:
+    async def _recall(self, context: Context, budget: int) -> Suffix:
         """The same for each step of a turn, so that the provider's cache holds."""
         job, key = self._job, (context.upto, context.conversation.set_aside)
         if key not in self._recalled or self._recalled[key].tokens > budget:
             text = ""
             if (
                 context.has_archive
-                and (room := budget - ending(self._counter, prompts.recalled("")).tokens) > 0
+                and (room := budget - suffix(self._counter, prompts.recalled("")).tokens) > 0
             ):
-                question = job.marks.question
+                question = job.turn.question
                 text = await job.services.recaller.recall(job.conversation, question, context.upto, room)
             items = sum(not line.startswith("[") and ": " in line for line in text.splitlines())
-            self._recalled[key] = ending(self._counter, prompts.recalled(text), items) if text else NOTHING
+            self._recalled[key] = suffix(self._counter, prompts.recalled(text), items) if text else NO_SUFFIX
         return self._recalled[key]

@@ -17,7 +17,7 @@ from bot.jobs.job import Job
 from bot.ports.store import Records
 from bot.turns.answer import Answer, begin_answer
 from bot.turns.captions import companions_of, is_bare_file
-from bot.turns.message_reader import Intake, too_large
+from bot.turns.message_reader import MessageReader, too_large
 from bot.turns.reply_policy import having_heard, wants_answer
 from bot.wording import buttons
 
@@ -26,7 +26,7 @@ _EARLIER_MESSAGES = 500
 
 async def take_turn(job: Job, message: Message) -> None:
     context, latecomers = await job.context(), partial(_admit_latecomers, job, message)
-    if job.marks.model:  # an earlier try has stored the message
+    if job.turn.model:  # an earlier try has stored the message
         async with job.platform.working(message):
             await Answer(job, context, latecomers).give()
         return
@@ -52,8 +52,8 @@ async def _earlier(job: Job, message: Message) -> list[Message]:
 
 
 async def _overhear(job: Job, context: Context, messages: Sequence[Message]) -> list[Entry]:
-    intake = Intake(job, context)  # newest first, in case there are too many files
-    newest_first = [await intake.entries_of(message, overheard=True) for message in reversed(messages)]
+    reader = MessageReader(job, context)  # newest first, in case there are too many files
+    newest_first = [await reader.entries_of(message, overheard=True) for message in reversed(messages)]
     return [entry for entries in reversed(newest_first) for entry in entries]
 
 
@@ -91,22 +91,22 @@ async def _admit(
     """Store the messages, and say what is wrong with them. None if they bring nothing to answer."""
     messages = [*messages, *companions.values()]
     backlog = await _overhear(job, context, earlier)
-    intake, grown = Intake(job, context), context.plus(*backlog)
-    entries = [entry for message in messages for entry in await intake.entries_of(message)]
+    reader, grown = MessageReader(job, context), context.plus(*backlog)
+    entries = [entry for message in messages for entry in await reader.entries_of(message)]
     if (size := sum(map(context.tokens_of, entries))) > grown.room:
-        intake.complaints.append(too_large(job, grown, size))
+        reader.complaints.append(too_large(job, grown, size))
         entries = []
-    answerable, slot = bool(entries) and not intake.lost_all_files, f"complaints {messages[0].id}"
+    answerable, slot = bool(entries) and not reader.lost_all_files, f"complaints {messages[0].id}"
     async with job.writing(durable=False) as db:
         stored = await _store(job, db, [*earlier, *messages], backlog + entries)
         for job_id in companions:
             await db.inbox.finish(job_id)
-        if intake.complaints:
-            await job.stage(db, slot, Card(text="\n".join(intake.complaints)))
-        if not job.marks.model:
+        if reader.complaints:
+            await job.stage(db, slot, Card(text="\n".join(reader.complaints)))
+        if not job.turn.model:
             await job.change(db, asked=stored[-1].seq if entries else 0)
             await (begin_answer(job, db, context, stored[len(backlog) :]) if answerable else job.conclude(db))
-    if intake.complaints:
+    if reader.complaints:
         await job.replies.deliver(slot)
     return context.plus(*stored) if answerable else None
 

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.conversation import Anchor, Conversation, Kind
+from bot.domain.conversation import Conversation, Kind, ReportedCount
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
 from storage.db.database import upsert_for
@@ -30,7 +30,9 @@ from storage.db.tables import checkpoints, conversations, entries, inbox
 
 c = conversations.c
 _OPENING_CHARACTERS = 200
-_PLAIN = [field.name for field in dataclass_fields(Conversation) if field.name not in ("place", "anchor")]
+_PLAIN = [
+    field.name for field in dataclass_fields(Conversation) if field.name not in ("place", "reported_count")
+]
 
 
 def place_of(row: Row[Any]) -> Place:
@@ -41,7 +43,7 @@ def conversation_of(row: Row[Any]) -> Conversation:
     stored = row._mapping
     return Conversation(
         place=place_of(row),
-        anchor=row.anchor and Anchor(**row.anchor),
+        reported_count=row.anchor and ReportedCount(**row.anchor),
         **{name: stored[name] for name in _PLAIN},
     )
 
@@ -97,8 +99,8 @@ class Conversations:
         return await self._update(_CHANGE, conversation_id, fields)
 
     async def _update(self, statement: Update, conversation_id: int, fields: dict[str, Any]) -> Conversation:
-        if fields.get("anchor"):
-            fields["anchor"] = vars(fields["anchor"])
+        if "reported_count" in fields:
+            fields["anchor"] = (count := fields.pop("reported_count")) and vars(count)
         result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})
         return conversation_of(result.one())
 

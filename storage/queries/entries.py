@@ -61,7 +61,7 @@ _APPEND = insert(entries)
 
 
 def _entry_of(row: Sequence[Any]) -> Entry:
-    seq, kind, tokens, at, speaker, speaker_id, source, name, calls, call_id, carried, *content = row
+    seq, kind, tokens, at, speaker, speaker_id, source, name, calls, call_id, provider_state, *content = row
     media_type, excerpt, body, data = content
     return Entry(
         kind=Kind(kind),
@@ -77,18 +77,18 @@ def _entry_of(row: Sequence[Any]) -> Entry:
         image=Image(media_type, data) if data else None,
         calls=tuple(ToolCall(**call) for call in calls) if calls else (),
         call_id=call_id,
-        carried=carried,
+        provider_state=provider_state,
     )
 
 
 def _values_of(entry: Entry) -> dict[str, Any]:
     values: dict[str, Any] = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
-    image = values.pop("image")
+    image, values["carried"] = values.pop("image"), values.pop("provider_state")
     return values | {"media_type": image and image.media_type, "data": image and image.data}
 
 
 @dataclass(frozen=True)
-class Log:
+class Entries:
     connection: AsyncConnection
 
     async def append(self, conversation_id: int, entries_to_add: Sequence[Entry], /) -> list[Entry]:

@@ -90,7 +90,9 @@ class Inbox:
         return (row.id, TASK.validate_python(row.task)) if row else None
 
     async def save(self, job_id: int, progress: Progress) -> None:
-        await self._update(job_id, progress=PROGRESS.dump_python(progress, mode="json", exclude={"posted"}))
+        await self._update(
+            job_id, progress=PROGRESS.dump_python(progress, mode="json", by_alias=True, exclude={"posted"})
+        )
 
     async def save_posted(self, job_id: int, posted: dict[str, list[str]]) -> None:
         await self._update(job_id, posted=posted)

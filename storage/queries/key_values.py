@@ -10,7 +10,7 @@ from storage.db.tables import notes
 
 
 @dataclass(frozen=True)
-class Notes:
+class KeyValues:
     connection: AsyncConnection
 
     async def get(self, key: str) -> str | None:
@@ -29,13 +29,13 @@ class Notes:
 
 
 @dataclass(frozen=True)
-class SqlNotebook:
+class SqlKeyValueStore:
     database: Database
 
     async def get(self, key: str) -> str | None:
         async with self.database.reading() as connection:
-            return await Notes(connection).get(key)
+            return await KeyValues(connection).get(key)
 
     async def put(self, key: str, value: str) -> None:
         async with self.database.writing() as connection:
-            await Notes(connection).put(key, value)
+            await KeyValues(connection).put(key, value)

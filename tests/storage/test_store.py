@@ -12,7 +12,7 @@ from bot.domain.errors import LeaseLost, LongthreadError
 from bot.domain.events import Message, Person, Place, Unreadable
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane, Notice
-from bot.inbox.receiver import FrontDesk
+from bot.inbox.receiver import EventReceiver
 from storage.db import tables
 from storage.db.database import Database
 from storage.maintenance.checks import check
@@ -146,7 +146,7 @@ async def test_a_claim_passes_over_a_lease_whose_holder_is_in_a_transaction(post
 
 
 async def test_a_notice_about_an_unreadable_message_is_no_reason_to_listen(store):
-    desk, place = FrontDesk(Settings(models=[model()]), store), Place("matrix", "!room", "$root")
+    desk, place = EventReceiver(Settings(models=[model()]), store), Place("matrix", "!room", "$root")
     await desk.receive(Unreadable("$1", place, ANN, "I could not decrypt that."))
     heard = [await desk.receive(Message(f"${n}", place, ANN, "Hi", 1, mentioned=n == 3)) for n in (2, 3, 4)]
     assert heard == [False, True, True]
@@ -182,7 +182,7 @@ async def test_cleanup_leaves_no_row_and_spares_a_conversation_with_work_waiting
     idle, _ = await enqueue(store, "idle", Lane.TURN), await enqueue(store, "busy", Lane.TURN)
     await finish(store, (await claim(store))[0])
     async with store.writing() as db:
-        await db.log.append(idle.id, [Entry(Kind.USER, f"Message {n}", 5, 0) for n in range(1200)])
+        await db.entries.append(idle.id, [Entry(Kind.USER, f"Message {n}", 5, 0) for n in range(1200)])
         idle = await db.conversations.get(idle.id)
     await SqlArchive(database).index(idle)
 
@@ -205,7 +205,7 @@ async def test_what_an_interrupted_cleanup_left_is_hidden_and_goes_even_if_the_t
 
     async def write(conversation, text, count):
         async with store.writing() as db:
-            stored = await db.log.append(conversation.id, [Entry(Kind.USER, text, 5, 0)] * count)
+            stored = await db.entries.append(conversation.id, [Entry(Kind.USER, text, 5, 0)] * count)
             await db.checkpoints.add(conversation, Checkpoint(stored[-1].seq, text, 5, 0))
             conversation = await db.conversations.get(conversation.id)
         await SqlArchive(database).index(conversation)
@@ -220,7 +220,7 @@ async def test_what_an_interrupted_cleanup_left_is_hidden_and_goes_even_if_the_t
     await write(await enqueue(store, "t", Lane.TURN), "New", 1)
 
     async with store.reading() as db:
-        assert [entry.text for entry in await db.log.page(thread.id, 0, 10)] == ["New"]
+        assert [entry.text for entry in await db.entries.page(thread.id, 0, 10)] == ["New"]
         assert [each.summary for each in await db.checkpoints.page(thread.id, 0, 2000)] == ["New"]
         assert [each.opening for each in await db.conversations.threads_of("slack", "C1", "ann", 1)] == [
             "New"

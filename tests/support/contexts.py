@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from adapters.llm.tokenizer import Tokenizer
 from bot.context.context import Context
-from bot.context.limits import Gauge
+from bot.context.limits import TokenLimits
 from bot.context.preamble import build_preamble
 from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.events import Place
@@ -39,7 +39,7 @@ def context(*entries, window=8192, tools=True):
     return Context(
         Conversation(1, PLACE),
         model(window),
-        Gauge.of(model(window), Compaction()),
+        TokenLimits.of(model(window), Compaction()),
         build_preamble(COUNTER, "Be brief.", PLACE, tools=[RECALL] * tools),
         entries=tuple(replace(entry, seq=seq) for seq, entry in enumerate(entries, 1)),
     )

@@ -16,7 +16,7 @@ from tests.support.waiting import until
 POISON = "a message that the core cannot take"
 
 
-class Trail:
+class SentMessages:
     def __init__(self, key=None, resumed=False):
         self.key = key or uuid.uuid4().hex
         self.resumed = resumed
@@ -96,8 +96,8 @@ class Adapter:
         ask = ann.call if ann else self.chat.as_bot
         return await ask("POST", "keys", "query", body={"device_keys": {self.chat.bot: []}})
 
-    def reply(self, place: Place, trail=None):
-        return self.platform.reply(place, Person(self.chat.user_id("ann"), "Ann"), trail or Trail())
+    def reply(self, place: Place, sent=None):
+        return self.platform.reply(place, Person(self.chat.user_id("ann"), "Ann"), sent or SentMessages())
 
 
 @asynccontextmanager

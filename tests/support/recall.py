@@ -14,7 +14,7 @@ from bot.wording.prompts import DELETED
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate
 from storage.queries.conversations import Conversations
-from storage.queries.entries import Log
+from storage.queries.entries import Entries
 from storage.search import SqlArchive
 
 COUNTER = Tokenizer("estimate")
@@ -40,7 +40,7 @@ class Thread:
     async def add(self, *entries):
         entries = [said(entry) if isinstance(entry, str) else entry for entry in entries]
         async with self.database.writing() as connection:
-            stored = await Log(connection).append(self.conversation.id, entries)
+            stored = await Entries(connection).append(self.conversation.id, entries)
             self.conversation = await Conversations(connection).get(self.conversation.id)
         return stored
 
@@ -53,14 +53,14 @@ class Thread:
 
     async def edit(self, entry, text):
         async with self.database.writing() as connection:
-            await Log(connection).rewrite(self.conversation.id, [replace(entry, text=text, name="")])
+            await Entries(connection).rewrite(self.conversation.id, [replace(entry, text=text, name="")])
 
     async def delete(self, entry):
         await self.edit(entry, DELETED)
 
     async def withdraw(self, entry):
         async with self.database.writing() as connection:
-            await Log(connection).withdraw(self.conversation.id, [entry.seq])
+            await Entries(connection).withdraw(self.conversation.id, [entry.seq])
 
     async def prepare(self):
         await self.recaller.prepare(self.conversation)

@@ -9,8 +9,8 @@ import json
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, text
 
-from bot.domain.button_sets import Terms
-from bot.domain.conversation import Anchor
+from bot.domain.button_sets import ButtonRules
+from bot.domain.conversation import ReportedCount
 from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
 from storage.db.tables import metadata
@@ -20,8 +20,8 @@ from storage.queries.inbox import PROGRESS, TASK
 PARSERS = {
     "inbox.task": TASK,
     "inbox.progress": PROGRESS,
-    "offers.terms": TypeAdapter(Terms),
-    "conversations.anchor": TypeAdapter(Anchor),
+    "offers.terms": TypeAdapter(ButtonRules),
+    "conversations.anchor": TypeAdapter(ReportedCount),
     "entries.calls": TypeAdapter(list[ToolCall]),
 }
 WITHOUT_FIELDS = {"inbox.posted", "entries.carried"}  # plain dicts, which test_database.py puts to use

@@ -14,7 +14,7 @@ from adapters.matrix.reply import MatrixReply
 from adapters.matrix.rooms import Room
 from bot.domain.cards import Card
 from bot.domain.events import Place
-from tests.support.matrix_adapter import Trail
+from tests.support.matrix_adapter import SentMessages
 from tests.support.virtual_time import in_virtual_time, now
 
 
@@ -86,7 +86,7 @@ class LimitedServer:
 
 async def answer(outbox, seconds, final="done"):
     """How late the final text is."""
-    reply = MatrixReply(outbox, Place("matrix", "!room"), Trail())
+    reply = MatrixReply(outbox, Place("matrix", "!room"), SentMessages())
     for tick in range(seconds * 5):
         reply.show(Card(text=str(tick)))
         await asyncio.sleep(0.2)

@@ -143,7 +143,7 @@ async def test_reasoning_stays_out_of_the_text_and_goes_back_with_its_calls(ask,
     first = await ask(offer=tools)
     await ask(
         ChatMessage("user", "Go"),
-        ChatMessage("assistant", first.text, calls=first.calls, carried=first.carried),
+        ChatMessage("assistant", first.text, calls=first.calls, provider_state=first.provider_state),
         ChatMessage("tool", "Seen", call_id="c1"),
         offer=tools,
     )

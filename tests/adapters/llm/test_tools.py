@@ -66,7 +66,7 @@ async def test_ways_of_streaming_two_calls(ask, endpoint, events):
 async def test_encrypted_reasoning_goes_back_before_its_call(ask, endpoint):
     endpoint.script(Reply(calls=[Call("look", id="c1")], reasoning="sealed"))
     first = await ask(api="responses", offer=TOOLS)
-    written = ChatMessage("assistant", "", calls=first.calls, carried=first.carried)
+    written = ChatMessage("assistant", "", calls=first.calls, provider_state=first.provider_state)
     await ask(QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offer=TOOLS)
     assert endpoint.requests[1].body["input"][1:] == [
         {"type": "reasoning", "summary": [], "encrypted_content": "sealed"},
@@ -77,7 +77,7 @@ async def test_encrypted_reasoning_goes_back_before_its_call(ask, endpoint):
 
 async def test_reasoning_is_not_kept_outside_a_tool_loop(ask, api, endpoint):
     endpoint.script(Reply("Hi", reasoning="Hm"))
-    assert (await ask(api=api, offer=TOOLS)).carried is None
+    assert (await ask(api=api, offer=TOOLS)).provider_state is None
 
 
 async def test_a_demand_for_reasoning_is_learned_once_and_for_that_model_alone(ask, endpoint):
@@ -114,6 +114,6 @@ async def test_words_before_a_call_go_back_with_their_phase(ask, endpoint):
     ]
     endpoint.script(Reply(events=[{"type": "response.completed", "response": {"output": output}}]))
     first = await ask(api="responses", offer=TOOLS)
-    written = ChatMessage("assistant", first.text, calls=first.calls, carried=first.carried)
+    written = ChatMessage("assistant", first.text, calls=first.calls, provider_state=first.provider_state)
     await ask(QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offer=TOOLS)
     assert endpoint.requests[1].messages[1].items() >= {"content": "Looking", "phase": "commentary"}.items()

@@ -2,7 +2,7 @@
 
 from adapters.matrix import history, sync
 from bot.domain.cards import Card
-from tests.support.matrix_adapter import POISON, Adapter, Trail
+from tests.support.matrix_adapter import POISON, Adapter, SentMessages
 from tests.support.waiting import until
 
 
@@ -16,7 +16,7 @@ async def test_a_restart_keeps_the_login_and_brings_just_what_was_missed(
     async with adapter.running():
         await chat.welcome()
         place = await adapter.thread()
-        await adapter.reply(place, Trail("unsaved")).finish(Card(text="half"))
+        await adapter.reply(place, SentMessages("unsaved")).finish(Card(text="half"))
         devices = await adapter.devices()
 
     missed = [f"missed {n}" for n in range(7)]
@@ -31,7 +31,7 @@ async def test_a_restart_keeps_the_login_and_brings_just_what_was_missed(
     async with adapter.running():
         assert (await adapter.got(early)).place.direct
         assert await adapter.texts() == ["hello", *missed, "before it joined"]
-        await adapter.reply(place, Trail("unsaved", resumed=True)).finish(Card(text="whole"))
+        await adapter.reply(place, SentMessages("unsaved", resumed=True)).finish(Card(text="whole"))
         await chat.sees(place.thread, "whole")
         assert len(chat.shown(place.thread)) == 1
         assert await adapter.devices() == devices

@@ -9,7 +9,7 @@ from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import Refusal, Undeliverable
 from bot.domain.events import Change, Person, Place, Press
 from tests.support.chat import DIRECT
-from tests.support.matrix_adapter import Trail
+from tests.support.matrix_adapter import SentMessages
 from tests.support.waiting import until
 
 PICTURE = ("cat.png", "image/png", b"\x89PNG" + bytes(range(256)) * 40)
@@ -61,9 +61,9 @@ async def test_strangers_bots_and_malformed_events_do_not_reach_the_core(plain):
     await chat.send(chat.room, notice, by="bob")
     await chat.send(chat.room, {"m.relates_to": 7}, kind="m.reaction")
     await plain.texts()  # Ann may see the bot join before its own sync does
-    place, trail = Place("matrix", chat.room, thread), Trail()
-    await plain.reply(place, trail).finish(Card(markdown="its own " * 5000))
-    await plain.reply(place, trail).finish(Card(text="shorter, so it deletes a part"))
+    place, sent = Place("matrix", chat.room, thread), SentMessages()
+    await plain.reply(place, sent).finish(Card(markdown="its own " * 5000))
+    await plain.reply(place, sent).finish(Card(text="shorter, so it deletes a part"))
     await plain.texts()
     assert plain.events == []
 
@@ -163,14 +163,14 @@ async def test_a_long_answer_is_shown_once_whole_and_in_order(encrypted):
     lines = [f"{n}. <b> & 长线程 🧵 " + "word " * 8 for n in range(1100)]
     answer = "\n".join(line.strip() for line in lines)
     assert len(answer) > 60_000
-    trail = Trail()
-    await encrypted.reply(place, trail).finish(
+    sent = SentMessages()
+    await encrypted.reply(place, sent).finish(
         Card(markdown="x " * 60_000)
     )  # so that the next is sent as edits
-    await encrypted.reply(place, trail).finish(Card(markdown=answer))
+    await encrypted.reply(place, sent).finish(Card(markdown=answer))
     await until(lambda: "\n".join(s.text for s in encrypted.chat.shown(place.thread)) == answer)
 
-    await encrypted.reply(place, trail).finish(Card(text="short"))
+    await encrypted.reply(place, sent).finish(Card(text="short"))
     await until(lambda: [s.text for s in encrypted.chat.shown(place.thread)] == ["short"])
 
 

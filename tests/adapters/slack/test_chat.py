@@ -2,7 +2,7 @@
 
 from bot.domain.cards import YES, Button, Card
 from tests.support.chat import DIRECT
-from tests.support.slack.rig import MemoryTrail
+from tests.support.slack.rig import MemorySentMessages
 from tests.support.waiting import until
 
 
@@ -12,7 +12,7 @@ async def test_a_round_of_talk(slack_chat, slack_core, start_slack):
     thread = await slack_chat.start("is 1 < 2?")
     [question] = await until(lambda: slack_core.stored)
     card = Card(title="Sure", markdown="1 < 2", footer="ctx 1%", buttons=(Button(YES, "Thanks", "yes"),))
-    await platform.reply(question.place, question.sender, MemoryTrail("key")).finish(card)
+    await platform.reply(question.place, question.sender, MemorySentMessages("key")).finish(card)
     shown = await slack_chat.sees(thread, "Sure\n1 < 2\nctx 1%")
     assert (question.text, shown.buttons, shown.edits) == ("is 1 < 2?", ("Thanks",), 0)
 

@@ -11,7 +11,7 @@ from bot.domain.events import Message, Person, Place
 from bot.ports.platform import KnownThread
 from tests.support.slack.delivery import Unacknowledged
 from tests.support.slack.records import ANN, BOB, CHANNEL, EVE
-from tests.support.slack.rig import MemoryTrail
+from tests.support.slack.rig import MemorySentMessages
 from tests.support.waiting import until
 
 ANNS_DM = Place("slack", "D0ANN", "", True)
@@ -110,7 +110,7 @@ class TestButtons:
     @pytest.fixture
     async def card(self, slack, platform, threads):
         card = Card(text="Sure?", buttons=(Button(YES, "Yes", "yes", "primary"), Button(NO, "No", "no")))
-        await platform.reply(threads[0], Person(ANN, "Ann"), MemoryTrail("the key")).finish(card)
+        await platform.reply(threads[0], Person(ANN, "Ann"), MemorySentMessages("the key")).finish(card)
         return slack.said_by_bot(CHANNEL, threads[0].thread)[0]
 
     async def test_any_process_can_take_a_press(self, slack, slack_core, card):

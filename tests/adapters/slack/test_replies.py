@@ -10,7 +10,7 @@ from bot.domain.cards import YES, Button, Card
 from bot.domain.errors import LeaseLost, StorageError, Undeliverable
 from bot.domain.events import Person, Place
 from tests.support.slack.records import ANN, CHANNEL, EVE, OTHER_TEAM, TEAM
-from tests.support.slack.rig import MemoryTrail
+from tests.support.slack.rig import MemorySentMessages
 from tests.support.waiting import until
 
 ASKER = Person(ANN, "Ann")
@@ -24,8 +24,8 @@ class Thread:
     platform: object
     place: Place
 
-    def reply(self, trail=None, asker=ASKER):
-        return self.platform.reply(self.place, asker, trail or MemoryTrail())
+    def reply(self, sent=None, asker=ASKER):
+        return self.platform.reply(self.place, asker, sent or MemorySentMessages())
 
     @property
     def posts(self):
@@ -107,7 +107,7 @@ async def test_without_a_stream_an_answer_grows_by_edits(slack, open_thread, how
 async def test_a_workspace_without_streams_is_asked_once(slack, thread, error, tries):
     slack.api.fail("chat.startStream", error, times=9)
     for count, key in enumerate("ab", 1):
-        reply = thread.reply(MemoryTrail(key))
+        reply = thread.reply(MemorySentMessages(key))
         reply.show(Card(markdown="One"))
         await until(lambda count=count: len(thread.posts) == count)
         await reply.finish(FINAL)
@@ -188,9 +188,9 @@ async def test_markdown_that_slack_refuses_goes_as_plain_text(slack, thread):
 
 
 async def test_a_message_too_old_to_edit_is_replaced(slack, thread):
-    await thread.reply(trail := MemoryTrail()).finish(Card(markdown="One"))
+    await thread.reply(sent := MemorySentMessages()).finish(Card(markdown="One"))
     slack.api.fail("chat.update", "edit_window_closed")
-    await thread.reply(trail).finish(FINAL)
+    await thread.reply(sent).finish(FINAL)
     assert thread.is_finished()
 
 
@@ -219,7 +219,7 @@ async def test_a_channel_that_the_bot_has_left_is_given_up(slack, thread):
         await thread.reply().finish(FINAL)
 
 
-class DyingTrail(MemoryTrail):
+class DyingTrail(MemorySentMessages):
     """The process dies between a post and the saving of its id."""
 
     async def save(self, message_ids):
@@ -228,44 +228,44 @@ class DyingTrail(MemoryTrail):
         await super().save(message_ids)
 
 
-@pytest.mark.parametrize("trail_type", [MemoryTrail, DyingTrail])
+@pytest.mark.parametrize("trail_type", [MemorySentMessages, DyingTrail])
 @pytest.mark.parametrize("how", [{}, {"streaming": False}, {"channel": "D0ANN", "threaded": False}])
 async def test_after_a_crash_the_answer_is_finished_in_the_same_message(slack, open_thread, how, trail_type):
     slack.api.page_size = 2
     thread = await open_thread(**how)
     for _ in range(3):
         slack.post(thread.place.channel, thread.place.thread, ANN, "more", unheard=True)
-    first_try = thread.reply(trail := trail_type())
+    first_try = thread.reply(sent := trail_type())
     await thread.preview(first_try, "Half of another wording")
     await first_try.abandon()
     [half] = thread.posts
-    await thread.reply(MemoryTrail(resumed=True, message_ids=trail.message_ids)).finish(FINAL)
+    await thread.reply(MemorySentMessages(resumed=True, message_ids=sent.message_ids)).finish(FINAL)
     assert thread.is_finished()
     assert thread.posts == [half]
 
 
 async def test_a_stray_stream_is_taken_only_by_the_reply_that_began_it(thread):
-    first_try = thread.reply(trail := DyingTrail())
+    first_try = thread.reply(sent := DyingTrail())
     await thread.preview(first_try, "One")
     await first_try.abandon()
-    await thread.reply(MemoryTrail("a command", resumed=True)).finish(Card(markdown="The summary"))
-    await thread.reply(MemoryTrail(resumed=True, message_ids=trail.message_ids)).finish(FINAL)
+    await thread.reply(MemorySentMessages("a command", resumed=True)).finish(Card(markdown="The summary"))
+    await thread.reply(MemorySentMessages(resumed=True, message_ids=sent.message_ids)).finish(FINAL)
     assert thread.texts == ["One two three\nctx 1%", "The summary"]
 
 
 async def test_a_reply_that_has_lost_its_lease_sends_nothing(thread):
-    reply = thread.reply(trail := MemoryTrail())
+    reply = thread.reply(sent := MemorySentMessages())
     await thread.preview(reply, "One")
-    trail.lost = True
+    sent.lost = True
     with pytest.raises(LeaseLost):
         await reply.finish(FINAL)
     assert thread.texts == ["One"]
 
 
 async def test_a_lease_that_runs_out_on_the_way_to_the_socket_sends_nothing(slack, thread):
-    finishing = asyncio.create_task(thread.reply(trail := MemoryTrail()).finish(FINAL))
+    finishing = asyncio.create_task(thread.reply(sent := MemorySentMessages()).finish(FINAL))
     await asyncio.sleep(0)  # the request is made, and its bytes have not left
-    trail.lost = True
+    sent.lost = True
     with pytest.raises(LeaseLost):
         await finishing
     assert sent(slack) == []
@@ -277,7 +277,7 @@ async def test_previews_leave_room_for_final_answers(slack, start_slack):
     for number in range(60):
         slack.channels.add(channel := f"C{number}")
         place = Place("slack", channel, slack.post(channel, "", ANN, "?", unheard=True).ts)
-        replies.append(platform.reply(place, ASKER, MemoryTrail()))
+        replies.append(platform.reply(place, ASKER, MemorySentMessages()))
     lengths = itertools.count(1)
 
     def stream_on():

@@ -157,11 +157,11 @@ async def test_only_admins_clean_up_and_see_the_report(start, chat, opened):
 @sqlite_only
 async def test_a_channels_default_is_the_model_of_its_new_threads(start, chat, opened, talk):
     from bot.domain.events import Message, Person, Place
-    from bot.inbox.receiver import FrontDesk
+    from bot.inbox.receiver import EventReceiver
 
     bot = await start()
     old = await opened()
-    desk = FrontDesk(load_config(bot.config), bot.service._store)
+    desk = EventReceiver(load_config(bot.config), bot.service._store)
     await desk.receive(
         Message("x", Place("slack", chat.channel), Person("U1", "Ann"), "/model small", time.time())
     )

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from bot.context.limits import Gauge
+from bot.context.limits import TokenLimits
 from bot.domain.settings import Compaction, Model
 from tests.support.bot import filler, is_summary, sqlite_only
 from tests.support.endpoint import Call, Reply
@@ -33,12 +33,12 @@ def some_models(chance):
 class Provider:
     """Answers at any length, calls tools, and now and then fails at a summary."""
 
-    def __init__(self, chance, gauges, flaky):
-        self._chance, self._gauges, self._flaky = chance, gauges, flaky
+    def __init__(self, chance, limits_of, flaky):
+        self._chance, self._limits_of, self._flaky = chance, limits_of, flaky
         self.has_failed = False
 
     async def __call__(self, request):
-        chance, line = self._chance, self._gauges[request.model].line
+        chance, line = self._chance, self._limits_of[request.model].compact_at
         if is_summary(request):
             if self._flaky and chance.random() < 0.3:
                 self.has_failed = True
@@ -59,13 +59,14 @@ class Provider:
 async def test_no_request_crosses_the_line_and_no_message_is_lost(start, chat, endpoint, tmp_path, seed):
     chance = random.Random(seed)
     models = some_models(chance)
-    gauges = {
-        name: Gauge.of(Model(base_url=endpoint.url, **keys), Compaction()) for name, keys in models.items()
+    limits_of = {
+        name: TokenLimits.of(Model(base_url=endpoint.url, **keys), Compaction())
+        for name, keys in models.items()
     }
-    endpoint.windows = {name: gauge.window for name, gauge in gauges.items()}
+    endpoint.windows = {name: token_limits.window for name, token_limits in limits_of.items()}
     endpoint.without_tools = {name for name, keys in models.items() if not keys["tools"]}
     endpoint.scale = 1.3 if seed % 2 else 1.0
-    endpoint.respond = provider = Provider(chance, gauges, flaky=seed % 3 == 0)
+    endpoint.respond = provider = Provider(chance, limits_of, flaky=seed % 3 == 0)
     for name, tokens in {"short": 20, "medium": 900, "long": 12_000}.items():
         (folder := tmp_path / "skills" / name).mkdir(parents=True)
         (folder / "SKILL.md").write_text(f"---\ndescription: A skill\n---\n{filler(tokens)}")
@@ -90,7 +91,9 @@ async def test_no_request_crosses_the_line_and_no_message_is_lost(start, chat, e
         elif kind < 0.2:
             await tell(chance.choice(["!compact", f"!pin {filler(chance.randrange(60), 'Pin')}"]))
         else:
-            text = filler(int(gauges[current].line * 1.1 * chance.random() ** 3), f"<message {step}>")
+            text = filler(
+                int(limits_of[current].compact_at * 1.1 * chance.random() ** 3), f"<message {step}>"
+            )
             answered = kind > 0.35
             shown = await tell(text, mention=answered, by="ann" if answered else "bob")
             if "left it out" not in shown:
@@ -98,11 +101,11 @@ async def test_no_request_crosses_the_line_and_no_message_is_lost(start, chat, e
             assert not answered or re.search("ctx|left it out|no longer fits|no text", shown), shown
 
         for request in endpoint.requests[first:]:
-            gauge = gauges[request.model]
+            token_limits = limits_of[request.model]
             if request.model in counted or endpoint.scale == 1:
                 assert request.refused is None, step
                 assert is_summary(request) or request.tokens <= (
-                    gauge.ceiling if provider.has_failed else gauge.line
+                    token_limits.max_input if provider.has_failed else token_limits.compact_at
                 )
             elif request.refused:
                 assert "maximum context length" in request.refused

@@ -13,7 +13,7 @@ from bot.compaction.plan import (
     groups_of,
     output_to_set_aside,
 )
-from bot.context.counting import Ending
+from bot.context.counting import Suffix
 from bot.domain.conversation import Checkpoint, Kind
 from tests.support.contexts import assistant, context, result, user
 from tests.support.endpoint_rules import check_messages
@@ -74,7 +74,7 @@ def histories(draw):
 
 @given(histories(), st.booleans())
 def test_both_sides_of_any_cut_are_valid_requests(entries, tools):
-    whole = replace(context(*entries, tools=tools), instruction=Ending("Go on."), recalled=Ending("Excerpts"))
+    whole = replace(context(*entries, tools=tools), instruction=Suffix("Go on."), recalled=Suffix("Excerpts"))
     for upto in [*(cut.upto for cut in cuts_of(whole)), len(entries)]:
         folded = tuple(entry for group in groups_of(whole, upto) for entry in group)
         kept = whole.after(Checkpoint(upto, "Summary", 5, 0))

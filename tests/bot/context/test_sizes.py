@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from bot.context.breakdown import apportion
 from bot.context.calibration import Calibration, is_cut_silently
 from bot.context.counting import bounded
-from bot.context.limits import Gauge
-from bot.domain.conversation import Anchor
+from bot.context.limits import TokenLimits
+from bot.domain.conversation import ReportedCount
 from bot.domain.errors import Overflow
 from bot.domain.settings import Compaction
 from bot.wording.formatting import money, short
@@ -14,7 +14,7 @@ from tests.support.contexts import COUNTER, context, model, user
 
 
 @pytest.mark.parametrize(
-    ("window", "keys", "line", "ceiling"),
+    ("window", "keys", "compact_at", "max_input"),
     [
         (128_000, {}, 108_000, 124_000),
         (128_000, {"compact_percent": 80}, 102_400, 124_000),
@@ -26,16 +26,16 @@ from tests.support.contexts import COUNTER, context, model, user
         (8_192, {}, 4_096, 7_373),
     ],
 )
-def test_the_line_and_what_fits(window, keys, line, ceiling):
-    gauge = Gauge.of(model(window, **keys), Compaction())
-    assert (gauge.line, gauge.ceiling) == (line, ceiling)
+def test_the_line_and_what_fits(window, keys, compact_at, max_input):
+    token_limits = TokenLimits.of(model(window, **keys), Compaction())
+    assert (token_limits.compact_at, token_limits.max_input) == (compact_at, max_input)
 
 
 def test_a_size_is_the_providers_last_count_and_what_is_newer_at_its_ratio():
-    gauge = Calibration(Compaction()).gauge(model(), Anchor("model", 2000, 2000, 3000))
-    assert gauge.size(2000, 2000) == 3000
-    assert gauge.size(2100, 2100) == 3153
-    assert gauge.size(1000, 1000) == 1530  # after a compaction, only the ratio still holds
+    token_limits = Calibration(Compaction()).token_limits(model(), ReportedCount("model", 2000, 2000, 3000))
+    assert token_limits.size(2000, 2000) == 3000
+    assert token_limits.size(2100, 2100) == 3153
+    assert token_limits.size(1000, 1000) == 1530  # after a compaction, only the ratio still holds
 
 
 def test_a_second_overflow_without_figures_lowers_the_window():
@@ -43,7 +43,7 @@ def test_a_second_overflow_without_figures_lowers_the_window():
     for _ in range(2):
         calibration.learn(model(), 5000, 5000)
         calibration.learn_from_overflow(model(), 5000, Overflow(""))
-    assert 5000 < calibration.gauge(model()).window < 6000
+    assert 5000 < calibration.token_limits(model()).window < 6000
 
 
 @pytest.mark.parametrize(
@@ -51,13 +51,18 @@ def test_a_second_overflow_without_figures_lowers_the_window():
 )
 def test_a_script_with_many_bytes_is_not_taken_for_silent_cutting(text, reported, is_cut):
     sent = context(user(2000, text * 1000))
-    assert is_cut_silently(Anchor("model", 2000, 2000, reported), sent) == is_cut
+    assert is_cut_silently(ReportedCount("model", 2000, 2000, reported), sent) == is_cut
 
 
 def test_another_models_count_and_a_count_with_images_give_no_ratio():
     calibration = Calibration(Compaction())
-    assert calibration.gauge(model(), Anchor("other", 2000, 2000, 3000)).size(2100, 2100) == 2100
-    assert calibration.gauge(model(), Anchor("model", 4000, 4000, 1500, True)).size(5000, 5000) == 2500
+    assert (
+        calibration.token_limits(model(), ReportedCount("other", 2000, 2000, 3000)).size(2100, 2100) == 2100
+    )
+    assert (
+        calibration.token_limits(model(), ReportedCount("model", 4000, 4000, 1500, True)).size(5000, 5000)
+        == 2500
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,8 +76,8 @@ def test_another_models_count_and_a_count_with_images_give_no_ratio():
 def test_an_overflow_corrects_the_estimate(error, size, window):
     calibration = Calibration(Compaction())
     calibration.learn_from_overflow(model(), 5000, error)
-    gauge = calibration.gauge(model())
-    assert (gauge.size(1000, 1000), gauge.window) == (pytest.approx(size, abs=1), window)
+    token_limits = calibration.token_limits(model())
+    assert (token_limits.size(1000, 1000), token_limits.window) == (pytest.approx(size, abs=1), window)
 
 
 @given(st.lists(st.integers(1, 10**6), min_size=1, max_size=13), st.integers(0, 10**6))

@@ -51,7 +51,7 @@ class RecordingCore:
 
 
 @dataclass
-class MemoryTrail:
+class MemorySentMessages:
     key: str = "reply-1"
     resumed: bool = False
     message_ids: list = field(default_factory=list)
