@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from bot.commands.parsing import parse_command
+from bot.domain.captions import moved_under, pair_at_top
 from bot.domain.events import Change, Event, Message
 
-_MENTION_SECONDS = 300  # how soon a mention must follow a file to be about it
-_FILE_SECONDS = 15  # how soon a file must follow a mention; uploading it takes a while
 _MOST_FILES = 10
 
 
@@ -24,9 +23,9 @@ class Captions:
         before = self._before(event)
         if event.mentioned:
             files = [message for message in before if not message.mentioned]
-            return [*(_under(event, replace(file, text="")) for file in files), event]
+            return [*(moved_under(event, replace(file, text="")) for file in files), event]
         if event.files and before and before[0].mentioned:
-            return [_under(before[0], event)]
+            return [moved_under(before[0], event)]
         return [event]
 
     def note(self, event: Event) -> None:
@@ -46,18 +45,9 @@ class Captions:
         return [
             earlier
             for earlier in self._latest.get(message.place.channel, ())
-            if earlier.sender.id == message.sender.id
-            and earlier.id != message.id
-            and 0
-            <= message.sent_at - earlier.sent_at
-            < (_FILE_SECONDS if earlier.mentioned else _MENTION_SECONDS)
+            if earlier.id != message.id and pair_at_top(earlier, message)
         ]
 
 
 def _at_top(event: Event) -> TypeGuard[Message]:
     return isinstance(event, Message) and event.place.thread == event.id
-
-
-def _under(mention: Message, file: Message) -> Message:
-    """The core takes a bare file and the message that was sent with it as one."""
-    return replace(file, place=mention.place, mentioned=True, sent_at=mention.sent_at)

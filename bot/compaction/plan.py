@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from bot.context.context import Context
 from bot.context.limits import DRAFT_FROM, KEPT, SUMMARY
+from bot.domain.captions import pair_in_history
 from bot.domain.conversation import RESULTS, Entry, Kind
 
 _ENOUGH = 0.7  # of the limit: setting output aside must free this much, or it would soon be needed again
@@ -24,7 +25,7 @@ def cuts_of(context: Context) -> list[Cut]:
     for before, after in pairwise(context.entries):
         kept -= context.tokens_of(before)
         if _is_asking(after):
-            if not (_is_asking(before) and _belong_together(before, after)):
+            if not (_is_asking(before) and pair_in_history(before, after)):
                 cuts.append(Cut(before.seq, kept, between_turns=True))
         elif before.kind in RESULTS and after.kind not in RESULTS:
             cuts.append(Cut(before.seq, kept, between_turns=False))
@@ -33,12 +34,6 @@ def cuts_of(context: Context) -> list[Cut]:
 
 def _is_asking(entry: Entry) -> bool:
     return entry.kind is not Kind.ASSISTANT and entry.kind not in RESULTS
-
-
-def _belong_together(before: Entry, after: Entry) -> bool:
-    """A file, and what was said with it."""
-    has_file = before.kind is not Kind.USER or after.kind is not Kind.USER
-    return has_file and before.speaker_id == after.speaker_id and abs(after.at - before.at) < 10
 
 
 def cut_keeping(context: Context, tokens: int) -> Cut | None:

@@ -7,7 +7,7 @@ from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
 from bot.context.limits import SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.preamble import Preamble
-from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Checkpoint, Conversation, Entry, Kind
+from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, is_set_aside
 from bot.domain.llm import Request
 from bot.domain.settings import Effort, Model
 from bot.wording import prompts
@@ -39,11 +39,7 @@ class Context:
         return entry.tokens
 
     def is_set_aside(self, entry: Entry) -> bool:
-        return (
-            entry.kind in RESULTS
-            and entry.seq <= self.conversation.set_aside
-            and entry.tokens > WORTH_SETTING_ASIDE
-        )
+        return bool(is_set_aside(entry, self.conversation.set_aside))
 
     @cached_property
     def fixed(self) -> int:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from bot.domain.events import Place
 from bot.domain.llm import Image, Json, ToolCall
@@ -21,7 +22,7 @@ class Kind(StrEnum):
 
 
 RESULTS = (Kind.TOOL, Kind.SUBAGENT)
-WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the note that would replace it
+_WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the note that would replace it
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,15 @@ class Entry:
     @property
     def shown(self) -> str:
         return self.text if self.excerpt is None else self.excerpt
+
+
+def is_set_aside(entry: Any, upto: Any) -> Any:
+    """Whether requests carry a short note in place of this entry: large tool output, up to the seq `upto`.
+
+    It uses only operators, so that storage can pass a table's columns and get the same rule as SQL.
+    """
+    is_result = (entry.kind == Kind.TOOL) | (entry.kind == Kind.SUBAGENT)
+    return (entry.seq <= upto) & (entry.tokens > _WORTH_SETTING_ASIDE) & is_result
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from bot.commands.parsing import parse_command
 from bot.compaction.compactor import Compactor
 from bot.compaction.drafts import plan_ahead
 from bot.context.context import Context
+from bot.domain.captions import is_bare_file
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry
 from bot.domain.events import Message, key_of
@@ -16,7 +17,7 @@ from bot.jobs.indexing import plan_indexing
 from bot.jobs.job import Job
 from bot.ports.store import Records
 from bot.turns.answer import Answer, begin_answer
-from bot.turns.captions import companions_of, is_bare_file
+from bot.turns.captions import companions_of
 from bot.turns.message_reader import MessageReader, too_large
 from bot.turns.reply_policy import having_heard, wants_answer
 from bot.wording import buttons

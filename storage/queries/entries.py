@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Conversation, Entry, Kind
+from bot.domain.conversation import Conversation, Entry, Kind, is_set_aside
 from bot.domain.llm import Image, ToolCall
 from storage.db.tables import conversations, entries
 from storage.queries.conversations import past_doomed
@@ -39,11 +39,7 @@ def _select(body: ColumnElement[Any], data: ColumnElement[Any]) -> Select[Any]:
 
 
 _WHOLE = _select(e.text, null())
-_is_set_aside = and_(
-    e.seq <= bindparam("set_aside"),
-    e.tokens > WORTH_SETTING_ASIDE,
-    (e.kind == RESULTS[0]) | (e.kind == RESULTS[1]),
-)
+_is_set_aside = is_set_aside(e, bindparam("set_aside"))
 _shown = _select(case((_is_set_aside, ""), else_=func.coalesce(e.excerpt, e.text)), e.data).where(
     ~e.withdrawn
 )

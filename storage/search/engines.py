@@ -6,16 +6,19 @@ from dataclasses import asdict
 from hashlib import blake2b
 from typing import Any, Protocol
 
-from sqlalchemy import ColumnElement, Result, column, insert, literal, select, table, text
+from sqlalchemy import ColumnElement, Result, column, insert, literal, literal_column, select, table, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.conversation import RESULTS, WORTH_SETTING_ASIDE, Kind
+from bot.domain.conversation import Kind, is_set_aside
 from bot.ports.search import STRIDE, Index, Position, Query, Scope
+from storage.db.tables import entries
 from storage.search.tables import passages
 
+_SET_ASIDE = is_set_aside(entries.alias("e").c, literal_column(":set_aside")).compile(
+    compile_kwargs={"literal_binds": True}
+)
 # Of an entry `e`: a request does not carry its whole text.
-ABRIDGED = f"""(e.excerpt IS NOT NULL OR e.kind = '{Kind.ASIDE}' OR (
-    e.kind IN {tuple(map(str, RESULTS))} AND e.seq <= :set_aside AND e.tokens > {WORTH_SETTING_ASIDE}))"""
+ABRIDGED = f"(e.excerpt IS NOT NULL OR e.kind = '{Kind.ASIDE}' OR ({_SET_ASIDE}))"
 # + 0 keeps the planner from walking an index of all conversations' seqs.
 _IN_SCOPE = f"""p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR (
     SELECT {ABRIDGED} FROM entries e WHERE e.conversation_id = p.conversation_id AND e.seq = p.seq))"""

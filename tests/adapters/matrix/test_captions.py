@@ -10,7 +10,7 @@ from tests.support.documents import image
 async def test_a_file_before_or_after_its_mention_gets_one_answer(
     encrypted_matrix_chat, endpoint, tmp_path, monkeypatch
 ):
-    for limit in ("bot.turns.captions._SECONDS_APART", "adapters.matrix.captions._FILE_SECONDS"):
+    for limit in ("bot.domain.captions.SECONDS_APART", "bot.domain.captions._FILE_SECONDS"):
         monkeypatch.setattr(limit, 120)  # which a busy machine keeps to as well
     chat, file_is_stored = encrypted_matrix_chat, asyncio.Event()
 

@@ -11,8 +11,8 @@ from adapters.matrix.captions import Captions
 from adapters.matrix.parsing import Parser
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import MatrixSettings
+from bot.domain.captions import pair_in_thread
 from bot.domain.events import Change, File, Message, Person, Place
-from bot.turns.captions import are_companions
 
 BOT, ANN = "@lt:example.org", "@ann:example.org"
 TABLE = {"homeserver": "http://127.0.0.1", "user_id": BOT, "password": "x", "allow": "@*:example.org"}
@@ -155,5 +155,5 @@ def test_the_core_takes_a_file_and_its_mention_as_one():
     *_, before, ask, after = handed_over(
         replace(at_top("file1", 900), text="look"), ASK, at_top("file2", 1010)
     )
-    assert are_companions(before, ask)
-    assert are_companions(ask, after)
+    assert pair_in_thread(before, ask)
+    assert pair_in_thread(ask, after)

@@ -14,7 +14,7 @@ NOTES = ("notes.txt", "text/plain", b"\xef\xbb\xbfThe launch is in Oslo.\r\n")
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine may take more than the usual few seconds from a file to its caption."""
-    monkeypatch.setattr("bot.turns.captions._SECONDS_APART", 60)
+    monkeypatch.setattr("bot.domain.captions.SECONDS_APART", 60)
 
 
 async def test_a_large_attachment_reaches_the_model_by_recall(start, chat, endpoint, opened, talk):
@@ -66,7 +66,7 @@ async def test_a_file_and_its_caption_get_one_answer(start, chat, endpoint, open
 
 @sqlite_only
 async def test_a_file_whose_caption_never_comes_is_answered(start, opened, talk, monkeypatch):
-    monkeypatch.setattr("bot.turns.captions._SECONDS_APART", 0.1)
+    monkeypatch.setattr("bot.domain.captions.SECONDS_APART", 0.1)
     await start()
     assert "The launch is in Oslo." in (await talk(await opened(), "", file=NOTES)).last
 
