@@ -74,6 +74,7 @@ class Service:
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
         self._tokenizer = Tokenizer(config.tokenizer)
+        self._tool_servers = McpServers(config.mcp)
         self._runners: list[PlatformRunner] = []
         self._routes: list[web.RouteDef] = []
         self._starting: str | None = "starting"
@@ -88,8 +89,8 @@ class Service:
             self._tokenizer.start()
             await stack.enter_async_context(serving(config.server, self._store, self.troubles, self._routes))
             await self._open_database(services)
-            if isinstance(services.tool_servers, McpServers):
-                await stack.enter_async_context(services.tool_servers)
+            if config.mcp:
+                await stack.enter_async_context(self._tool_servers)
             stack.enter_context(cleaning_on_schedule(config.cleanup, self._store))
             # Outside the group below, so that /stop still arrives while answers are being finished.
             stack.callback(asyncio.create_task(self._store.signals.listen()).cancel)
@@ -120,7 +121,7 @@ class Service:
             ),
             AttachmentReader(config.limits),
             library,
-            McpServers(config.mcp) if config.mcp else None,
+            self._tool_servers,
         )
 
     def _runner(self, name: str, services: Services) -> PlatformRunner:

@@ -4,18 +4,21 @@ import time
 
 from bot.commands.registry import command
 from bot.domain.cards import YES, Button, Card
+from bot.domain.events import Person
+from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
-from bot.jobs.job import Job
+from bot.jobs.store import JobStore
+from bot.ports.store import Store
 from bot.wording import buttons
 from bot.wording import commands as words
 
 
 @command("cleanup", Lane.CHORE, words.CLEANUP_HELP, admin=True)
-async def cleanup(job: Job, _: str) -> Card | None:
-    if (cutoff := job.settings.cleanup.cutoff(time.time())) is None:
+async def cleanup(settings: Settings, store: JobStore, database: Store, asker: Person) -> Card | None:
+    if (cutoff := settings.cleanup.cutoff(time.time())) is None:
         return Card(text=words.KEEPS_EVERYTHING())
-    days = job.settings.cleanup.idle_days
-    if not (count := await job.services.store.count_idle(cutoff)):
+    days = settings.cleanup.idle_days
+    if not (count := await database.count_idle(cutoff)):
         return Card(text=words.NONE_IDLE(days=days))
     confirm = Button(YES, words.DELETE(), f"clean {cutoff}", "danger")
     card = Card(
@@ -23,13 +26,13 @@ async def cleanup(job: Job, _: str) -> Card | None:
         text=words.WOULD_DELETE(count=count, days=days),
         buttons=(confirm, buttons.cancel()),
     )
-    async with job.writing() as db:
-        await job.stage(db, "question", card, only_for=job.asker.id)
-        await job.conclude(db)
+    async with store.writing() as tx:
+        await tx.stage("question", card, only_for=asker.id)
+        await tx.conclude()
     return None
 
 
 @command("clean", Lane.CHORE, admin=True)
-async def clean(job: Job, cutoff: str) -> Card:
+async def clean(cutoff: str, database: Store) -> Card:
     """The cutoff is the question's, so nothing goes that the admin was not shown."""
-    return Card(text=words.DELETED(count=await job.services.store.clean_idle(float(cutoff))))
+    return Card(text=words.DELETED(count=await database.clean_idle(float(cutoff))))

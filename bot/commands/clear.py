@@ -3,10 +3,9 @@
 from bot.commands.registry import command
 from bot.domain.cards import Card
 from bot.domain.tasks import Lane
-from bot.jobs.job import Job
 from bot.wording import compaction as words
 
 
 @command("clear", Lane.QUICK, words.CLEAR_HELP)
-async def clear(job: Job, _: str) -> Card:
+async def clear() -> Card:
     return Card(text=words.NO_SCREEN())

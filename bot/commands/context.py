@@ -6,7 +6,9 @@ from bot.context.breakdown import Share, shares_of
 from bot.context.context import Context
 from bot.domain.cards import Button, Card, Row
 from bot.domain.tasks import Lane
-from bot.jobs.job import Job
+from bot.jobs.contexts import ContextLoader
+from bot.ports.llm import Counter
+from bot.ports.tool_servers import ToolServers
 from bot.wording import context as words
 from bot.wording.formatting import bar
 
@@ -14,22 +16,24 @@ _NAMED_IN_A_ROW = 30
 
 
 @command("context", Lane.QUICK, words.HELP, takes="[detail]")
-async def show_context(job: Job, argument: str) -> Card:
-    context, detailed = await job.context(), plain(argument).startswith("detail")
+async def show_context(
+    argument: str, contexts: ContextLoader, servers: ToolServers, counter: Counter
+) -> Card:
+    context, detailed = await contexts.load(), plain(argument).startswith("detail")
     shares = shares_of(context)
     advised = shares if detailed else [max(shares, key=lambda share: share.tokens)]
     advise = words.ADVICE if detailed else words.LARGEST
     notes = [
         advise(row=words.ROWS[share.row].name(), advice=words.ROWS[share.row].advice()) for share in advised
     ]
-    if (servers := job.services.tool_servers) and servers.missing():
+    if servers.missing():
         notes.append(words.NOT_LOADED(servers=", ".join(servers.missing())))
     return Card(
         title=words.TITLE(size=context.size, window=context.token_limits.window),
         text=f"{bar(context.fullness)} {context.fullness:.1%}\n{_distance(context)}",
         rows=tuple(row for share in shares for row in _rows(share, detailed)),
         note="\n".join(notes),
-        footer=words.ESTIMATES(model=context.model.title, counter=job.services.counter.name),
+        footer=words.ESTIMATES(model=context.model.title, counter=counter.name),
         buttons=() if detailed else (Button("🔍", words.DETAIL(), "context detail"),),
     )
 

@@ -11,8 +11,10 @@ from bot.commands.registry import command
 from bot.domain.cards import Card
 from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.domain.errors import Refusal
-from bot.domain.tasks import Lane
-from bot.jobs.job import Job
+from bot.domain.events import Place
+from bot.domain.tasks import Lane, TurnState
+from bot.jobs.store import JobStore
+from bot.ports.platform import Platform
 from bot.wording import memory as words
 
 _PAGE = 500
@@ -21,18 +23,18 @@ _MOST_BYTES_PER_CHARACTER = 4
 
 
 @command("export", Lane.CHORE, words.EXPORT_HELP)
-async def export(job: Job, _: str) -> Card:
+async def export(store: JobStore, platform: Platform, place: Place, state: TurnState) -> Card:
     parts = 0
     with TemporaryDirectory(prefix="longthread-") as folder:
-        async for content in _files(_sections(job), min(job.platform.upload_limit, _LARGEST_FILE)):
-            if (parts := parts + 1) > job.turn.parts_done:
+        async for content in _files(_sections(store), min(platform.upload_limit, _LARGEST_FILE)):
+            if (parts := parts + 1) > state.parts_done:
                 path = Path(folder, "conversation.md" if parts == 1 else f"conversation-{parts}.md")
                 await asyncio.to_thread(path.write_bytes, content)
-                await job.platform.upload(job.place, path)
+                await platform.upload(place, path)
                 await asyncio.to_thread(path.unlink)
-                job.turn.parts_done = parts
-                async with job.writing() as db:
-                    await job.save(db)
+                state.parts_done = parts
+                async with store.writing() as tx:
+                    await tx.save_progress()
     if not parts:
         raise Refusal(words.NOTHING_TO_EXPORT())
     return Card(text=words.EXPORTED() if parts == 1 else words.EXPORTED_IN_PARTS(count=parts))
@@ -50,10 +52,10 @@ async def _files(sections: AsyncIterator[str], limit: int) -> AsyncIterator[byte
         yield content
 
 
-async def _sections(job: Job) -> AsyncIterator[str]:
-    conversation, done = job.conversation, 0
+async def _sections(store: JobStore) -> AsyncIterator[str]:
+    conversation, done = store.conversation, 0
     while True:
-        async with job.reading() as db:
+        async with store.reading() as db:
             if not (entries := await db.entries.page(conversation.id, done, _PAGE)):
                 return
             checkpoints = await db.checkpoints.page(conversation.id, done, entries[-1].seq)

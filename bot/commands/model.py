@@ -11,10 +11,12 @@ from bot.context.context import Context
 from bot.context.limits import MOST_FIXED
 from bot.domain.cards import YES, Button, Card, Row
 from bot.domain.errors import Refusal, SummaryError
-from bot.domain.settings import Model
+from bot.domain.settings import Model, Settings
 from bot.domain.tasks import Lane
 from bot.domain.text import one_line
-from bot.jobs.job import Job
+from bot.jobs.contexts import ContextLoader
+from bot.jobs.replies import Replies
+from bot.jobs.store import JobStore
 from bot.wording import buttons
 from bot.wording import compaction as compaction_words
 from bot.wording import models as words
@@ -30,17 +32,17 @@ def matching(models: Sequence[Model], name: str) -> list[Model]:
 
 
 @command("model", Lane.QUICK, words.MODEL_HELP, takes="[NAME]")
-async def model(job: Job, name: str) -> Card | None:
-    context, models = await job.context(), job.settings.models
+async def model(name: str, settings: Settings, store: JobStore, contexts: ContextLoader) -> Card | None:
+    context, models = await contexts.load(), settings.models
     found = matching(models, name)
     if not name or len(found) != 1:
         preface = (words.SEVERAL if found else words.NO_SUCH_MODEL)(name=one_line(name, 80)) if name else ""
-        return _picker(job, context, found or models, preface)
-    if found[0] is context.model and job.conversation.model:
+        return _picker(contexts, context, found or models, preface)
+    if found[0] is context.model and store.conversation.model:
         return Card(text=words.ALREADY(model=context.model.title))
-    target = _target(job, context, found[0])
+    target = _target(contexts, context, found[0])
     if found[0] is context.model or target.size <= target.token_limits.compact_at:
-        await _switch_now(job, target)
+        await _switch_now(store, target)
         return None
     return Card(
         title=words.OVERFLOW_TITLE(model=target.model.title),
@@ -59,10 +61,10 @@ async def model(job: Job, name: str) -> Card | None:
     )
 
 
-def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -> Card:
+def _picker(contexts: ContextLoader, context: Context, models: Sequence[Model], preface: str) -> Card:
     rows = []
     for each in models:
-        there = job.services.for_model(context, each)
+        there = contexts.for_model(context, each)
         facts = [words.WINDOW(window=there.token_limits.window, share=there.fullness)]
         if each is context.model:
             facts.append(words.CURRENT())
@@ -75,8 +77,8 @@ def _picker(job: Job, context: Context, models: Sequence[Model], preface: str) -
     return Card(title=words.MODELS(), text=preface, rows=tuple(rows), note=note, buttons=choices)
 
 
-def _target(job: Job, context: Context, wanted: Model) -> Context:
-    target = job.services.for_model(context, wanted)
+def _target(contexts: ContextLoader, context: Context, wanted: Model) -> Context:
+    target = contexts.for_model(context, wanted)
     if target.fixed > target.token_limits.share(MOST_FIXED):
         raise Refusal(
             words.NEVER_FITS(
@@ -88,24 +90,31 @@ def _target(job: Job, context: Context, wanted: Model) -> Context:
     return target
 
 
-async def _switch_now(job: Job, target: Context) -> None:
+async def _switch_now(store: JobStore, target: Context) -> None:
     text = words.SWITCHED(model=target.model.title, share=target.fullness)
-    if not (job.place.thread or job.place.direct):
+    place = target.conversation.place
+    if not (place.thread or place.direct):
         text = words.CHANNEL_DEFAULT(model=target.model.title)
-    async with job.writing() as db:
-        await job.revise(db, model=target.model.title)
-        await job.conclude(db, Card(text=text))
+    async with store.writing() as tx:
+        await tx.revise(model=target.model.title)
+        await tx.conclude(Card(text=text))
 
 
 @command("switch", Lane.TURN, spends=True, bound_to="revision")
-async def compress_and_switch(job: Job, title: str) -> None:
-    if (wanted := job.settings.find_model(title)) is None:
+async def compress_and_switch(
+    title: str,
+    settings: Settings,
+    store: JobStore,
+    contexts: ContextLoader,
+    compactor: Compactor,
+    replies: Replies,
+) -> None:
+    if (wanted := settings.find_model(title)) is None:
         raise Refusal(words.NO_SUCH_MODEL(name=title))
-    context = await job.context()
-    target = _target(job, context, wanted)
+    context = await contexts.load()
+    target = _target(contexts, context, wanted)
     if target.size <= target.token_limits.compact_at:
-        return await _switch_now(job, target)
-    compactor = Compactor(job)
+        return await _switch_now(store, target)
     try:
         upto = automatic_cut(target, answering=False) or (
             target.entries[-1].seq if target.entries else target.upto
@@ -115,9 +124,8 @@ async def compress_and_switch(job: Job, title: str) -> None:
             raise SummaryError(compaction_words.TOO_LONG())
     except SummaryError as error:
         card = cards.failure(str(error), words.STAYS(model=context.model.title), f"switch {title}", YES)
-        return await job.respond(card)
-    async with job.writing() as db:
-        await compactor.commit(
-            db, target, checkpoint, words.COMPRESSED(model=wanted.title), model=wanted.title
-        )
-        return await job.conclude(db)
+        return await replies.respond(card)
+    async with store.writing() as tx:
+        await tx.change(model=wanted.title)
+        await compactor.commit(tx, target, checkpoint, words.COMPRESSED(model=wanted.title))
+        return await tx.conclude()

@@ -1,19 +1,22 @@
 """!pin: add text that every request carries, word for word."""
 
 from bot.commands.registry import command
+from bot.context.context import Context
 from bot.context.counting import counted
 from bot.context.limits import PINS
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
-from bot.domain.tasks import Lane
-from bot.jobs.job import Job
+from bot.domain.tasks import Command, Lane
+from bot.jobs.contexts import ContextLoader
+from bot.jobs.store import JobStore
+from bot.ports.llm import Counter
 from bot.wording import memory as words
 
 
-async def sized_pin(job: Job, entry: Entry) -> Entry:
+async def sized_pin(counter: Counter, context: Context, entry: Entry) -> Entry:
     """The pin, counted. Raises Refusal if the pins would take more than their share."""
-    context, entry = await job.context(), await counted(job.services.counter, entry)
+    entry = await counted(counter, entry)
     token_limits = context.token_limits
     room = token_limits.share(PINS) - sum(other.tokens for other in context.pins if other.seq != entry.seq)
     if entry.tokens > room:
@@ -26,11 +29,11 @@ async def sized_pin(job: Job, entry: Entry) -> Entry:
 
 
 @command("pin", Lane.TURN, words.PIN_HELP, takes="TEXT")
-async def pin(job: Job, text: str) -> None:
-    if not text:
+async def pin(given: Command, store: JobStore, contexts: ContextLoader, counter: Counter) -> None:
+    if not given.argument:
         raise Refusal(words.PIN_WHAT())
-    entry = await sized_pin(job, job.entry(Kind.PIN, text))
-    number = len((await job.context()).pins) + 1
-    async with job.writing() as db:
-        await job.append(db, [entry])
-        await job.conclude(db, Card(text=words.PINNED(number=number)))
+    context = await contexts.load()
+    entry = await sized_pin(counter, context, given.entry(Kind.PIN, given.argument))
+    async with store.writing() as tx:
+        await tx.append([entry])
+        await tx.conclude(Card(text=words.PINNED(number=len(context.pins) + 1)))

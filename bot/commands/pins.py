@@ -6,13 +6,13 @@ from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.conversation import Entry
 from bot.domain.tasks import Lane
-from bot.jobs.job import Job
+from bot.jobs.contexts import ContextLoader
 from bot.wording import memory as words
 
 
 @command("pins", Lane.QUICK, words.PINS_HELP)
-async def pins(job: Job, _: str) -> Card:
-    return list_pins((await job.context()).pins)
+async def pins(contexts: ContextLoader) -> Card:
+    return list_pins((await contexts.load()).pins)
 
 
 def list_pins(pinned: Sequence[Entry], preface: str = "") -> Card:

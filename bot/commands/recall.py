@@ -3,10 +3,13 @@
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
+from bot.domain.events import Place
 from bot.domain.tasks import Lane
 from bot.domain.text import around, one_line
 from bot.domain.usage import day_of
-from bot.jobs.job import Job
+from bot.jobs.store import JobStore
+from bot.ports.platform import Platform
+from bot.ports.search import Recaller
 from bot.wording import memory as words
 
 _HITS = 8
@@ -14,17 +17,17 @@ _HIT_CHARACTERS = 300
 
 
 @command("recall", Lane.CHORE, words.RECALL_HELP, takes="WORDS")  # a chore, since it may have to index first
-async def recall(job: Job, query: str) -> Card:
+async def recall(query: str, store: JobStore, recaller: Recaller, platform: Platform, place: Place) -> Card:
     if not query:
         raise Refusal(words.RECALL_WHAT())
-    hits = await job.services.recaller.search(job.conversation, query, _HITS)
+    hits = await recaller.search(store.conversation, query, _HITS)
     if not hits:
         return Card(text=words.NO_HITS(query=one_line(query, 80)))
     rows = tuple(
         Row(
             " · ".join(filter(None, (hit.speaker, hit.name, day_of(hit.at)))),
             around(hit.text, query, _HIT_CHARACTERS),
-            job.platform.link(job.place, hit.source) if hit.source else "",
+            platform.link(place, hit.source) if hit.source else "",
         )
         for hit in hits
     )

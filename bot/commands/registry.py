@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from bot.domain.button_sets import Binding
 from bot.domain.cards import Card
 from bot.domain.errors import Refusal
-from bot.domain.tasks import Command, Lane
-from bot.jobs import budgets
-from bot.jobs.job import Job
+from bot.domain.tasks import Claim, Command, Lane
+from bot.jobs.budgets import Budgets
+from bot.jobs.injector import Injector
+from bot.jobs.replies import Replies
 from bot.wording import Sentence
 from bot.wording import commands as words
 
-# Gets the job and the text after the name. It returns its reply, or else concludes the job itself.
-Handler = Callable[[Job, str], Awaitable[Card | None]]
+# Its parameters are filled by their types (see bot/inbox/wiring.py); a `str` is the text after the name.
+# It returns its reply, or else concludes the job itself.
+Handler = Callable[..., Awaitable[Card | None]]
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,13 @@ def command(
     return register
 
 
-async def run_command(job: Job, given: Command) -> None:
+async def run_command(
+    given: Command, injector: Injector, claim: Claim, budgets: Budgets, replies: Replies
+) -> None:
     definition = REGISTRY[given.name]
     if definition.admin and not given.sender.admin:
         raise Refusal(words.ADMINS_ONLY())
-    if definition.spends and not job.claim.resumed and (refusal := await budgets.refusal(job)):
+    if definition.spends and not claim.resumed and (refusal := await budgets.refusal()):
         raise Refusal(refusal)
-    if card := await definition.run(job, given.argument):
-        await job.respond(card)
+    if card := await injector.call(definition.run, given, given.argument):
+        await replies.respond(card)

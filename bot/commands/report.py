@@ -6,9 +6,10 @@ from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
+from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.domain.usage import GROUPINGS, Scope, day_of
-from bot.jobs.job import Job
+from bot.jobs.store import JobStore
 from bot.wording import usage as words
 from bot.wording.formatting import bill
 
@@ -17,14 +18,14 @@ _LINES_IN_EACH_OF_ALL = 5
 
 
 @command("report", Lane.CHORE, words.REPORT_HELP, takes=f"[{'|'.join(GROUPINGS)}]", admin=True)
-async def report(job: Job, argument: str) -> Card:
+async def report(argument: str, settings: Settings, store: JobStore) -> Card:
     wanted = [grouping for grouping in GROUPINGS if plain(argument).removeprefix("by ") in ("", grouping)]
     if not wanted:
         raise Refusal(words.REPORT_BY(groupings=", ".join(GROUPINGS)))
-    currency, month = job.settings.limits.currency, Scope(since=f"{day_of(time.time())[:7]}-01")
+    currency, month = settings.limits.currency, Scope(since=f"{day_of(time.time())[:7]}-01")
     most = _LINES_IN_ONE_GROUPING if len(wanted) == 1 else _LINES_IN_EACH_OF_ALL
     rows = []
-    async with job.reading() as db:
+    async with store.reading() as db:
         total = await db.ledger.total(month)
         for grouping in wanted:
             groups = await db.ledger.by(grouping, month)

@@ -3,14 +3,14 @@
 from bot.commands.registry import command
 from bot.domain.cards import Card
 from bot.domain.tasks import Lane
-from bot.jobs.job import Job
+from bot.jobs.store import JobStore
 from bot.wording import compaction as words
 
 
 @command("summary", Lane.QUICK, words.SUMMARY_HELP, bound_to="checkpoint_id")
-async def summary(job: Job, _: str) -> Card:
-    async with job.reading() as db:
-        checkpoint = await db.checkpoints.get(job.conversation.checkpoint_id)
+async def summary(store: JobStore) -> Card:
+    async with store.reading() as db:
+        checkpoint = await db.checkpoints.get(store.conversation.checkpoint_id)
     if checkpoint is None:
         return Card(text=words.NO_SUMMARY())
     note = f"{words.PUT_BACK()}:\n{checkpoint.appendix}" if checkpoint.appendix else ""

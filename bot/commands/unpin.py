@@ -6,19 +6,20 @@ from bot.commands.registry import command
 from bot.domain.cards import Card
 from bot.domain.tasks import Lane
 from bot.domain.text import one_line
-from bot.jobs.job import Job
+from bot.jobs.contexts import ContextLoader
+from bot.jobs.store import JobStore
 from bot.wording import memory as words
 
 
 @command("unpin", Lane.TURN, words.UNPIN_HELP, takes="N")
-async def unpin(job: Job, number: str) -> Card | None:
-    pinned = (await job.context()).pins
+async def unpin(number: str, store: JobStore, contexts: ContextLoader) -> Card | None:
+    pinned = (await contexts.load()).pins
     by_number = {str(place): entry for place, entry in enumerate(pinned, 1)}
     if (entry := by_number.get(plain(number).strip("#."))) is None:
         return list_pins(
             pinned, words.NO_SUCH_PIN(number=one_line(number, 20)) if number else words.UNPIN_WHICH()
         )
-    async with job.writing() as db:
-        await db.entries.withdraw(job.conversation.id, [entry.seq])
-        await job.conclude(db, Card(text=words.UNPINNED(text=one_line(entry.text, 200))))
+    async with store.writing() as tx:
+        await tx.withdraw([entry.seq])
+        await tx.conclude(Card(text=words.UNPINNED(text=one_line(entry.text, 200))))
     return None

@@ -2,20 +2,21 @@
 
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row
+from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.domain.usage import Scope, Totals
-from bot.jobs import budgets
-from bot.jobs.job import Job
+from bot.jobs.budgets import Budgets
+from bot.jobs.store import JobStore
 from bot.wording import usage as words
 from bot.wording.formatting import bill
 
 
 @command("usage", Lane.QUICK, words.USAGE_HELP)
-async def usage(job: Job, _: str) -> Card:
-    currency = job.settings.limits.currency
-    async with job.reading() as db:
-        models = await db.ledger.by("model", Scope(job.conversation.id))
-        statuses = await budgets.statuses(job, db)
+async def usage(settings: Settings, store: JobStore, budgets: Budgets) -> Card:
+    currency = settings.limits.currency
+    async with store.reading() as db:
+        models = await db.ledger.by("model", Scope(store.conversation.id))
+        statuses = await budgets.statuses(db)
     total = Totals.sum(group.totals for group in models)
     rows = [Row(group.name, bill(group.totals, currency)) for group in models]
     rows += [Row(words.TOTAL(), bill(total, currency))] if len(models) > 1 else []

@@ -1,39 +1,44 @@
 """Making room in a context, by the cheapest means that will do, and showing it."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import field, replace
 
 from bot import metrics
 from bot.compaction import cards
 from bot.compaction.drafts import usable_draft
 from bot.compaction.plan import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.summary import Summariser
+from bot.context.calibration import Calibration
 from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX
 from bot.domain.conversation import Checkpoint
 from bot.domain.errors import Stopped, SummaryError
 from bot.domain.settings import Model
 from bot.domain.tasks import Lane
+from bot.jobs.cancellation import Cancellation
 from bot.jobs.indexing import index_later
-from bot.jobs.job import Job
-from bot.ports.store import Records
+from bot.jobs.injector import injectable
+from bot.jobs.replies import Replies
+from bot.jobs.store import JobStore, Transaction
 from bot.wording import compaction as words
 
 
+@injectable
 class Compactor:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self.failed = False  # then this job does not try again
-        self._waited = False
+    store: JobStore
+    replies: Replies
+    cancellation: Cancellation
+    calibration: Calibration
+    summariser: Summariser
+    failed: bool = field(default=False, init=False)  # then this job does not try again
+    _waited: bool = field(default=False, init=False)
 
     async def make_room(self, context: Context, *, overflowed: bool = False) -> Context:
-        """For a request that is over its limit. It comes back as large as it was if nothing can be done."""
-        job = self._job
+        """Shrink a context that is over its limit. It comes back unchanged if nothing can be done."""
         is_over = context.size > context.limit
         if is_over and (upto := output_to_set_aside(context)):
-            async with job.writing() as db:
-                await job.change(db, set_aside=upto)
-                await index_later(job, db, f"aside {job.conversation.id} {upto}")
+            async with self.store.writing() as tx:
+                await tx.change(set_aside=upto)
+                await index_later(tx, f"aside {tx.conversation.id} {upto}")
             return context.setting_aside(upto)
         upto = automatic_cut(context) if is_over else cut_after_overflow(context)
         if upto is None or self.failed:
@@ -45,78 +50,76 @@ class Compactor:
                 context, str(error), replace(context, recalled=NO_SUFFIX).fits and not overflowed
             )
         waited, slot = self._waited, _slot(context)
-        async with job.writing() as db:
-            context = await self.commit(db, context, checkpoint)
+        async with self.store.writing() as tx:
+            context = await self.commit(tx, context, checkpoint)
         if waited:  # else the card follows the answer, which is then as quick as any other
-            await job.replies.deliver(slot)
+            await self.replies.deliver(slot)
         return context
 
-    async def apply_draft(self, db: Records, context: Context) -> Context:
-        """For a thread that crosses the line while the bot only listens."""
-        drafts = await db.checkpoints.drafts(context.conversation.id)
-        return await self.commit(db, context, drafts[0]) if drafts else context
+    async def apply_draft(self, tx: Transaction, context: Context) -> Context:
+        """Compact with a finished draft, if there is one, in a thread where the bot only listens."""
+        drafts = await tx.db.checkpoints.drafts(context.conversation.id)
+        return await self.commit(tx, context, drafts[0]) if drafts else context
 
     async def summarise(
         self, context: Context, upto: int, author: Model | None = None, focus: str = ""
     ) -> Checkpoint:
         try:
-            return await Summariser(self._job, context, author, focus).fold(
-                upto, lambda done: self._show(context, done)
+            return await self.summariser.summarise(
+                context, upto, author, focus, lambda done: self._show(context, done)
             )
         except SummaryError:
             metrics.COMPACTIONS.labels("failed").inc()
             raise
 
     async def commit(
-        self, db: Records, context: Context, checkpoint: Checkpoint, text: str = "", **fields: Any
+        self, tx: Transaction, context: Context, checkpoint: Checkpoint, text: str = ""
     ) -> Context:
-        """Append the checkpoint, make the other changes to the conversation, and stage the card."""
-        job = self._job
-        checkpoint_id = await db.checkpoints.add(job.conversation, checkpoint)
-        await job.revise(db, checkpoint_id=checkpoint_id, **fields)
-        await index_later(job, db, f"checkpoint {job.conversation.id} {job.conversation.revision}")
+        """Make the checkpoint the conversation's, and stage the card that shows it."""
+        checkpoint_id = await tx.db.checkpoints.add(tx.conversation, checkpoint)
+        await tx.revise(checkpoint_id=checkpoint_id)
+        await index_later(tx, f"checkpoint {tx.conversation.id} {tx.conversation.revision}")
         after = self.outcome(context, checkpoint)
-        await job.stage(db, _slot(context), cards.checkpoint(context, after, text))
+        await tx.stage(_slot(context), cards.checkpoint(context, after, text))
         metrics.COMPACTIONS.labels("waited" if self._waited else "drafted").inc()
         self._waited = False
         return after
 
     def outcome(self, context: Context, checkpoint: Checkpoint) -> Context:
         """The context after the checkpoint, measured with what the summary's call has taught us."""
-        conversation = self._job.conversation
-        token_limits = self._job.services.calibration.token_limits(context.model, conversation.reported_count)
+        conversation = self.store.conversation
+        token_limits = self.calibration.token_limits(context.model, conversation.reported_count)
         return replace(context.after(checkpoint), conversation=conversation, token_limits=token_limits)
 
     async def _await_draft(self, context: Context) -> Checkpoint | None:
-        job = self._job
         while True:
-            async with job.reading() as db:
-                under_way = await db.inbox.is_busy(job.conversation.id, Lane.DRAFT)
+            async with self.store.reading() as db:
+                under_way = await db.inbox.is_busy(self.store.conversation.id, Lane.DRAFT)
                 if draft := await usable_draft(db, context):
                     return draft
             if not under_way:
                 return None
             self._show(context, 0)
             try:
-                await job.cancellation.pause()
+                await self.cancellation.pause()
             except Stopped:
-                async with job.writing() as db:
-                    await job.stop_draft(db)
+                async with self.store.writing() as tx:
+                    await tx.stop_draft()
                 raise
 
     async def _hold(self, context: Context, cause: str, fits: bool) -> Context:
-        job, slot = self._job, _slot(context)
+        slot = _slot(context)
         self.failed = True
         outlook, again = (words.STILL_FITS(), "compact") if fits else (words.NOT_ANSWERED(), "retry")
-        async with job.writing() as db:
-            await job.change(db, compaction_held=True)
-            await job.stage(db, slot, cards.failure(cause, outlook, again))
-        await job.replies.deliver(slot)
-        return replace(context, conversation=job.conversation)
+        async with self.store.writing() as tx:
+            await tx.change(compaction_held=True)
+            await tx.stage(slot, cards.failure(cause, outlook, again))
+        await self.replies.deliver(slot)
+        return replace(context, conversation=self.store.conversation)
 
     def _show(self, context: Context, done: float) -> None:
         self._waited = True
-        self._job.replies.show(_slot(context), cards.compacting(context, done))
+        self.replies.show(_slot(context), cards.compacting(context, done))
 
 
 def _slot(context: Context) -> str:

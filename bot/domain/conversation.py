@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
 from bot.domain.events import Place
 from bot.domain.llm import Image, Json, ToolCall
@@ -102,3 +102,23 @@ class Conversation:
     warned_of_cutting: bool = False
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
     horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat
+
+
+class ConversationChanges(TypedDict, total=False):
+    """The fields of a conversation that the core may set."""
+
+    model: str | None
+    effort: Effort | None
+    floor: int
+    asked: int
+    checkpoint_id: int | None
+    set_aside: int
+    compaction_held: bool
+    reported_count: ReportedCount | None
+    recalled_tokens: int
+    recalled_items: int
+    joined: bool
+    speaker_id: str | None
+    crowded: bool
+    warned_of_cutting: bool
+    cleaned: bool

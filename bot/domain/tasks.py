@@ -1,5 +1,6 @@
 """The work that waits in the inbox, and how far it has got."""
 
+import time
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -7,8 +8,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bot.domain.cards import Card
-from bot.domain.conversation import Conversation
+from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.events import Change, Message, Person
+
+MAIN = "main"  # the slot of the reply that a job is for; notices and questions have slots of their own
 
 
 class Lane(StrEnum):
@@ -29,10 +32,17 @@ class Command:
     source: str = ""  # the chat message that it was typed in
     kind: Literal["command"] = "command"
 
+    def entry(self, kind: Kind, text: str) -> Entry:
+        """What this command adds to the history, still to be counted."""
+        sender = self.sender
+        return Entry(
+            kind, text, 0, time.time(), speaker=sender.name, speaker_id=sender.id, source=self.source
+        )
+
 
 @dataclass(frozen=True)
 class Choice:
-    button_set: str
+    offer: str  # the key of the card's `ButtonSet`
     icon: str
     sender: Person
     kind: Literal["choice"] = "choice"
@@ -85,6 +95,11 @@ class TurnState:
     approvals: dict[str, tuple[float, str]] = field(default_factory=dict)  # the open ones: deadline, title
     # A command that works in parts:
     parts_done: int = 0
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether the question is stored, so that only its answer is left to give."""
+        return self.model is not None
 
 
 @dataclass

@@ -10,8 +10,7 @@ from contextlib import suppress
 from bot import metrics
 from bot.domain.errors import StorageError
 from bot.domain.tasks import Lane
-from bot.inbox.worker import work
-from bot.jobs.job import Job
+from bot.inbox.worker import Worker
 from bot.jobs.services import Services
 from bot.ports.platform import Platform
 
@@ -27,7 +26,7 @@ class Dispatcher:
         self._limits = services.settings.limits
         self._platform = platform
         self._owner = owner
-        self._running: dict[Job, asyncio.Task[None]] = {}
+        self._running: dict[Worker, asyncio.Task[None]] = {}
         self._claiming = asyncio.Lock()
         self._draining = False
 
@@ -59,7 +58,7 @@ class Dispatcher:
 
     async def _claim_some(self) -> bool:
         """True if more may be waiting."""
-        turns = Counter(job.asker.id for job in self._running if job.claim.lease.lane is Lane.TURN)
+        turns = Counter(worker.asker.id for worker in self._running if worker.claim.lease.lane is Lane.TURN)
         fair_share = self._limits.concurrent_turns // 2
         busy = [person for person, count in turns.items() if count >= fair_share]
         fullest = max((count for count in turns.values() if count < fair_share), default=0)
@@ -69,36 +68,36 @@ class Dispatcher:
             lease_ends = time.monotonic() + seconds
             claims, more = await db.leases.claim(self._owner, self._platform.name, seconds, most, busy)
         for claim in claims:
-            job = Job(self._services, self._platform, claim, lease_ends)
-            self._running[job] = asyncio.create_task(self._work(job))
+            worker = Worker(self._services, self._platform, claim, lease_ends)
+            self._running[worker] = asyncio.create_task(self._work(worker))
         return more
 
-    async def _work(self, job: Job) -> None:
+    async def _work(self, worker: Worker) -> None:
         try:
-            await work(job)
+            await worker.run()
         finally:
-            del self._running[job]
+            del self._running[worker]
 
     async def _renew(self) -> None:
-        if not (jobs := list(self._running)):
+        if not (workers := list(self._running)):
             return
         seconds = self._limits.lease_seconds
         async with self._store.writing(durable=False) as db:
             lease_ends = time.monotonic() + seconds
-            held = await db.leases.renew(self._owner, [job.claim.lease for job in jobs], seconds)
-        for job in jobs:
-            if job.claim.lease in held:
-                job.cancellation.lease_ends = lease_ends
+            held = await db.leases.renew(self._owner, [worker.claim.lease for worker in workers], seconds)
+        for worker in workers:
+            if worker.claim.lease in held:
+                worker.cancellation.lease_ends = lease_ends
             else:  # finished just now, or taken over: in either case it has nothing more to do
-                job.cancellation.revoke()
+                worker.cancellation.revoke()
 
     async def _pass_stops_on(self) -> None:
         if self._running:
             async with self._store.reading() as db:
                 stopped = await db.inbox.stopped()
-            for job in self._running:
-                if job.claim.id in stopped:
-                    job.cancellation.stop()
+            for worker in self._running:
+                if worker.claim.id in stopped:
+                    worker.cancellation.stop()
 
 
 async def _repeat(step: Callable[[], Awaitable[None]], seconds: float, signal: asyncio.Event) -> None:

@@ -10,85 +10,95 @@ from bot.context.limits import EXCERPT
 from bot.domain.conversation import RESULTS, Entry, Kind
 from bot.domain.events import Change
 from bot.domain.tasks import Lane
+from bot.jobs.contexts import ContextLoader
 from bot.jobs.indexing import index_later
-from bot.jobs.job import Job
-from bot.ports.store import Records
-from bot.tools.specs import RECALL
+from bot.jobs.injector import injectable
+from bot.jobs.store import JobStore, Transaction
+from bot.ports.llm import Counter
+from bot.ports.store import Store
+from bot.tools.builtin import recall
 from bot.wording import prompts
 
 
-async def apply_change(job: Job, change: Change) -> None:
-    async with job.reading() as db:
-        stored = await db.entries.from_source(job.conversation.id, change.message_id)
-    said = [entry for entry in stored if entry.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)]
-    if change.text is None:
-        if said:
-            await _delete(job, said)
-    elif own := [entry for entry in said if entry.speaker_id == change.sender_id]:
-        if own[0].kind is Kind.PIN:
-            await _edit_pin(job, own[0], change.text)
-        elif written := [entry for entry in own if entry.kind is Kind.USER]:
-            await _edit(job, written, change.text or prompts.NO_TEXT)
+@injectable
+class Editor:
+    store: JobStore
+    database: Store
+    contexts: ContextLoader
+    counter: Counter
 
+    async def apply(self, change: Change) -> None:
+        async with self.store.reading() as db:
+            stored = await db.entries.from_source(self.store.conversation.id, change.message_id)
+        said = [entry for entry in stored if entry.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)]
+        if change.text is None:
+            if said:
+                await self._delete(said)
+        elif own := [entry for entry in said if entry.speaker_id == change.sender_id]:
+            if own[0].kind is Kind.PIN:
+                await self._edit_pin(own[0], change.text)
+            elif written := [entry for entry in own if entry.kind is Kind.USER]:
+                await self._edit(written, change.text or prompts.NO_TEXT)
 
-async def _edit_pin(job: Job, pin: Entry, command: str) -> None:
-    name, text = parse_command(command) or ("", "")
-    if name == "pin" and text and pin.seq in (each.seq for each in (await job.context()).pins):
-        edited = await sized_pin(job, replace(pin, text=text))
-        async with job.writing() as db:
-            await db.entries.rewrite(job.conversation.id, [edited])
-            await job.conclude(db)
+    async def _edit_pin(self, pin: Entry, command: str) -> None:
+        name, text = parse_command(command) or ("", "")
+        context = await self.contexts.load()
+        if name == "pin" and text and pin.seq in (each.seq for each in context.pins):
+            edited = await sized_pin(self.counter, context, replace(pin, text=text))
+            async with self.store.writing() as tx:
+                await tx.db.entries.rewrite(self.store.conversation.id, [edited])
+                await tx.conclude()
 
+    async def _edit(self, said: list[Entry], text: str) -> None:
+        """`said` is the message, and then the notes that earlier edits left."""
+        if text == said[0].text:
+            return
+        context = await self.contexts.load()
 
-async def _edit(job: Job, said: list[Entry], text: str) -> None:
-    """`said` is the message, and then the notes that earlier edits left."""
-    if text == said[0].text:
-        return
-    context = await job.context()
+        async def reading(entry: Entry, text: str) -> Entry:
+            return await bounded(
+                self.counter, replace(entry, text=text), context.room, context.share(EXCERPT)
+            )
 
-    async def reading(entry: Entry, text: str) -> Entry:
-        return await bounded(
-            job.services.counter, replace(entry, text=text), context.room, context.share(EXCERPT)
-        )
+        edited = [
+            await reading(said[0], text),
+            *[await reading(note, prompts.edited(text)) for note in said[1:]],
+        ]
+        notes = []
+        if (
+            self.store.conversation.floor < said[0].seq and said[-1].seq <= context.upto
+        ):  # the summary has the old text
+            notes.append(await reading(replace(said[0], at=time.time()), prompts.edited(text)))
+        async with self.store.writing() as tx:
+            await tx.db.entries.rewrite(self.store.conversation.id, edited)
+            await tx.append(notes)
+            await self._conclude(tx, said[0].seq, self.store.conversation.checkpoint_id)
 
-    edited = [await reading(said[0], text), *[await reading(note, prompts.edited(text)) for note in said[1:]]]
-    notes = []
-    if job.conversation.floor < said[0].seq and said[-1].seq <= context.upto:  # the summary has the old text
-        notes.append(await reading(replace(said[0], at=time.time()), prompts.edited(text)))
-    async with job.writing() as db:
-        await db.entries.rewrite(job.conversation.id, edited)
-        await job.append(db, notes)
-        await _conclude(job, db, said[0].seq, job.conversation.checkpoint_id)
+    async def _delete(self, said: list[Entry]) -> None:
+        conversation, first = self.store.conversation, said[0].seq
+        async with self.store.reading() as db:
+            quoting = await db.entries.results_of(conversation.id, recall.TOOL.spec.name, first)
+        emptied = [
+            await counted(
+                self.counter, replace(entry, text=prompts.DELETED, name="", excerpt=None, image=None)
+            )
+            for entry in said + quoting
+        ]
+        async with self.store.writing() as tx:
+            await tx.db.entries.rewrite(conversation.id, emptied)
+            await tx.withdraw([entry.seq for entry in said if entry.kind is not Kind.USER])
+            await self._conclude(tx, first, await tx.db.checkpoints.erase_from(conversation, first))
+        await self.database.scrub()
 
-
-async def _delete(job: Job, said: list[Entry]) -> None:
-    conversation, first = job.conversation, said[0].seq
-    async with job.reading() as db:
-        quoting = await db.entries.results_of(conversation.id, RECALL.name, first)
-    emptied = [
-        await counted(
-            job.services.counter, replace(entry, text=prompts.DELETED, name="", excerpt=None, image=None)
-        )
-        for entry in said + quoting
-    ]
-    async with job.writing() as db:
-        await db.entries.rewrite(conversation.id, emptied)
-        await db.entries.withdraw(
-            conversation.id, [entry.seq for entry in said if entry.kind is not Kind.USER]
-        )
-        await _conclude(job, db, first, await db.checkpoints.erase_from(conversation, first))
-    await job.services.store.scrub()
-
-
-async def _conclude(job: Job, db: Records, changed: int, checkpoint_id: int | None) -> None:
-    """A finished draft stays good if it ends before the changed entry."""
-    conversation = job.conversation
-    if checkpoint_id != conversation.checkpoint_id:
-        await job.revise(db, checkpoint_id=checkpoint_id)
-    elif await db.inbox.is_busy(conversation.id, Lane.DRAFT) or any(
-        draft.upto >= changed for draft in await db.checkpoints.drafts(conversation.id)
-    ):
-        await job.revise(db, compaction_held=conversation.compaction_held)
-    if conversation.checkpoint_id:
-        await index_later(job, db, job.claim.key)
-    await job.conclude(db)
+    async def _conclude(self, tx: Transaction, changed: int, checkpoint_id: int | None) -> None:
+        """A finished draft stays good if it ends before the changed entry."""
+        conversation = self.store.conversation
+        if checkpoint_id != conversation.checkpoint_id:
+            await tx.revise(checkpoint_id=checkpoint_id)
+        elif await tx.db.inbox.is_busy(conversation.id, Lane.DRAFT) or any(
+            draft.upto >= changed for draft in await tx.db.checkpoints.drafts(conversation.id)
+        ):
+            await tx.revise(compaction_held=conversation.compaction_held)
+        if conversation.checkpoint_id:
+            await index_later(tx, self.store.claim.key)
+        await tx.conclude()

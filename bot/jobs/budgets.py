@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.domain.cards import Card
-from bot.domain.settings import Budget
+from bot.domain.events import Person
+from bot.domain.settings import Budget, Settings
 from bot.domain.usage import Scope, day_of
-from bot.jobs.job import Job
+from bot.jobs.injector import injectable
+from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
 from bot.wording import usage as words
 from bot.wording.formatting import money
@@ -47,36 +49,44 @@ def period_of(budget: Budget, today: date) -> tuple[date, date]:
     return first, (first + timedelta(days=31)).replace(day=1)
 
 
-async def statuses(job: Job, db: Records) -> list[BudgetStatus]:
-    limits, found = job.settings.limits, []
-    for budget in limits.budgets:
-        since, resets = period_of(budget, date.fromisoformat(day_of(time.time())))
-        scope = Scope(
-            person_id=job.asker.id if budget.per == "person" else None,
-            channel=job.place.channel if budget.per == "channel" else None,
-            since=since.isoformat(),
-        )
-        totals = await db.ledger.total(scope)
-        spent = totals.input + totals.output if budget.tokens else totals.cost
-        found.append(BudgetStatus(budget, scope, spent, resets, limits.currency))
-    return found
+@injectable
+class Budgets:
+    """The budgets that bind the job's asker, in the job's channel."""
 
+    settings: Settings
+    store: JobStore
+    asker: Person
 
-async def refusal(job: Job) -> str | None:
-    """What to tell the asker, if a budget that binds them is spent."""
-    if not job.settings.limits.budgets:
-        return None
-    async with job.reading() as db:
-        spent = [status for status in await statuses(job, db) if status.spent >= status.limit]
-    longest = max(spent, key=lambda status: status.resets, default=None)
-    return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
+    async def statuses(self, db: Records) -> list[BudgetStatus]:
+        limits, found = self.settings.limits, []
+        for budget in limits.budgets:
+            since, resets = period_of(budget, date.fromisoformat(day_of(time.time())))
+            scope = Scope(
+                person_id=self.asker.id if budget.per == "person" else None,
+                channel=self.store.conversation.place.channel if budget.per == "channel" else None,
+                since=since.isoformat(),
+            )
+            totals = await db.ledger.total(scope)
+            spent = totals.input + totals.output if budget.tokens else totals.cost
+            found.append(BudgetStatus(budget, scope, spent, resets, limits.currency))
+        return found
 
+    async def refusal(self) -> str | None:
+        """What to tell the asker, if one of the budgets is spent."""
+        if not self.settings.limits.budgets:
+            return None
+        async with self.store.reading() as db:
+            spent = [status for status in await self.statuses(db) if status.spent >= status.limit]
+        longest = max(spent, key=lambda status: status.resets, default=None)
+        return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
 
-async def stage_warnings(job: Job, db: Records) -> None:
-    """Once for each budget, holder and period."""
-    for number, status in enumerate(await statuses(job, db)):
-        budget, scope = status.budget, status.scope
-        key = f"budget {budget.per} {budget.period} {status.limit} {scope.person_id or scope.channel}"
-        if status.spent >= status.limit * _WARN_FROM and await db.key_values.put(key, str(scope.since)):
-            warning = words.BUDGET_WARNING(budget=status.name, state=status.state)
-            await job.stage(db, f"budget {number}", Card(text=warning))
+    async def stage_warnings(self, tx: Transaction) -> None:
+        """Warn of each budget that is nearly spent, once in its period."""
+        for number, status in enumerate(await self.statuses(tx.db)):
+            budget, scope = status.budget, status.scope
+            key = f"budget {budget.per} {budget.period} {status.limit} {scope.person_id or scope.channel}"
+            if status.spent >= status.limit * _WARN_FROM and await tx.db.key_values.put(
+                key, str(scope.since)
+            ):
+                warning = words.BUDGET_WARNING(budget=status.name, state=status.state)
+                await tx.stage(f"budget {number}", Card(text=warning))

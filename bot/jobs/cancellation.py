@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from bot.domain.errors import LeaseLost, Stopped
 
@@ -53,3 +53,10 @@ class Cancellation:
         """Between two looks at something that another job, perhaps on another replica, will change."""
         async with self.stoppable():
             await asyncio.sleep(_PAUSE_SECONDS)
+
+    async def wait(self, signal: asyncio.Event, seconds: float) -> None:
+        """Until the signal comes or the time is up, unless the job is stopped first."""
+        async with self.stoppable():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await signal.wait()

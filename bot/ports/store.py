@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol, Unpack
 
 from bot.domain.button_sets import ButtonSet
-from bot.domain.conversation import Checkpoint, Conversation, Entry
+from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry
 from bot.domain.events import Place
 from bot.domain.tasks import Claim, Lane, Lease, Progress, Task
 from bot.domain.usage import Call, Group, Grouping, Scope, Totals
 from bot.ports.platform import KnownThread
 
-Signal = Literal["work", "stop"]
+Signal = Literal["work", "stop", "press"]  # a job was queued, a job was told to stop, a button was pressed
 
 
 class Conversations(Protocol):
@@ -25,9 +25,9 @@ class Conversations(Protocol):
     async def open(self, place: Place) -> Conversation:
         """Like `touch`, and the bot joins it. A missing one starts with its channel's model and effort."""
 
-    async def change(self, conversation_id: int, **fields: Any) -> Conversation: ...
+    async def change(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation: ...
 
-    async def revise(self, conversation_id: int, **fields: Any) -> Conversation:
+    async def revise(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation:
         """A change that makes drafts stale: they are deleted, and the revision rises."""
 
     async def holding(self, platform: str, channel: str, message_id: str) -> int | None: ...

@@ -1,7 +1,6 @@
 """Reading a call's arguments, and holding them to its tool's schema."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.domain.errors import ToolError
@@ -9,10 +8,7 @@ from bot.domain.llm import Json, ToolCall, ToolSpec
 from bot.domain.text import one_line
 
 
-def checked_arguments(call: ToolCall, tools: Sequence[ToolSpec]) -> Json:
-    tool = next((tool for tool in tools if tool.name == call.name), None)
-    if tool is None:
-        raise ToolError(f"there is no tool named {one_line(call.name, 100)}")
+def checked_arguments(call: ToolCall, tool: ToolSpec) -> Json:
     try:
         arguments = json.loads(call.arguments.strip() or "{}")
     except (ValueError, RecursionError) as error:

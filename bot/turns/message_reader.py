@@ -1,6 +1,6 @@
 """Turning chat messages and their files into entries of the log."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from bot.context.context import Context
 from bot.context.counting import bounded, counted, image_tokens
@@ -8,26 +8,33 @@ from bot.context.limits import EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import File, Message
+from bot.domain.settings import Settings
 from bot.domain.text import storable
-from bot.jobs.job import Job
-from bot.ports.files import Picture
+from bot.jobs.cancellation import Cancellation
+from bot.jobs.contexts import ContextLoader
+from bot.ports.files import FileReader, Picture
+from bot.ports.llm import Counter
+from bot.ports.platform import Platform
 from bot.wording import prompts
 from bot.wording import turns as words
 
-_ALL_FILES = 0.5  # of the line
+_ALL_FILES = 0.5  # the share of `compact_at` that they may take together
 
 
+@dataclass
 class MessageReader:
-    """For messages that arrive together, and so share the limits on files."""
+    """Reads the messages that arrive together, which share the limits on files."""
 
-    def __init__(self, job: Job, context: Context) -> None:
-        self.complaints: list[str] = []
-        self._job = job
-        self._context = context
-        self._counter = job.services.counter
-        self._files_seen = 0
-        self._files_read = 0
-        self._file_tokens = 0
+    context: Context
+    settings: Settings
+    platform: Platform
+    files: FileReader
+    counter: Counter
+    cancellation: Cancellation
+    complaints: list[str] = field(default_factory=list, init=False)  # what to tell the sender
+    _files_seen: int = field(default=0, init=False)
+    _files_read: int = field(default=0, init=False)
+    _file_tokens: int = field(default=0, init=False)
 
     @property
     def lost_all_files(self) -> bool:
@@ -53,52 +60,48 @@ class MessageReader:
                     self.complaints.append(str(refusal))
         is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
-            entries.append(
-                await bounded(self._counter, said, self._context.room, self._context.share(EXCERPT))
-            )
+            entries.append(await bounded(self.counter, said, self.context.room, self.context.share(EXCERPT)))
         elif message.text or (is_call and not message.files):
-            entries.append(await counted(self._counter, said))
+            entries.append(await counted(self.counter, said))
         return entries
 
     async def _attachment(self, said: Entry, file: File) -> Entry:
-        job, context, limits = self._job, self._context, self._job.settings.limits
+        context, limits = self.context, self.settings.limits
         self._files_seen += 1
         if self._files_seen > limits.files_per_message:
             raise Refusal(words.TOO_MANY_FILES(limit=limits.files_per_message))
-        async with job.cancellation.stoppable():
-            content = await job.services.files.read(
-                file, await job.platform.download(file, limits.file_bytes)
-            )
+        async with self.cancellation.stoppable():
+            content = await self.files.read(file, await self.platform.download(file, limits.file_bytes))
         self._files_read += 1
         if isinstance(content, Picture):
             return await self._image(replace(said, kind=Kind.IMAGE, text="", name=file.name), content)
         whole = replace(said, kind=Kind.ATTACHMENT, text=storable(content), name=file.name)
         limit = max(0, min(context.share(KEPT), context.share(_ALL_FILES) - self._file_tokens))
-        entry = await bounded(self._counter, whole, limit, context.share(EXCERPT))
+        entry = await bounded(self.counter, whole, limit, context.share(EXCERPT))
         self._file_tokens += entry.tokens
         return entry
 
     async def _image(self, entry: Entry, picture: Picture) -> Entry:
-        if not (model := self._context.model).multimodal:
-            seeing = ", ".join(other.title for other in self._job.settings.models if other.multimodal)
+        if not (model := self.context.model).multimodal:
+            seeing = ", ".join(other.title for other in self.settings.models if other.multimodal)
             advice = words.MODELS_THAT_SEE(models=seeing) if seeing else words.NO_MODEL_SEES()
             self.complaints.append(f"{words.CANNOT_SEE(model=model.title, name=entry.name)} {advice}")
-        entry = await counted(self._counter, entry)
+        entry = await counted(self.counter, entry)
         return replace(
             entry, image=picture.image, tokens=entry.tokens + image_tokens(picture.width, picture.height)
         )
 
 
-def too_large(job: Job, context: Context, local: int) -> str:
-    """The refusal of a message that would cross the line even after a compaction."""
+def too_large(contexts: ContextLoader, context: Context, local: int) -> str:
+    """The refusal of a message that would be too large even after a compaction."""
     if context.fixed > context.token_limits.share(MOST_FIXED):
         return words.NO_ROOM(
             model=context.model.title,
             size=context.token_limits.scaled(context.fixed),
             line=context.token_limits.compact_at,
         )
-    others = (model for model in job.settings.models if model is not context.model)
-    able = [model.title for model in others if job.services.for_model(context, model).room >= local]
+    others = (model for model in contexts.settings.models if model is not context.model)
+    able = [model.title for model in others if contexts.for_model(context, model).room >= local]
     token_limits = context.token_limits
     refusal = words.TOO_LARGE(
         size=token_limits.scaled(local), room=token_limits.scaled(context.room), model=context.model.title

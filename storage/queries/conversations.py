@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from dataclasses import fields as dataclass_fields
 from functools import cache
-from typing import Any
+from typing import Any, Unpack
 
 from sqlalchemy import (
     ColumnElement,
@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.conversation import Conversation, Kind, ReportedCount
+from bot.domain.conversation import Conversation, ConversationChanges, Kind, ReportedCount
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
 from storage.db.database import upsert_for
@@ -95,8 +95,8 @@ class Conversations:
         result = await self.connection.execute(_open(self.connection.dialect.name), values)
         return conversation_of(result.one())
 
-    async def change(self, conversation_id: int, **fields: Any) -> Conversation:
-        return await self._update(_CHANGE, conversation_id, fields)
+    async def change(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation:
+        return await self._update(_CHANGE, conversation_id, dict(changes))
 
     async def _update(self, statement: Update, conversation_id: int, fields: dict[str, Any]) -> Conversation:
         if "reported_count" in fields:
@@ -104,8 +104,8 @@ class Conversations:
         result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})
         return conversation_of(result.one())
 
-    async def revise(self, conversation_id: int, **fields: Any) -> Conversation:
-        revised = await self._update(_CHANGE.values(revision=c.revision + 1), conversation_id, fields)
+    async def revise(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation:
+        revised = await self._update(_CHANGE.values(revision=c.revision + 1), conversation_id, dict(changes))
         await self.connection.execute(
             delete(checkpoints).where(checkpoints.c.conversation_id == conversation_id, checkpoints.c.draft)
         )

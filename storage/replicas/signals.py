@@ -36,7 +36,7 @@ class Signals:
             event.set()
 
     async def listen(self) -> None:
-        """Pass other replicas' signals on, until cancelled. Workers also poll, so a lost one only delays."""
+        """Pass other replicas' signals on, until cancelled. A lost one only delays those who wait."""
         while not self._database.is_sqlite:
             try:
                 await self._listen_until_disconnected()
@@ -49,6 +49,8 @@ class Signals:
             try:
                 driver: Any = (await connection.get_raw_connection()).driver_connection
                 await driver.add_listener(_CHANNEL, lambda *notice: self.announce(notice[-1]))
+                for signal in self._subscribers:  # any may have been sent while nobody listened
+                    self.announce(signal)
                 closed = asyncio.Event()
                 driver.add_termination_listener(lambda _: closed.set())
                 await closed.wait()

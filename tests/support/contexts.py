@@ -10,7 +10,7 @@ from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.events import Place
 from bot.domain.llm import ToolCall
 from bot.domain.settings import Compaction, Model
-from bot.tools.specs import RECALL
+from bot.tools.builtin import recall
 
 COUNTER = Tokenizer("estimate")
 PLACE = Place("slack", "C1", "1.1")
@@ -40,6 +40,6 @@ def context(*entries, window=8192, tools=True):
         Conversation(1, PLACE),
         model(window),
         TokenLimits.of(model(window), Compaction()),
-        build_preamble(COUNTER, "Be brief.", PLACE, tools=[RECALL] * tools),
+        build_preamble(COUNTER, "Be brief.", PLACE, tools=[recall.TOOL.spec] * tools),
         entries=tuple(replace(entry, seq=seq) for seq, entry in enumerate(entries, 1)),
     )

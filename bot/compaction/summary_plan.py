@@ -1,0 +1,77 @@
+"""The sizes of one summary: how long it may be, and how much each of its calls can take in."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from bot.compaction import audit
+from bot.context.context import Context
+from bot.context.counting import Suffix, suffix
+from bot.context.limits import SUMMARY
+from bot.domain.conversation import Checkpoint, Entry
+from bot.ports.llm import Counter
+from bot.wording import prompts
+
+_MOST_WORDS = 1500
+_WORDS_PER_TOKEN = 0.5  # leaves a margin, since models count words badly
+_MOST_APPENDIX_TOKENS = 600
+
+
+class SummaryPlan:
+    def __init__(self, context: Context, writer: Context, focus: str, counter: Counter) -> None:
+        self.context = context  # which the summary is for
+        self.writer = writer  # the same conversation, as the model that writes the summary gets it
+        self.focus = focus
+        self.counter = counter
+        self.allowance = min(context.share(SUMMARY), writer.share(SUMMARY))  # local tokens
+        self.words = min(_MOST_WORDS, int(self.allowance * _WORDS_PER_TOKEN))
+        self.overflows = 0  # each halves what a call takes in
+
+    def instruction(self, words: int) -> Suffix:
+        return suffix(self.counter, prompts.summarise(words, self.focus))
+
+    def can_build_on(self, draft: Checkpoint, upto: int) -> bool:
+        usable = draft.focus == self.focus and draft.tokens <= self.allowance
+        return usable and self.context.upto < draft.upto <= upto
+
+    def is_shorter(self, checkpoint: Checkpoint) -> bool:
+        return self.context.after(checkpoint).history < self.context.history
+
+    def room(self, done: Checkpoint | None) -> int:
+        """The local tokens of entries that one call can take, beside the summary so far."""
+        limits = self.writer.token_limits
+        reply = limits.scaled(min(self.allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
+        room = limits.local(min(limits.max_input, limits.window - reply)) - self.writer.fixed
+        return (room - self.instruction(_MOST_WORDS).tokens - (done.tokens if done else 0)) >> self.overflows
+
+    def next_groups(
+        self, done: Checkpoint | None, waiting: Iterable[Sequence[Entry]]
+    ) -> list[Sequence[Entry]]:
+        """As many of the first groups as one call can take; none if the first is too large."""
+        room, taken = self.room(done), []
+        for group in waiting:
+            if (room := room - sum(map(self.writer.tokens_of, group))) < 0:
+                break
+            taken.append(group)
+        return taken
+
+    def audited(self, text: str, request: Context) -> Checkpoint:
+        """A checkpoint of the text: invented exact strings are marked, and dropped ones are listed."""
+        shown = [
+            request.preamble.system,
+            self.focus,
+            *map(prompts.as_transcript, request.pins + request.entries),
+        ]
+        sources = "\n".join([*shown, prompts.summary(request.checkpoint)] if request.checkpoint else shown)
+        bare = Checkpoint(
+            request.entries[-1].seq, audit.mark_invented(text, sources), 0, time.time(), focus=self.focus
+        )
+        used = self._counted(replace(bare, appendix=" ")).tokens
+        budget = min(
+            _MOST_APPENDIX_TOKENS, self.allowance // 3, self.allowance - used, (request.history - used) // 2
+        )
+        dropped = audit.appendix(text, request.checkpoint, request.entries, budget, self.counter)
+        return self._counted(replace(bare, appendix=dropped))
+
+    def _counted(self, checkpoint: Checkpoint) -> Checkpoint:
+        return replace(checkpoint, tokens=suffix(self.counter, prompts.summary(checkpoint)).tokens)

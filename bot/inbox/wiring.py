@@ -1,0 +1,36 @@
+"""What a job is given. Commands, tools and steps ask for these, and for whatever is `@injectable`."""
+
+from bot.commands.parsing import parse_command
+from bot.domain.events import Person, Place
+from bot.domain.tasks import Claim, TurnState, sender_of
+from bot.jobs.cancellation import Cancellation
+from bot.jobs.contexts import ToolSpecs
+from bot.jobs.injector import Injector, parameters_of
+from bot.jobs.services import Services
+from bot.jobs.store import JobStore
+from bot.ports.platform import Platform
+from bot.tools.runner import ToolFinder
+from bot.tools.toolbox import Toolbox
+from bot.turns.admit import CommandParser
+
+
+def injector_for(
+    services: Services, platform: Platform, claim: Claim, cancellation: Cancellation
+) -> Injector:
+    injector: Injector = Injector(
+        {kind: getattr(services, name) for name, kind in parameters_of(Services)}
+        | {
+            Platform: platform,
+            Claim: claim,
+            Place: claim.conversation.place,
+            Person: sender_of(claim.task),  # who asked
+            TurnState: claim.progress.turn,
+            Cancellation: cancellation,
+            JobStore: JobStore(services.store, claim),
+            # These three come from folders that their users may not import.
+            CommandParser: parse_command,
+            ToolSpecs: lambda *, subagent: injector.get(Toolbox).specs(subagent=subagent),
+            ToolFinder: lambda spec: injector.get(Toolbox).find(spec),
+        }
+    )
+    return injector

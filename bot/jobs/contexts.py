@@ -1,0 +1,74 @@
+"""Loading a conversation's context: everything that its next request would carry."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from bot.context.calibration import Calibration
+from bot.context.context import Context
+from bot.context.counting import Suffix
+from bot.context.limits import RECALL
+from bot.context.preamble import Preamble, build_preamble
+from bot.domain.conversation import Conversation, Kind
+from bot.domain.llm import ToolSpec
+from bot.domain.settings import Model, Settings
+from bot.domain.tasks import TurnState
+from bot.jobs.injector import injectable
+from bot.jobs.store import JobStore
+from bot.ports.library import Library
+from bot.ports.llm import Counter
+from bot.wording import prompts
+
+
+class ToolSpecs(Protocol):
+    def __call__(self, *, subagent: bool) -> Sequence[ToolSpec]:
+        """The tools that a model is offered, always in the same order."""
+
+
+@injectable
+class ContextLoader:
+    settings: Settings
+    store: JobStore
+    turn: TurnState
+    calibration: Calibration
+    counter: Counter
+    library: Library
+    tool_specs: ToolSpecs
+
+    async def load(self, conversation: Conversation | None = None) -> Context:
+        """Of the job's conversation, or of a changed copy of it. Older history is not read, however long."""
+        conversation = conversation or self.store.conversation
+        # After a crash, the model that began an answer finishes it.
+        model = self.settings.find_model(self.turn.model) or self.settings.model_or_default(
+            conversation.model
+        )
+        async with self.store.reading() as db:
+            checkpoint = await db.checkpoints.get(conversation.checkpoint_id)
+            entries = await db.entries.context(
+                conversation, checkpoint.upto if checkpoint else conversation.floor
+            )
+        token_limits = self.calibration.token_limits(model, conversation.reported_count)
+        recalled_tokens = min(conversation.recalled_tokens, token_limits.share(RECALL))
+        return Context(
+            conversation,
+            model,
+            token_limits,
+            self.preamble(model),
+            pins=tuple(entry for entry in entries if entry.kind is Kind.PIN),
+            checkpoint=checkpoint,
+            entries=tuple(entry for entry in entries if entry.kind is not Kind.PIN),
+            recalled=Suffix("", recalled_tokens, conversation.recalled_items),
+        )
+
+    def for_model(self, context: Context, model: Model) -> Context:
+        """The same conversation, as another model would get it."""
+        token_limits = self.calibration.token_limits(model, context.conversation.reported_count)
+        recalled = replace(context.recalled, tokens=min(context.recalled.tokens, token_limits.share(RECALL)))
+        return replace(
+            context, model=model, token_limits=token_limits, preamble=self.preamble(model), recalled=recalled
+        )
+
+    def preamble(self, model: Model, *, subagent: bool = False) -> Preamble:
+        tools = self.tool_specs(subagent=subagent) if model.tools else ()
+        system = prompts.SUBAGENT if subagent else self.settings.system_prompt or prompts.SYSTEM
+        return build_preamble(self.counter, system, self.store.conversation.place, self.library, tools)

@@ -1,0 +1,103 @@
+"""A job's way to the database: reads, and transactions that hold only while the job has its lease."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
+from typing import Unpack
+
+from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
+from bot.domain.cards import Card
+from bot.domain.conversation import Conversation, ConversationChanges, Entry
+from bot.domain.tasks import MAIN, Claim, Lane, Task
+from bot.ports.store import Records, Store
+
+
+class JobStore:
+    def __init__(self, store: Store, claim: Claim) -> None:
+        self._store = store
+        self.claim = claim
+        self.conversation = claim.conversation  # as this job last saw it
+        self.replaced = False  # the job has turned into another, which is still to be done
+
+    def reading(self) -> AbstractAsyncContextManager[Records]:
+        return self._store.reading()
+
+    @asynccontextmanager
+    async def writing(self, *, durable: bool = True) -> AsyncIterator["Transaction"]:
+        """Raises LeaseLost if another worker has taken over. Never wait for a model or a platform inside."""
+        async with self._store.writing(self.claim.lease, durable=durable) as db:
+            yield Transaction(db, self)
+
+
+class Transaction:
+    """The changes that a job makes to its conversation and to itself. All are stored together, or none."""
+
+    def __init__(self, db: Records, job: JobStore) -> None:
+        self.db = db
+        self._job = job
+        self._claim = job.claim
+
+    @property
+    def conversation(self) -> Conversation:
+        return self._job.conversation
+
+    async def append(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Add entries to the history. They come back with their seqs."""
+        stored = await self.db.entries.append(self.conversation.id, entries)
+        if stored:
+            self._job.conversation = replace(self.conversation, last_seq=stored[-1].seq)
+        return stored
+
+    async def withdraw(self, seqs: Sequence[int]) -> None:
+        """Take entries out of every later request, and out of recall."""
+        await self.db.entries.withdraw(self.conversation.id, seqs)
+
+    async def change(self, **changes: Unpack[ConversationChanges]) -> None:
+        self._job.conversation = await self.db.conversations.change(self.conversation.id, **changes)
+
+    async def revise(self, **changes: Unpack[ConversationChanges]) -> None:
+        """Change what requests are made of. Drafts, open questions and the last recall no longer apply."""
+        reset = ConversationChanges(compaction_held=False, recalled_tokens=0, recalled_items=0)
+        self._job.conversation = await self.db.conversations.revise(self.conversation.id, **reset | changes)
+        await self.stop_draft()
+
+    async def stop_draft(self) -> bool:
+        """Stop the summary that is being drafted. False if there is none."""
+        if found := await self.db.inbox.stop(self.conversation.id, Lane.DRAFT):
+            await self.db.signal("stop", everywhere=True)
+        return found
+
+    async def save_progress(self) -> None:
+        """Store how far the job has got, so that another try does not repeat this transaction's effect."""
+        await self.db.inbox.save(self._claim.id, self._claim.progress)
+
+    async def become(self, lane: Lane, task: Task) -> None:
+        """Turn into another job, which keeps this one's place in the queue."""
+        await self.db.inbox.replace(self._claim.id, lane, task)
+        await self.db.leases.release(self._claim)
+        await self.db.signal("work")
+        self._job.replaced = True
+
+    async def stage(self, slot: str, card: Card, *, only_for: str | None = None) -> None:
+        """Store a final card. It will be sent even if this process dies first."""
+        progress = self._claim.progress
+        if card.buttons:
+            key, rules = (
+                self._claim.key_of(slot),
+                ButtonRules(card.buttons, state_of(self.conversation), only_for),
+            )
+            await self.db.button_sets.add(ButtonSet(key, self.conversation.id, rules))
+            if posted := progress.posted.get(slot):
+                await self.db.button_sets.shown_in(key, posted[-1])
+        progress.staged[slot] = card
+        await self.save_progress()
+
+    async def conclude(self, card: Card | None = None, slot: str = MAIN) -> None:
+        """End the job's work. The card is sent before those that are staged already."""
+        progress = self._claim.progress
+        progress.concluded = True
+        if card is None:
+            await self.save_progress()
+        else:
+            progress.staged = {slot: card} | progress.staged
+            await self.stage(slot, card)

@@ -1,0 +1,94 @@
+"""The `delegate` tool: a sub-agent, which is a model with a fresh context that lasts for one task."""
+
+import time
+from dataclasses import dataclass, replace
+
+from bot.compaction.plan import cuts_of
+from bot.context.context import Context
+from bot.context.counting import counted, suffix
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import ModelError, ToolError
+from bot.domain.llm import ToolSpec
+from bot.domain.text import storable
+from bot.jobs.contexts import ContextLoader
+from bot.jobs.model_call import ModelCaller, ModelResponse, record
+from bot.jobs.store import JobStore
+from bot.ports.llm import Counter
+from bot.tools.agent_loop import AgentLoop
+from bot.tools.tool import Tool, ToolInput, object_schema
+from bot.wording import prompts
+
+
+async def delegate(
+    call: ToolInput,
+    loop: AgentLoop,
+    contexts: ContextLoader,
+    store: JobStore,
+    model: ModelCaller,
+    counter: Counter,
+) -> str:
+    parent, task = call.context, Entry(Kind.USER, storable(call.arguments["task"]), 0, time.time())
+    context = Context(
+        replace(store.conversation, set_aside=0),
+        parent.model,
+        replace(parent.token_limits, reported_count=None),
+        contexts.preamble(parent.model, subagent=True),
+        entries=(await counted(counter, task),),
+    )
+    response = await loop.run(_SubAgent(context, call.key, store, model, counter))
+    return response.completion.text
+
+
+@dataclass
+class _SubAgent:
+    """Its context lives in memory. Only its tools' results are stored, so that it can recall them."""
+
+    context: Context
+    key: str
+    store: JobStore
+    model: ModelCaller
+    counter: Counter
+    steps: int = 0
+
+    def open_step(self) -> str | None:
+        return f"{self.key} {self.steps}" if self.context.entries[-1].calls else None
+
+    async def call_model(self, *, may_call: bool) -> ModelResponse:
+        context, compact_at = self.context, self.context.token_limits.compact_at
+        if context.size > compact_at and (cuts := cuts_of(context)):
+            self.context = context = context.setting_aside(cuts[-1].upto)
+        if not (may_call := may_call and context.size <= compact_at):
+            context = replace(context, instruction=suffix(self.counter, prompts.STEPS_USED_UP))
+        if not context.fits:
+            raise ToolError("the task is too large for a sub-agent's context; split it")
+        try:
+            response = await self.model.call(context, "subagent", lambda _: None, may_call=may_call)
+        except ModelError as error:
+            raise ToolError(f"the sub-agent's model failed ({error.cause})") from error
+        async with self.store.writing() as tx:
+            await record(tx, response)
+        return response
+
+    async def keep_calls(self, response: ModelResponse) -> None:
+        self.context = self.context.plus(await counted(self.counter, response.entry()))
+
+    async def keep_results(self, results: list[Entry]) -> None:
+        async with self.store.writing() as tx:
+            stored = await tx.append([replace(result, kind=Kind.ASIDE) for result in results])
+        self.context = self.context.plus(*(replace(result, kind=Kind.TOOL) for result in stored))
+        self.steps += 1
+
+
+TOOL = Tool(
+    ToolSpec(
+        "delegate",
+        "Give a task to a sub-agent that has your tools but not this conversation. "
+        "Only its result comes back.",
+        object_schema({"task": {"type": "string", "minLength": 1}}, "task"),
+    ),
+    delegate,
+    has_effects=True,
+    result_kind=Kind.SUBAGENT,
+    for_subagents=False,
+    position=3,
+)

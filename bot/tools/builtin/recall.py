@@ -1,0 +1,54 @@
+"""The `recall` tool: searching the originals, and paging through a large one."""
+
+from bot.context.counting import start_of
+from bot.context.limits import EXCERPT
+from bot.domain.errors import ToolError
+from bot.domain.llm import ToolSpec
+from bot.jobs.store import JobStore
+from bot.ports.llm import Counter
+from bot.ports.search import Recaller
+from bot.tools.tool import Tool, ToolInput, object_schema
+from bot.wording import prompts
+
+_HITS = 8
+_LABEL_TOKENS = 50
+_CHARACTERS_PER_TOKEN = 6
+_LONGEST_ENTRY = 2**30
+
+
+async def recall(call: ToolInput, store: JobStore, recaller: Recaller, counter: Counter) -> str:
+    conversation, arguments = store.conversation, call.arguments
+    query, seq = arguments.get("query"), int(arguments.get("entry", 0))
+    # Few enough that the result need not itself be cut.
+    tokens = max(1, min(call.max_tokens, call.context.share(EXCERPT * 2)) - _LABEL_TOKENS)
+    if seq > conversation.last_seq:
+        raise ToolError(f"there is no entry {seq}")
+    if query:
+        hits = await recaller.search(conversation, query, _HITS, seq or None)
+        return start_of(counter, "\n\n".join(map(prompts.hit, hits)), tokens) or prompts.NO_HITS
+    if not seq:
+        raise ToolError("give a query, an entry or both")
+    offset = min(int(arguments.get("offset", 0)), _LONGEST_ENTRY)
+    async with store.reading() as db:
+        found = await db.entries.read(conversation, seq, offset, tokens * _CHARACTERS_PER_TOKEN)
+    if found is None:
+        raise ToolError(f"there is no entry {seq}")
+    return prompts.page(seq, offset, start_of(counter, found[0], tokens), found[1])
+
+
+TOOL = Tool(
+    ToolSpec(
+        "recall",
+        "Search this conversation's full history, files and tool output with query. "
+        "With entry, search only that entry or, without query, read it from offset.",
+        object_schema(
+            {
+                "query": {"type": "string"},
+                "entry": {"type": "integer", "minimum": 0},
+                "offset": {"type": "integer", "minimum": 0},
+            }
+        ),
+    ),
+    recall,
+    position=1,
+)

@@ -1,0 +1,34 @@
+"""All the tools that a job's model can be offered: the built-in ones, then those of the MCP servers."""
+
+from bot.domain.llm import ToolSpec
+from bot.jobs.cancellation import Cancellation
+from bot.jobs.injector import Injector, injectable
+from bot.ports.tool_servers import ToolServers
+from bot.tools.builtin import BUILTIN_TOOLS
+from bot.tools.tool import Tool, ToolInput
+
+
+@injectable
+class Toolbox:
+    injector: Injector
+    servers: ToolServers
+
+    def specs(self, *, subagent: bool) -> list[ToolSpec]:
+        builtin = [
+            tool.spec
+            for tool in BUILTIN_TOOLS.values()
+            if (tool.for_subagents or not subagent)
+            and (not tool.offered_if or self.injector.call(tool.offered_if))
+        ]
+        return builtin + [tool.spec for tool in self.servers.tools()]
+
+    def find(self, spec: ToolSpec) -> Tool:
+        if spec.name in BUILTIN_TOOLS:
+            return BUILTIN_TOOLS[spec.name]
+        is_safe = any(tool.safe for tool in self.servers.tools() if tool.spec.name == spec.name)
+        return Tool(spec, _call_server, needs_approval=not is_safe, has_effects=True)
+
+
+async def _call_server(call: ToolInput, servers: ToolServers, cancellation: Cancellation) -> str:
+    async with cancellation.stoppable():
+        return await servers.call(call.name, call.arguments)

@@ -1,0 +1,148 @@
+"""Admitting messages to a conversation: reading them, and storing them as entries of its history."""
+
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+from bot.compaction.compactor import Compactor
+from bot.compaction.drafts import Drafter
+from bot.context.context import Context
+from bot.domain import captions
+from bot.domain.cards import Card
+from bot.domain.conversation import Entry, Kind
+from bot.domain.events import Message, key_of
+from bot.domain.settings import Settings
+from bot.domain.tasks import TurnState
+from bot.domain.text import both_ends, storable_message
+from bot.jobs.cancellation import Cancellation
+from bot.jobs.contexts import ContextLoader
+from bot.jobs.indexing import index_if_abridged
+from bot.jobs.injector import Injector, injectable
+from bot.jobs.replies import Replies
+from bot.jobs.store import JobStore, Transaction
+from bot.ports.platform import Platform
+from bot.turns.message_reader import MessageReader, too_large
+from bot.turns.reply_policy import having_heard
+from bot.wording import buttons
+
+_EARLIER_MESSAGES = 500
+_QUESTION_CHARACTERS = 2000
+
+
+class CommandParser(Protocol):
+    def __call__(self, text: str) -> tuple[str, str] | None:
+        """The command's name and argument, if the text is a command."""
+
+
+@injectable
+class Admission:
+    settings: Settings
+    platform: Platform
+    store: JobStore
+    turn: TurnState
+    replies: Replies
+    cancellation: Cancellation
+    contexts: ContextLoader
+    compactor: Compactor
+    drafter: Drafter
+    injector: Injector
+    parse_command: CommandParser
+
+    async def earlier_messages(self, message: Message) -> list[Message]:
+        """What was said in the thread before the bot was called into it."""
+        if self.store.conversation.speaker_id is not None or message.place.thread in ("", message.id):
+            return []
+        found = await self.platform.earlier(message, _EARLIER_MESSAGES)
+        cleaned = (storable_message(each, self.settings.limits.message_characters) for each in found)
+        return [each for each in cleaned if not self.parse_command(each.text)]
+
+    async def overhear(self, context: Context, messages: Sequence[Message], refusal: str = "") -> None:
+        """Store messages that get no answer, and end the job. A refusal says why the last one gets none."""
+        entries = await self._read_overheard(context, messages)
+        async with self.store.writing() as tx:
+            stored = await self._store(tx, messages, entries)
+            context = context.plus(*stored)
+            if context.size > context.limit:
+                context = await self.compactor.apply_draft(tx, context)
+            await self.drafter.plan_ahead(tx, context)
+            if refusal:
+                await tx.change(asked=stored[-1].seq if stored else 0)
+            await tx.conclude(Card(text=refusal, buttons=(buttons.retry(),)) if refusal else None)
+
+    async def admit(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
+        """Store a question, and say what is wrong with it. None if it brings nothing to answer."""
+        paired = await self._paired_with(message, wait=True) if captions.is_bare_file(message) else {}
+        return await self._admit(context, earlier, [message], paired)
+
+    async def admit_late_files(self, context: Context, message: Message) -> Context | None:
+        """Store the files that followed their caption. Looking only after the answer keeps turns quick."""
+        paired = await self._paired_with(message, wait=False)
+        return await self._admit(context, [], [], paired) if paired else None
+
+    async def begin_answer(self, tx: Transaction, context: Context, asked: Sequence[Entry]) -> None:
+        """Note which entries are being answered, and by which model."""
+        turn, question = self.turn, "\n".join(entry.text for entry in asked if entry.kind is Kind.USER)
+        turn.model, turn.question = context.model.title, both_ends(question, _QUESTION_CHARACTERS)
+        turn.asked, turn.source = asked[0].seq, asked[-1].source
+        await tx.save_progress()
+
+    async def _admit(
+        self, context: Context, earlier: list[Message], messages: list[Message], paired: dict[int, Message]
+    ) -> Context | None:
+        messages = [*messages, *paired.values()]
+        backlog = await self._read_overheard(context, earlier)
+        reader, grown = self.injector.call(MessageReader, context), context.plus(*backlog)
+        entries = [entry for message in messages for entry in await reader.entries_of(message)]
+        if (size := sum(map(context.tokens_of, entries))) > grown.room:
+            reader.complaints.append(too_large(self.contexts, grown, size))
+            entries = []
+        answerable, slot = bool(entries) and not reader.lost_all_files, f"complaints {messages[0].id}"
+        async with self.store.writing(durable=False) as tx:
+            stored = await self._store(tx, [*earlier, *messages], backlog + entries)
+            for job_id in paired:
+                await tx.db.inbox.finish(job_id)
+            if reader.complaints:
+                await tx.stage(slot, Card(text="\n".join(reader.complaints)))
+            if not self.turn.is_admitted:
+                await tx.change(asked=stored[-1].seq if entries else 0)
+                await (
+                    self.begin_answer(tx, context, stored[len(backlog) :]) if answerable else tx.conclude()
+                )
+        if reader.complaints:
+            await self.replies.deliver(slot)
+        return context.plus(*stored) if answerable else None
+
+    async def _read_overheard(self, context: Context, messages: Sequence[Message]) -> list[Entry]:
+        reader = self.injector.call(MessageReader, context)  # newest first, in case there are too many files
+        newest_first = [await reader.entries_of(message, overheard=True) for message in reversed(messages)]
+        return [entry for entries in reversed(newest_first) for entry in entries]
+
+    async def _store(
+        self, tx: Transaction, messages: Sequence[Message], entries: Sequence[Entry]
+    ) -> list[Entry]:
+        if (heard := having_heard(tx.conversation, messages)) != tx.conversation:
+            await tx.change(speaker_id=heard.speaker_id, crowded=heard.crowded)
+        # What was read from the thread may yet arrive as an event, late or repeated.
+        place = tx.conversation.place
+        keys = (key_of(place.platform, place.channel, each.id) for each in messages if not each.mentioned)
+        await tx.db.inbox.dismiss(tx.conversation.id, [key for key in keys if key != self.store.claim.key])
+        stored = await tx.append(entries)
+        await index_if_abridged(tx, stored)
+        return stored
+
+    async def _paired_with(self, message: Message, *, wait: bool) -> dict[int, Message]:
+        """The next messages in the queue that are this one's caption or its files, by their jobs' ids.
+
+        With `wait`, a caption that has not arrived yet is given its few seconds.
+        """
+        claim, found = self.store.claim, dict[int, Message]()
+        deadline = time.monotonic() + captions.SECONDS_APART
+        while True:
+            async with self.store.reading() as db:
+                job_id, task = await db.inbox.next_after(claim, max(found, default=claim.id)) or (0, None)
+            if isinstance(task, Message) and captions.pair_in_thread(message, task):
+                found[job_id] = message = task
+            elif task or not (wait and captions.is_bare_file(message)) or time.monotonic() > deadline:
+                return found
+            else:
+                await self.cancellation.pause()

@@ -1,0 +1,95 @@
+"""The end of a turn: its answer, or the reason why there is none, is stored together with its card."""
+
+import time
+from dataclasses import replace
+
+from bot import metrics
+from bot.compaction.drafts import Drafter
+from bot.context.counting import counted
+from bot.context.limits import WARN_FROM
+from bot.domain.cards import Card
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import Cause, ModelError, Refusal, Stopped, Unanswerable
+from bot.domain.tasks import MAIN, TurnState
+from bot.domain.text import storable
+from bot.domain.usage import Scope
+from bot.jobs.budgets import Budgets
+from bot.jobs.injector import injectable
+from bot.jobs.model_call import ModelResponse, explain
+from bot.jobs.replies import Replies
+from bot.jobs.store import JobStore, Transaction
+from bot.ports.llm import Counter
+from bot.tools.approval import Approvals
+from bot.tools.call_list import CallList
+from bot.turns.answer import Answer
+from bot.turns.footer import footer
+from bot.wording import buttons
+from bot.wording import turns as words
+
+
+@injectable
+class FinalReply:
+    store: JobStore
+    turn: TurnState
+    answer: Answer
+    replies: Replies
+    budgets: Budgets
+    drafter: Drafter
+    approvals: Approvals
+    calls: CallList
+    counter: Counter
+
+    async def finish(self, response: ModelResponse) -> None:
+        """End the turn with the model's answer, and the usage line under it."""
+        if not response.completion.text:
+            await self.answer.discard(response, self.answer.context)
+            return await self.break_off(ModelError(Cause.EMPTY))
+        said = await counted(self.counter, response.entry(self.turn.source))
+        async with self.store.writing() as tx:
+            await self.answer.keep(tx, response, said)
+            context = self.answer.context
+            card = Card(
+                markdown=said.text,
+                note=words.CUT_OFF() if response.completion.cut_off else "",
+                footer=footer(context, await tx.db.ledger.total(Scope(tx.conversation.id))),
+            )
+            if context.size >= context.token_limits.compact_at * WARN_FROM:
+                card = replace(card, footer=f"{card.footer} ⚠️", buttons=(buttons.compact(), buttons.new()))
+            await self.drafter.plan_ahead(tx, context)
+            await self._conclude(tx, card)
+        return self._count("answered")
+
+    async def break_off(self, error: Stopped | ModelError | Refusal | Unanswerable) -> None:
+        """End the turn without a whole answer, and say why."""
+        said = await self._partial_answer() if isinstance(error, Stopped) else []
+        context, card = self.answer.context, None
+        async with self.store.writing() as tx:
+            match error:
+                case Stopped():
+                    await self.answer.append(tx, said)
+                    text = said[0].text if said else ""
+                    card = Card(markdown=text, note=words.STOPPED(), buttons=(buttons.retry(),))
+                case ModelError():
+                    card = Card(text=explain(error, context), buttons=(buttons.retry(),))
+                case Refusal():  # the question is too large, so it must not burden the next one
+                    await tx.withdraw(
+                        [entry.seq for entry in context.entries if entry.seq >= self.turn.asked]
+                    )
+                    await tx.change(asked=0)
+                    card = Card(text=str(error))
+            await self._conclude(tx, card)
+        self._count("stopped" if isinstance(error, Stopped) else "failed")
+
+    async def _partial_answer(self) -> list[Entry]:
+        text, speaker = storable(self.answer.text_so_far).strip(), self.answer.context.model.title
+        said = Entry(Kind.ASSISTANT, text, 0, time.time(), speaker=speaker, source=self.turn.source)
+        return [await counted(self.counter, said)] if text else []
+
+    async def _conclude(self, tx: Transaction, card: Card | None) -> None:
+        await self.budgets.stage_warnings(tx)
+        await self.approvals.close_all(tx)
+        await tx.conclude(card, self.replies.in_progress(besides=MAIN) or self.answer.slot)
+        await self.calls.conclude(tx)
+
+    def _count(self, outcome: str) -> None:
+        metrics.TURNS.labels(self.store.conversation.place.platform, outcome).inc()
