@@ -129,7 +129,7 @@ async def add_old_conversations(database, count, first_id=1_000_000):
                 job | {"conversation_id": n, "key": f"old {n} {turn}"} for n in ids for turn in (1, 2)
             ],
             tables.leases: [{"conversation_id": n, "lane": "turn", "epoch": 4, "expires_at": 0} for n in ids],
-            tables.offers: [{"conversation_id": n, "key": f"old {n}", "terms": {}} for n in ids],
+            tables.button_sets: [{"conversation_id": n, "key": f"old {n}", "terms": {}} for n in ids],
             tables.calls: [
                 call | {"conversation_id": n, "input": 99, "output": 9, "seconds": 1}
                 for n in ids

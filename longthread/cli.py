@@ -124,12 +124,14 @@ def report(
     until: Day = None,
 ) -> None:
     """Show usage and cost by person, channel, model and day."""
-    from bot.domain.usage import GROUPINGS, Scope
+    from bot.domain.usage import GROUPINGS, UsageFilter
     from longthread.report import PRINTERS, lines_of
 
     settings = _load(config)
     groupings = [grouping for grouping in GROUPINGS if not by or grouping in by]
-    scope = Scope(since=f"{since:%Y-%m-%d}" if since else None, until=f"{until:%Y-%m-%d}" if until else None)
+    scope = UsageFilter(
+        since=f"{since:%Y-%m-%d}" if since else None, until=f"{until:%Y-%m-%d}" if until else None
+    )
     lines = _with_database(settings, lambda database: lines_of(database, groupings, scope))
     PRINTERS[output](lines, settings.limits.currency)
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from bot.domain.usage import Grouping, Scope
+from bot.domain.usage import Grouping, UsageFilter
 from bot.wording.formatting import money
 from storage.db.database import Database
 from storage.queries.ledger import Ledger
@@ -31,7 +31,7 @@ class Line:
     cost: float
 
 
-async def lines_of(database: Database, groupings: Sequence[Grouping], scope: Scope) -> list[Line]:
+async def lines_of(database: Database, groupings: Sequence[Grouping], scope: UsageFilter) -> list[Line]:
     lines = []
     async with database.reading() as connection:
         for by in groupings:

@@ -29,7 +29,7 @@ from longthread.http import serving
 from longthread.platform_runner import PlatformRunner
 from longthread.schedule import cleaning_on_schedule
 from storage.db.database import Database
-from storage.maintenance.migrate import migrate_apart
+from storage.maintenance.migrate import migrate_in_subprocess
 from storage.queries.key_values import SqlKeyValueStore
 from storage.replicas.ownership import Ownership
 from storage.search import SqlArchive
@@ -144,7 +144,7 @@ class Service:
     async def _open_database(self, services: Services) -> None:
         while True:
             try:
-                await migrate_apart(self._database, self._config.database)
+                await migrate_in_subprocess(self._database, self._config.database)
                 async with self._store.reading() as db:
                     return await services.calibration.load(db.ledger, self._config.models)
             except StorageError as error:

@@ -22,10 +22,10 @@ from storage.queries.key_values import KeyValues
 from storage.queries.leases import Leases
 from storage.queries.ledger import Ledger
 from storage.replicas.signals import Signals, notify_replicas
-from storage.search import sweep
+from storage.search import purge_deleted
 
 _PROBE_SECONDS = 2
-_CONVALESCENCE_SECONDS = 3  # on a nearly full disk, a small write may pass where the last one failed
+_UNREADY_AFTER_FAILURE_SECONDS = 3  # on a nearly full disk, a small write may pass where the last one failed
 
 
 class SqlRecords:
@@ -70,7 +70,7 @@ class SqlStore:
     def subscribe(self, signal: Signal) -> asyncio.Event:
         return self.signals.subscribe(signal)
 
-    async def scrub(self) -> None:
+    async def purge_journal(self) -> None:
         if self._database.is_sqlite:
             async with self._database.reading() as connection:
                 await empty_journal(connection)
@@ -82,7 +82,7 @@ class SqlStore:
                 await db.key_values.put("probe", str(round(time.time())))
         except (StorageError, TimeoutError) as error:
             return f"database: {str(error) or 'it does not answer'}"
-        recently_failed = time.monotonic() - self._database.write_failed_at < _CONVALESCENCE_SECONDS
+        recently_failed = time.monotonic() - self._database.write_failed_at < _UNREADY_AFTER_FAILURE_SECONDS
         return "database: a write has just failed" if recently_failed else None
 
     async def count_idle(self, before: float) -> int:
@@ -90,6 +90,6 @@ class SqlStore:
 
     async def clean_idle(self, before: float) -> int:
         cleaned = await cleanup.clean_idle(self._database, before)
-        await sweep(self._database)  # also of what deleted messages have left in the index
-        await self.scrub()
+        await purge_deleted(self._database)  # also of what deleted messages have left in the index
+        await self.purge_journal()
         return cleaned

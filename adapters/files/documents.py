@@ -3,14 +3,14 @@
 from io import BytesIO
 from zipfile import ZipFile
 
-from adapters.files.job import Job
 from adapters.files.plain import tidy
+from adapters.files.protocol import ReadRequest
 from bot.wording import files as wording
 
 UNPACKED_BYTES = 100_000_000
 
 
-def pdf_text(job: Job, data: bytes) -> str:
+def pdf_text(request: ReadRequest, data: bytes) -> str:
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError, LimitReachedError
 
@@ -20,25 +20,25 @@ def pdf_text(job: Job, data: bytes) -> str:
         for page in PdfReader(BytesIO(data)).pages:
             pages.append(tidy(page.extract_text()).strip())
             characters += len(pages[-1])
-            if characters > job.characters:
-                raise job.refusal(wording.TOO_LONG, limit=job.characters)
+            if characters > request.characters:
+                raise request.refusal(wording.TOO_LONG, limit=request.characters)
     except FileNotDecryptedError:
-        raise job.refusal(wording.LOCKED) from None
+        raise request.refusal(wording.LOCKED) from None
     except LimitReachedError:
-        raise job.refusal(wording.TOO_COMPLEX) from None
+        raise request.refusal(wording.TOO_COMPLEX) from None
     if not characters:
-        raise job.refusal(wording.SCANNED)
+        raise request.refusal(wording.SCANNED)
     # The model should know of a scanned page among typed ones.
     return "\n\n".join(text or f"[Page {number} has no text]" for number, text in enumerate(pages, 1))
 
 
-def word_text(job: Job, data: bytes) -> str:
+def word_text(request: ReadRequest, data: bytes) -> str:
     with ZipFile(BytesIO(data)) as archive:
         parts = archive.infolist()
     if not any(part.filename.startswith("word/") for part in parts):
-        raise job.refusal(wording.UNKNOWN_TYPE)
+        raise request.refusal(wording.UNKNOWN_TYPE)
     if sum(part.file_size for part in parts) > UNPACKED_BYTES:
-        raise job.refusal(wording.UNPACKS_TOO_LARGE, limit=UNPACKED_BYTES)
+        raise request.refusal(wording.UNPACKS_TOO_LARGE, limit=UNPACKED_BYTES)
 
     from docx2python import docx2python
 

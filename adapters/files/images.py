@@ -4,7 +4,7 @@ from io import BytesIO
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from adapters.files.job import Job, Outcome
+from adapters.files.protocol import ReadRequest, ReadResult
 from bot.wording import files as wording
 
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
@@ -13,7 +13,7 @@ LONGEST_SIDE = 1_500  # providers scale larger ones down anyway
 LOSSLESS_BYTES = 1_000_000
 
 
-def picture(job: Job, data: bytes) -> tuple[Outcome, bytes] | None:
+def picture(request: ReadRequest, data: bytes) -> tuple[ReadResult, bytes] | None:
     """None if this is no image that we know."""
     Image.MAX_IMAGE_PIXELS = None  # we count them below, once a JPEG has shrunk
     try:
@@ -23,19 +23,19 @@ def picture(job: Job, data: bytes) -> tuple[Outcome, bytes] | None:
     as_it_is = max(image.size) <= LONGEST_SIDE and len(data) <= LOSSLESS_BYTES
     image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # a JPEG can be decoded at a fraction of its size
     if image.width * image.height > MOST_PIXELS:
-        raise job.refusal(wording.TOO_MANY_PIXELS, limit=MOST_PIXELS)
+        raise request.refusal(wording.TOO_MANY_PIXELS, limit=MOST_PIXELS)
     image.load()
     # EXIF may turn the picture, which not every server heeds, and may tell where it was taken.
     plain = image.mode in ("RGB", "L", "P") and not image.has_transparency_data and not image.getexif()
     if as_it_is and plain and image.format in ("PNG", "JPEG"):
-        return Outcome("picture", f"image/{image.format.lower()}", *image.size), data
+        return ReadResult("picture", f"image/{image.format.lower()}", *image.size), data
 
     small = _small_and_opaque(image)
     form = "jpeg" if image.format in ("JPEG", "MPO") else "png"
     encoded = _encoded(small, form)
     if form == "png" and len(encoded) > LOSSLESS_BYTES:
         form, encoded = "jpeg", _encoded(small, "jpeg")
-    return Outcome("picture", f"image/{form}", *small.size), encoded
+    return ReadResult("picture", f"image/{form}", *small.size), encoded
 
 
 def _small_and_opaque(image: Image.Image) -> Image.Image:

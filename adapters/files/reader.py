@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import PurePath
 from subprocess import DEVNULL, PIPE
 
-from adapters.files.job import Job, Outcome, as_line
+from adapters.files.protocol import ReadRequest, ReadResult, as_line
 from bot.domain.errors import Refusal
 from bot.domain.events import File
 from bot.domain.llm import Image
@@ -33,7 +33,7 @@ class AttachmentReader:
         self._slots = asyncio.Semaphore(AT_ONCE)
 
     async def read(self, file: File, data: bytes) -> str | Picture:
-        job = Job(
+        request = ReadRequest(
             name=storable(one_line(file.name, 100)),
             suffix=PurePath(file.name.strip()).suffix.lower(),
             media_type=file.media_type.strip().lower(),
@@ -42,27 +42,27 @@ class AttachmentReader:
             language=language.get(),
         )
         if len(data) > self._limits.file_bytes:
-            raise job.refusal(wording.TOO_LARGE, limit=self._limits.file_bytes)
+            raise request.refusal(wording.TOO_LARGE, limit=self._limits.file_bytes)
         if not data:
-            raise job.refusal(wording.EMPTY)
+            raise request.refusal(wording.EMPTY)
         try:
-            async with self._slots, asyncio.timeout(job.seconds):
-                outcome, body = await _run(job, data)
+            async with self._slots, asyncio.timeout(request.seconds):
+                result, body = await _run(request, data)
         except TimeoutError:
-            raise job.refusal(wording.TOO_SLOW, seconds=job.seconds) from None
+            raise request.refusal(wording.TOO_SLOW, seconds=request.seconds) from None
         except OSError as error:
             logger.warning("The file reader failed: %s", error)
-            raise job.refusal(wording.READER_FAILED) from None
-        match outcome.kind:
+            raise request.refusal(wording.READER_FAILED) from None
+        match result.kind:
             case "text":
                 return body.decode()
             case "picture":
-                return Picture(Image(outcome.media_type, body), outcome.width, outcome.height)
+                return Picture(Image(result.media_type, body), result.width, result.height)
             case "refusal":
                 raise Refusal(body.decode())
 
 
-async def _run(job: Job, data: bytes) -> tuple[Outcome, bytes]:
+async def _run(request: ReadRequest, data: bytes) -> tuple[ReadResult, bytes]:
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "adapters.files.worker"),
         env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
@@ -73,7 +73,7 @@ async def _run(job: Job, data: bytes) -> tuple[Outcome, bytes]:
     assert process.stdin
     assert process.stdout
     try:
-        process.stdin.write(as_line(job))
+        process.stdin.write(as_line(request))
         for start in range(0, len(data), PIECE_BYTES):  # the pipe would keep a copy of one large write
             process.stdin.write(data[start : start + PIECE_BYTES])
             await process.stdin.drain()
@@ -82,7 +82,7 @@ async def _run(job: Job, data: bytes) -> tuple[Outcome, bytes]:
         body = await process.stdout.read()
         if status := await process.wait():
             raise ChildProcessError(f"it ended with status {status}")
-        return Outcome(**json.loads(header)), body
+        return ReadResult(**json.loads(header)), body
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):

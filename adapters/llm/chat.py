@@ -6,14 +6,20 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from adapters.llm.fields import data_url
-from adapters.llm.stream_parser import StreamError, StreamParser, mended, sendable_arguments, tool_calls
+from adapters.llm.stream_parser import (
+    StreamError,
+    StreamParser,
+    repair_unicode,
+    sendable_arguments,
+    tool_calls,
+)
 from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/chat/completions"
 
 # Fields that some providers want even on turns that another model wrote, by how they ask for them.
 # Others refuse fields that they do not know, so a filler goes only to those who have asked.
-DEMANDS = {
+QUIRKS = {
     "reasoning_content": re.compile(r"(?i)(?=.*reasoning_content)(?=.*(passed back|missing))"),  # DeepSeek
     "thought_signature": re.compile(r"(?i)missing.*thought_signature"),  # Gemini
 }
@@ -27,9 +33,9 @@ def effort_field(level: str) -> Json:
     return {"reasoning_effort": level}
 
 
-def body(request: Request, demands: Set[str]) -> Json:
+def body(request: Request, quirks: Set[str]) -> Json:
     fields: Json = {
-        "messages": [_message(message, demands) for message in request.messages],
+        "messages": [_message(message, quirks) for message in request.messages],
         "stream_options": {"include_usage": True},
     }
     if request.model.max_output_tokens:
@@ -39,18 +45,18 @@ def body(request: Request, demands: Set[str]) -> Json:
     return fields
 
 
-def _message(message: ChatMessage, demands: Set[str]) -> Json:
+def _message(message: ChatMessage, quirks: Set[str]) -> Json:
     sent: Json = {"role": message.role, "content": message.text}
     if message.role == "tool":
         sent["tool_call_id"] = message.call_id
     elif message.role == "assistant":
         provider_state = message.provider_state or {}
-        if "reasoning_content" in demands:
+        if "reasoning_content" in quirks:
             sent["reasoning_content"] = _NO_REASONING
         sent |= provider_state.get("message", {})
         if message.calls:
             filler = (
-                _NO_SIGNATURE if "thought_signature" in demands and not provider_state.get("calls") else None
+                _NO_SIGNATURE if "thought_signature" in quirks and not provider_state.get("calls") else None
             )
             extras = provider_state.get("calls", {})
             sent["content"] = message.text or None
@@ -113,7 +119,7 @@ class Stream(StreamParser):
     def provider_state(self) -> Json | None:
         message: Json = {field: blocks for field, blocks in self._blocks.items() if blocks}
         if self._reasoning:
-            message["reasoning_content"] = mended("".join(self._reasoning))
+            message["reasoning_content"] = repair_unicode("".join(self._reasoning))
         pairs = zip(self.calls(), self._calls, strict=True)
         extras = {call.id: written.extra for call, written in pairs if written.extra}
         return {"message": message, "calls": extras} if message or extras else None

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from adapters.llm.catalogue import Catalogue
 from adapters.llm.client import ModelClient
 from adapters.llm.connections import Connections
 from adapters.llm.embeddings import EmbeddingClient
+from adapters.llm.model_list import ModelList
 from adapters.llm.tokenizer import Tokenizer
 from bot.domain.errors import Cause, ModelError, Overflow
 from bot.domain.findings import Finding
@@ -52,12 +52,12 @@ async def check_model(model: Model) -> list[Finding]:
     """Ask one short question just as the bot would, then ask the server for the window."""
     subject = f"model {model.title}"
     async with _closing(Connections()) as connections:
-        catalogue = Catalogue(connections, model)
+        model_list = ModelList(connections, model)
         try:
             text = await _ask(model)
         except ModelError as error:
-            return [await _diagnosis(subject, error, model, catalogue, "id")]
-        return [Finding(subject, text), _window_finding(subject, model, await catalogue.window())]
+            return [await _diagnosis(subject, error, model, model_list, "id")]
+        return [Finding(subject, text), _window_finding(subject, model, await model_list.window())]
 
 
 async def check_embeddings(endpoint: Endpoint) -> list[Finding]:
@@ -66,8 +66,8 @@ async def check_embeddings(endpoint: Endpoint) -> list[Finding]:
         try:
             [vector] = await client.embed(["test"])
         except ModelError as error:
-            catalogue = Catalogue(connections, endpoint)
-            return [await _diagnosis(subject, error, endpoint, catalogue, "embedding_model")]
+            model_list = ModelList(connections, endpoint)
+            return [await _diagnosis(subject, error, endpoint, model_list, "embedding_model")]
     return [Finding(subject, f"gives vectors of {len(vector):,} numbers")]
 
 
@@ -111,7 +111,7 @@ def _window_finding(subject: str, model: Model, served: int | None) -> Finding:
 
 
 async def _diagnosis(
-    subject: str, error: ModelError, endpoint: Endpoint, catalogue: Catalogue, id_key: str
+    subject: str, error: ModelError, endpoint: Endpoint, model_list: ModelList, id_key: str
 ) -> Finding:
     text, remedy = _ADVICE.get(error.cause, _REFUSED)
     if isinstance(error, Overflow):
@@ -120,8 +120,8 @@ async def _diagnosis(
     elif error.cause is Cause.KEY and not endpoint.api_key:
         text, remedy = "the server wants a key", "Set api_key."
     elif error.cause in (Cause.REJECTED, Cause.NOT_AN_API, Cause.SERVER):  # LM Studio has no 404
-        ids = await catalogue.ids()
-        if not ids and (better := await _better_address(endpoint, catalogue)):
+        ids = await model_list.ids()
+        if not ids and (better := await _better_address(endpoint, model_list)):
             text, remedy = "base_url is not where the API is", f"{better}."
         elif ids and endpoint.id not in ids and "model" in error.detail.lower():
             nearest = difflib.get_close_matches(endpoint.id, ids, n=5, cutoff=0)
@@ -130,14 +130,14 @@ async def _diagnosis(
     return Finding(subject, f"{text} ({error.detail})" if error.detail else text, remedy)
 
 
-async def _better_address(endpoint: Endpoint, catalogue: Catalogue) -> str | None:
+async def _better_address(endpoint: Endpoint, model_list: ModelList) -> str | None:
     # The address itself is not repeated, since it may hold a password.
     base_url = endpoint.base_url
     for ending in ("/chat/completions", "/responses", "/embeddings"):
         if base_url.endswith(ending):
             return f"Remove {ending} from the end of base_url"
     for ending in ("/v1", "/api/v1"):
-        if await catalogue.ids(base_url + ending):
+        if await model_list.ids(base_url + ending):
             return f"Add {ending} to the end of base_url"
     return None
 

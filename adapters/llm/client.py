@@ -20,9 +20,9 @@ from adapters.llm.stream_parser import StreamError, StreamParser
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Completion, Json, Request
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
-_DEMANDS = chat.DEMANDS | responses.DEMANDS
+_QUIRKS = chat.QUIRKS | responses.QUIRKS
 TRIES = 3
 LONGEST_PAUSE = 20  # if the endpoint asks for more, the person had better be told
 _LINGER = 0.2  # for a stream to end after its last event, so that its connection can be used again
@@ -32,7 +32,7 @@ class ModelClient:
     def __init__(self, first_pause: float = 0.5) -> None:
         self._connections = Connections()
         self._first_pause = first_pause
-        self._demands: defaultdict[str, set[str]] = defaultdict(set)
+        self._quirks: defaultdict[str, set[str]] = defaultdict(set)
 
     async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
         retrying = AsyncRetrying(
@@ -45,7 +45,7 @@ class ModelClient:
         deadline = asyncio.timeout(request.model.timeout_seconds)
         try:
             async with deadline:
-                return await retrying(self._meeting_demands, request, on_text)
+                return await retrying(self._attempt_learning_quirks, request, on_text)
         except TimeoutError:
             if not deadline.expired():
                 raise
@@ -56,30 +56,30 @@ class ModelClient:
     async def close(self) -> None:
         await self._connections.close()
 
-    async def _meeting_demands(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+    async def _attempt_learning_quirks(self, request: Request, on_text: Callable[[str], None]) -> Completion:
         """A refusal may show how this model wants requests with tools. That is then remembered."""
-        known = self._demands[request.model.title]
+        known = self._quirks[request.model.title]
         met = frozenset(known if request.tools else ())
         try:
             return await self._attempt(request, met, on_text)
         except ModelError as error:
-            log.info("A call to %s failed: %s", request.model.title, error.cause)
-            asked = {field for field, wording in _DEMANDS.items() if wording.search(error.detail)}
+            logger.info("A call to %s failed: %s", request.model.title, error.cause)
+            asked = {field for field, wording in _QUIRKS.items() if wording.search(error.detail)}
             if not request.tools or asked <= met:
                 raise
             known |= asked
         return await self._attempt(request, met | asked, on_text)
 
     async def _attempt(
-        self, request: Request, demands: frozenset[str], on_text: Callable[[str], None]
+        self, request: Request, quirks: frozenset[str], on_text: Callable[[str], None]
     ) -> Completion:
         model = request.model
         parser: StreamParser
         if model.api == "responses":
-            path, parser, body = responses.PATH, responses.Stream(), responses.body(request, demands)
+            path, parser, body = responses.PATH, responses.Stream(), responses.body(request, quirks)
             effort = effort_fields(request, responses.effort_field)
         else:
-            path, parser, body = chat.PATH, chat.Stream(), chat.body(request, demands)
+            path, parser, body = chat.PATH, chat.Stream(), chat.body(request, quirks)
             effort = effort_fields(request, chat.effort_field)
         body = merged(merged(body, model.extra_body), effort) | {"model": model.id, "stream": True}
         if request.tools and not request.may_call:
@@ -99,7 +99,7 @@ class ModelClient:
                 raise
         if not parser.finished:
             raise ModelError(Cause.INTERRUPTED, "the stream ended before the answer did")
-        with _understanding():
+        with _translating_parse_errors():
             calls = parser.calls()
             # Reasoning is wanted back within a tool loop. On other turns it would only fill the window.
             provider_state = parser.provider_state() if calls else None
@@ -130,7 +130,7 @@ async def _follow(
         if not data:
             continue
         shown = len(parser.text)
-        with _understanding():
+        with _translating_parse_errors():
             parser.read({"error": data} if event.event == "error" and data[0] != "{" else json.loads(data))
         if len(parser.text) > shown:
             on_text(parser.text)
@@ -151,7 +151,7 @@ async def _read_whole(
 ) -> None:
     """An error, or the answer of a server that does not stream."""
     answer = await read_json(response, request.model, effort)
-    with _understanding():
+    with _translating_parse_errors():
         parser.read(answer)
     if not parser.finished:
         raise ModelError(Cause.NOT_AN_API, "JSON that is no completion")
@@ -160,7 +160,7 @@ async def _read_whole(
 
 
 @contextmanager
-def _understanding() -> Iterator[None]:
+def _translating_parse_errors() -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError):

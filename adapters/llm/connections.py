@@ -12,7 +12,7 @@ from typing import Any
 import httpcore  # noqa: F401  # httpx would import it in the middle of the first answer
 import httpx
 
-from adapters.llm.failures import failure, scrubbed
+from adapters.llm.failures import failure, redacted
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Json
 from bot.domain.settings import Endpoint
@@ -63,7 +63,7 @@ class Connections:
                 cause = Cause.INTERRUPTED
                 yield response
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
-            raise ModelError(cause, scrubbed(str(error) or type(error).__name__, endpoint)) from None
+            raise ModelError(cause, redacted(str(error) or type(error).__name__, endpoint)) from None
         finally:
             if len(spare) < _SPARE_CONNECTIONS and not self._closed:
                 spare.append(client)

@@ -70,7 +70,7 @@ def failure(
     said = " ".join(map(str, [message, *labels])).lower()
     if status == 200 and not isinstance(body, str):  # an error inside an answer
         status = _status_meant(labels)
-    detail = scrubbed(f"HTTP {status}: {message}" if message else f"HTTP {status}", endpoint)
+    detail = redacted(f"HTTP {status}: {message}" if message else f"HTTP {status}", endpoint)
 
     if status == 429:
         if "insufficient_quota" in said:
@@ -91,7 +91,7 @@ def failure(
     return ModelError(Cause.REJECTED, detail)
 
 
-def scrubbed(text: str, endpoint: Endpoint) -> str:
+def redacted(text: str, endpoint: Endpoint) -> str:
     """One short line, without the credentials that an endpoint may echo."""
     for secret in filter(None, (endpoint.api_key, *endpoint.headers.values())):
         token = secret.get_secret_value().rpartition(" ")[2]  # without a scheme such as "Bearer"

@@ -10,14 +10,14 @@ from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 PATH = "/responses"
 
 # Models that do not reason refuse a request that asks for their reasoning.
-DEMANDS = {"no_encrypted_content": re.compile("(?i)encrypted content is not supported")}
+QUIRKS = {"no_encrypted_content": re.compile("(?i)encrypted content is not supported")}
 
 
 def effort_field(level: str) -> Json:
     return {"reasoning": {"effort": level}}
 
 
-def body(request: Request, demands: Set[str]) -> Json:
+def body(request: Request, quirks: Set[str]) -> Json:
     fields: Json = {
         "input": [item for message in request.messages for item in _items(message)],
         "store": False,
@@ -27,7 +27,7 @@ def body(request: Request, demands: Set[str]) -> Json:
     if request.tools:
         # Strict mode would make every optional argument of an MCP tool a required one.
         fields["tools"] = [{"type": "function", **vars(tool), "strict": False} for tool in request.tools]
-        if "no_encrypted_content" not in demands:
+        if "no_encrypted_content" not in quirks:
             fields["include"] = ["reasoning.encrypted_content"]
     return fields
 

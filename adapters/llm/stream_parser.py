@@ -47,10 +47,10 @@ class StreamParser(ABC):
             piece = self._after_thinking(piece)
         if "\ud800" <= piece[-1:] <= "\udbff":  # its other half comes with the next piece
             piece, self._held = piece[:-1], piece[-1]
-        self.text += mended(piece)
+        self.text += repair_unicode(piece)
 
     def whole_text(self) -> str:
-        return self.text if self._thinking else self.text + mended(self._held).strip()
+        return self.text if self._thinking else self.text + repair_unicode(self._held).strip()
 
     def _after_thinking(self, piece: str) -> str:
         """Servers without a reasoning parser leave the model's thoughts at the start of its text."""
@@ -70,7 +70,7 @@ class StreamParser(ABC):
         return piece.lstrip() if self._thought else piece
 
 
-def mended(text: str) -> str:
+def repair_unicode(text: str) -> str:
     """Join the halves of surrogate pairs that came in separate chunks, and make the rest storable."""
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -81,8 +81,12 @@ def tool_calls(written: Iterable[tuple[str, str, str]]) -> tuple[ToolCall, ...]:
     """Calls from (id, name, arguments). Some servers leave ids out, or repeat them."""
     calls: dict[str, ToolCall] = {}
     for given, name, arguments in written:
-        call_id = mended(given) if given and mended(given) not in calls else f"call_{secrets.token_hex(8)}"
-        calls[call_id] = ToolCall(call_id, mended(name), mended(arguments) or "{}")
+        call_id = (
+            repair_unicode(given)
+            if given and repair_unicode(given) not in calls
+            else f"call_{secrets.token_hex(8)}"
+        )
+        calls[call_id] = ToolCall(call_id, repair_unicode(name), repair_unicode(arguments) or "{}")
     return tuple(calls.values())
 
 

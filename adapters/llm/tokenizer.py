@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 # tiktoken panics on a very long run of one character. Slices add under 0.1% to a count.
 _SLICE = 8192
@@ -45,4 +45,4 @@ class Tokenizer:
             # The encoder has its own copy. `get_encoding` would keep this one too, at 17 MB.
             parts["mergeable_ranks"].clear()
         except (OSError, ValueError) as error:
-            log.warning("tiktoken did not load (%s), so tokens are counted by bytes", type(error).__name__)
+            logger.warning("tiktoken did not load (%s), so tokens are counted by bytes", type(error).__name__)

@@ -99,14 +99,14 @@ class Connection:
             validate_tool_results=False,  # a model can use a result that strays from its schema
         )
         # A slow call may keep a server from listing its tools, so a list gets at least as long as a call.
-        patience = max(START_SECONDS, self.server.timeout_seconds)
-        with anyio.fail_after(patience) as limit:
+        timeout = max(START_SECONDS, self.server.timeout_seconds)
+        with anyio.fail_after(timeout) as limit:
             async with client, anyio.create_task_group() as tasks:
                 tasks.start_soon(self._listen, client)
                 try:
                     while True:
                         self._stale.clear()
-                        limit.deadline = anyio.current_time() + patience
+                        limit.deadline = anyio.current_time() + timeout
                         self._publish(client, await _list_tools(client))
                         limit.deadline = math.inf
                         await anyio.sleep(0.1)  # a flood of notices must not become a flood of requests
@@ -121,8 +121,8 @@ class Connection:
 
     async def _listen(self, client: Client) -> None:
         """Since protocol 2026-07-28, a server announces changes only to those who subscribe."""
-        offer = client.server_capabilities.tools
-        while client.session.discover_result and offer and offer.list_changed:
+        capability = client.server_capabilities.tools
+        while client.session.discover_result and capability and capability.list_changed:
             with suppress(Exception):  # the next list shows whether the server is gone
                 async with client.listen(tools_list_changed=True) as changes:
                     self._stale.set()  # for a change just before we subscribed

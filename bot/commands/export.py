@@ -15,7 +15,7 @@ from bot.domain.events import Place
 from bot.domain.tasks import Lane, TurnState
 from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
-from bot.wording import memory as words
+from bot.wording import export as words
 
 _PAGE = 500
 _LARGEST_FILE = 20_000_000  # adapters hold a file in memory while they send it

@@ -83,7 +83,7 @@ def _target(contexts: ContextLoader, context: Context, wanted: Model) -> Context
         raise Refusal(
             words.NEVER_FITS(
                 model=wanted.title,
-                size=target.token_limits.scaled(target.fixed),
+                size=target.token_limits.to_provider(target.fixed),
                 line=target.token_limits.compact_at,
             )
         )

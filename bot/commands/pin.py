@@ -11,7 +11,7 @@ from bot.domain.tasks import Command, Lane
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
-from bot.wording import memory as words
+from bot.wording import pins as words
 
 
 async def sized_pin(counter: Counter, context: Context, entry: Entry) -> Entry:
@@ -22,7 +22,7 @@ async def sized_pin(counter: Counter, context: Context, entry: Entry) -> Entry:
     if entry.tokens > room:
         raise Refusal(
             words.PIN_TOO_LARGE(
-                size=token_limits.scaled(entry.tokens), room=token_limits.scaled(max(0, room))
+                size=token_limits.to_provider(entry.tokens), room=token_limits.to_provider(max(0, room))
             )
         )
     return entry

@@ -7,7 +7,7 @@ from bot.domain.cards import Card, Row
 from bot.domain.conversation import Entry
 from bot.domain.tasks import Lane
 from bot.jobs.contexts import ContextLoader
-from bot.wording import memory as words
+from bot.wording import pins as words
 
 
 @command("pins", Lane.QUICK, words.PINS_HELP)

@@ -10,7 +10,7 @@ from bot.domain.usage import day_of
 from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.ports.search import Recaller
-from bot.wording import memory as words
+from bot.wording import recall as words
 
 _HITS = 8
 _HIT_CHARACTERS = 300

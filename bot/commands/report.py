@@ -8,7 +8,7 @@ from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
-from bot.domain.usage import GROUPINGS, Scope, day_of
+from bot.domain.usage import GROUPINGS, UsageFilter, day_of
 from bot.jobs.store import JobStore
 from bot.wording import usage as words
 from bot.wording.formatting import bill
@@ -22,7 +22,7 @@ async def report(argument: str, settings: Settings, store: JobStore) -> Card:
     wanted = [grouping for grouping in GROUPINGS if plain(argument).removeprefix("by ") in ("", grouping)]
     if not wanted:
         raise Refusal(words.REPORT_BY(groupings=", ".join(GROUPINGS)))
-    currency, month = settings.limits.currency, Scope(since=f"{day_of(time.time())[:7]}-01")
+    currency, month = settings.limits.currency, UsageFilter(since=f"{day_of(time.time())[:7]}-01")
     most = _LINES_IN_ONE_GROUPING if len(wanted) == 1 else _LINES_IN_EACH_OF_ALL
     rows = []
     async with store.reading() as db:

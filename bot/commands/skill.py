@@ -36,7 +36,10 @@ async def skill(
     context = await contexts.load()
     entry = replace(given.entry(Kind.SKILL, storable(library.read_skill(found.name))), name=found.name)
     entry = await counted(counter, entry)
-    size, room = context.token_limits.scaled(entry.tokens), context.token_limits.scaled(context.room)
+    size, room = (
+        context.token_limits.to_provider(entry.tokens),
+        context.token_limits.to_provider(context.room),
+    )
     if size > room:
         raise Refusal(words.SKILL_TOO_LARGE(name=found.name, size=size, room=room))
     async with store.writing() as tx:

@@ -8,7 +8,7 @@ from bot.domain.tasks import Lane
 from bot.domain.text import one_line
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.store import JobStore
-from bot.wording import memory as words
+from bot.wording import pins as words
 
 
 @command("unpin", Lane.TURN, words.UNPIN_HELP, takes="N")

@@ -4,7 +4,7 @@ from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
-from bot.domain.usage import Scope, Totals
+from bot.domain.usage import Totals, UsageFilter
 from bot.jobs.budgets import Budgets
 from bot.jobs.store import JobStore
 from bot.wording import usage as words
@@ -15,7 +15,7 @@ from bot.wording.formatting import bill
 async def usage(settings: Settings, store: JobStore, budgets: Budgets) -> Card:
     currency = settings.limits.currency
     async with store.reading() as db:
-        models = await db.ledger.by("model", Scope(store.conversation.id))
+        models = await db.ledger.by("model", UsageFilter(store.conversation.id))
         statuses = await budgets.statuses(db)
     total = Totals.sum(group.totals for group in models)
     rows = [Row(group.name, bill(group.totals, currency)) for group in models]

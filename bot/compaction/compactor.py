@@ -34,7 +34,7 @@ class Compactor:
 
     async def make_room(self, context: Context, *, overflowed: bool = False) -> Context:
         """Shrink a context that is over its limit. It comes back unchanged if nothing can be done."""
-        is_over = context.size > context.limit
+        is_over = context.size > context.compact_at
         if is_over and (upto := output_to_set_aside(context)):
             async with self.store.writing() as tx:
                 await tx.change(set_aside=upto)

@@ -47,9 +47,8 @@ class Drafter:
         if await db.inbox.is_busy(conversation.id, Lane.DRAFT) or await usable_draft(db, context):
             return
         # After a failure, the key lets another draft begin only when the context has grown by a tenth.
-        key = (
-            f"draft {conversation.id} {conversation.revision} {(context.size * 20 // context.limit + 1) // 2}"
-        )
+        tenths = (context.size * 20 // context.compact_at + 1) // 2
+        key = f"draft {conversation.id} {conversation.revision} {tenths}"
         await db.inbox.add(
             conversation.id, key, Lane.DRAFT, DraftSummary(conversation.revision, self.asker), at=time.time()
         )

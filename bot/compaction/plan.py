@@ -69,13 +69,13 @@ def cut_after_overflow(context: Context) -> int | None:
 
 def draft_cut(context: Context) -> int | None:
     """Keeps less than a quarter, since the turns up to the line will be kept as well."""
-    headroom = context.token_limits.local(context.limit - context.size)
+    headroom = context.token_limits.to_local(context.compact_at - context.size)
     cut = cut_keeping(context, context.share(KEPT) - headroom)
     return cut.upto if cut else None
 
 
 def wants_draft(context: Context) -> bool:
-    if context.size < context.limit * DRAFT_FROM:
+    if context.size < context.compact_at * DRAFT_FROM:
         return False
     return draft_cut(context) is not None and output_to_set_aside(context) is None
 
@@ -87,7 +87,7 @@ def output_to_set_aside(context: Context) -> int | None:
     cuts = cuts_of(context)
     for cut in [cut for cut in cuts if cut.kept <= context.share(KEPT)][:1] + cuts[-1:]:
         lighter = context.setting_aside(max(cut.upto, context.conversation.set_aside))
-        if lighter.local < context.local and lighter.size <= context.limit * _ENOUGH:
+        if lighter.local_tokens < context.local_tokens and lighter.size <= context.compact_at * _ENOUGH:
             return cut.upto
     return None
 

@@ -135,7 +135,7 @@ class Summariser:
         except SummaryError:
             return None
         except Overflow as overflow:
-            self.calibration.learn_from_overflow(request.model, request.certain, overflow)
+            self.calibration.learn_from_overflow(request.model, request.content_tokens, overflow)
             raise
         except ModelError as error:
             raise SummaryError(explain(error, request)) from error

@@ -40,8 +40,8 @@ class SummaryPlan:
     def room(self, done: Checkpoint | None) -> int:
         """The local tokens of entries that one call can take, beside the summary so far."""
         limits = self.writer.token_limits
-        reply = limits.scaled(min(self.allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
-        room = limits.local(min(limits.max_input, limits.window - reply)) - self.writer.fixed
+        reply = limits.to_provider(min(self.allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
+        room = limits.to_local(min(limits.max_input, limits.window - reply)) - self.writer.fixed
         return (room - self.instruction(_MOST_WORDS).tokens - (done.tokens if done else 0)) >> self.overflows
 
     def next_groups(

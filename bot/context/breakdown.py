@@ -25,7 +25,7 @@ _ROW_OF = {
 
 
 @dataclass(frozen=True)
-class Share:
+class BreakdownRow:
     row: str
     items: int
     tokens: int
@@ -33,7 +33,7 @@ class Share:
     named: tuple[tuple[str, int], ...]  # its single skills, tools or files, with their tokens
 
 
-def shares_of(context: Context) -> list[Share]:
+def breakdown_of(context: Context) -> list[BreakdownRow]:
     """Tokens add up to the context's size, and permille to 1000."""
     items: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for piece in context.preamble.pieces:
@@ -47,9 +47,9 @@ def shares_of(context: Context) -> list[Share]:
 
     rows = [row for row in ROWS if row in items]
     weights = [sum(tokens for _, tokens in items[row]) for row in rows]
-    scale = context.size / context.local
+    scale = context.size / context.local_tokens
     return [
-        Share(
+        BreakdownRow(
             row,
             context.recalled.items if row == "recalled" else len(items[row]),
             tokens,

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 _FADE = 0.9
 _REMEMBERED_CALLS = 20
-_TELLING_SIZE = 1000  # below it, a chat template's few tokens distort a ratio
+_SIGNIFICANT_SIZE = 1000  # below it, a chat template's few tokens distort a ratio
 _CUTTING_BELOW = 0.6
 _LEAST_BELIEVED, _MOST_BELIEVED = 0.6, 3.0  # times our own count
 _LEAST_RATIO, _MOST_RATIO = 0.25, 3.0  # one wild report must not leave a model with no room for anyone
@@ -23,7 +23,11 @@ _LEAST_GUESSED_WINDOW = 2048
 
 
 def is_cut_silently(count: ReportedCount, context: Context) -> bool:
-    if count.certain < _TELLING_SIZE or count.has_images or count.reported >= count.certain * _CUTTING_BELOW:
+    if (
+        count.certain < _SIGNIFICANT_SIZE
+        or count.has_images
+        or count.reported >= count.certain * _CUTTING_BELOW
+    ):
         return False
     # We may count Russian or Hindi at two or three times its tokens, as it has that many bytes a letter.
     text = "".join(message.text for message in context.request().messages)
@@ -37,7 +41,7 @@ def is_believable(local: int, reported: int) -> bool:
 
 def _credible(local: float, reported: float) -> tuple[float, float]:
     """A small request may raise a ratio, but is no reason to trust that texts are cheap."""
-    return local, reported if local >= _TELLING_SIZE else max(reported, local)
+    return local, reported if local >= _SIGNIFICANT_SIZE else max(reported, local)
 
 
 class Calibration:
@@ -58,7 +62,7 @@ class Calibration:
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:
         """An error that names no figure blames our count at first, and the window if it comes again."""
-        size, window = self.token_limits(model).scaled(local), error.window
+        size, window = self.token_limits(model).to_provider(local), error.window
         if error.tokens:
             self._sums[model.title] = (local, error.tokens)
         elif not window and model.title in self._overflowed and size >= _LEAST_GUESSED_WINDOW:
@@ -79,7 +83,7 @@ class Calibration:
         if (
             reported_count
             and not reported_count.has_images
-            and (reported_count.reported >= _TELLING_SIZE or not sums)
+            and (reported_count.reported >= _SIGNIFICANT_SIZE or not sums)
         ):
             sums = _credible(reported_count.certain, reported_count.reported)
         if window := self._windows.get(model.title):

@@ -52,31 +52,31 @@ class Context:
         return (self.checkpoint.tokens if self.checkpoint else 0) + sum(map(self.tokens_of, self.entries))
 
     @property
-    def local(self) -> int:
+    def local_tokens(self) -> int:
         return self.fixed + self.history + self.recalled.tokens + self.instruction.tokens
 
     @cached_property
-    def certain(self) -> int:
+    def content_tokens(self) -> int:
         """What any provider would count. Ratios rest on this, since chat templates differ in framing."""
-        doubt = len(self.preamble.pieces) + PER_MESSAGE * sum(
+        framing = len(self.preamble.pieces) + PER_MESSAGE * sum(
             map(bool, (self.checkpoint, self.recalled.tokens))
         )
         for entry in self.pins + self.entries:
-            doubt += PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
+            framing += PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
             if entry.kind is Kind.ASSISTANT:  # which is a message of its own, and starts another
-                doubt -= 2 * _LEAST_PER_MESSAGE
-        return max(1, self.local - doubt)
+                framing -= 2 * _LEAST_PER_MESSAGE
+        return max(1, self.local_tokens - framing)
 
     @property
     def size(self) -> int:
-        return self.token_limits.size(self.local, self.certain)
+        return self.token_limits.size(self.local_tokens, self.content_tokens)
 
     @property
     def fullness(self) -> float:
         return self.size / self.token_limits.window
 
     @property
-    def limit(self) -> int:
+    def compact_at(self) -> int:
         """The size at which the bot compacts by itself."""
         return (
             self.token_limits.max_input if self.conversation.compaction_held else self.token_limits.compact_at
@@ -86,10 +86,10 @@ class Context:
     def fits(self) -> bool:
         return self.size <= self.token_limits.max_input
 
-    def share(self, of_line: float) -> int:
+    def share(self, fraction: float) -> int:
         """A share of the line, in local tokens. It shrinks where tools, files and pins take over a fifth."""
         compact_at = self.token_limits.share(1)
-        return max(0, int(of_line * min(compact_at, (compact_at - self.fixed) / 0.8)))
+        return max(0, int(fraction * min(compact_at, (compact_at - self.fixed) / 0.8)))
 
     @property
     def room(self) -> int:

@@ -45,7 +45,7 @@ async def counted(counter: Counter, entry: Entry) -> Entry:
     return replace(entry, tokens=tokens + (PER_CALL if entry.call_id else 0))
 
 
-async def bounded(counter: Counter, entry: Entry, limit: int, excerpt_tokens: int) -> Entry:
+async def with_excerpt_if_long(counter: Counter, entry: Entry, limit: int, excerpt_tokens: int) -> Entry:
     """The entry, counted. Past `limit` it is still stored whole, but requests carry only its two ends."""
     entry = await counted(counter, replace(entry, excerpt=None))
     if entry.tokens <= limit:

@@ -38,20 +38,20 @@ class TokenLimits:
         compact_at = min(window - reserve, int(window * (model.compact_percent or 100) / 100))
         return cls(window, compact_at, window - max(reserve // 5, output), ratio, reported_count)
 
-    def size(self, local: int, certain: int) -> int:
+    def size(self, local: int, content: int) -> int:
         """What the provider would count for a whole request."""
-        if (reported_count := self.reported_count) and certain >= reported_count.certain:
-            return reported_count.reported + self.scaled(
-                max(local - reported_count.local, certain - reported_count.certain)
+        if (reported_count := self.reported_count) and content >= reported_count.certain:
+            return reported_count.reported + self.to_provider(
+                max(local - reported_count.local, content - reported_count.certain)
             )
-        return self.scaled(local)
+        return self.to_provider(local)
 
-    def scaled(self, local: int) -> int:
+    def to_provider(self, local: int) -> int:
         return math.ceil(local * self.ratio)
 
-    def local(self, tokens: float) -> int:
+    def to_local(self, tokens: float) -> int:
         return max(0, int(tokens / self.ratio))
 
-    def share(self, of_line: float) -> int:
+    def share(self, fraction: float) -> int:
         """A share of the line, in local tokens."""
-        return self.local(self.compact_at * of_line)
+        return self.to_local(self.compact_at * fraction)

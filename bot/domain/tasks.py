@@ -41,7 +41,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Choice:
+class PressedButton:
     offer: str  # the key of the card's `ButtonSet`
     icon: str
     sender: Person
@@ -67,7 +67,7 @@ class UpdateIndex:
     kind: Literal["index"] = "index"
 
 
-Task = Message | Change | Command | Choice | Notice | DraftSummary | UpdateIndex
+Task = Message | Change | Command | PressedButton | Notice | DraftSummary | UpdateIndex
 
 NOBODY = Person(id="", name="")
 

@@ -58,7 +58,7 @@ class Totals:
 
 
 @dataclass(frozen=True)
-class Scope:
+class UsageFilter:
     """Which calls to sum. Days are UTC, as 2026-12-26, and both ends count."""
 
     conversation_id: int | None = None

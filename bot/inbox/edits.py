@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.commands.parsing import parse_command
 from bot.commands.pin import sized_pin
-from bot.context.counting import bounded, counted
+from bot.context.counting import counted, with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.domain.conversation import RESULTS, Entry, Kind
 from bot.domain.events import Change
@@ -56,7 +56,7 @@ class Editor:
         context = await self.contexts.load()
 
         async def reading(entry: Entry, text: str) -> Entry:
-            return await bounded(
+            return await with_excerpt_if_long(
                 self.counter, replace(entry, text=text), context.room, context.share(EXCERPT)
             )
 
@@ -88,7 +88,7 @@ class Editor:
             await tx.db.entries.rewrite(conversation.id, emptied)
             await tx.withdraw([entry.seq for entry in said if entry.kind is not Kind.USER])
             await self._conclude(tx, first, await tx.db.checkpoints.erase_from(conversation, first))
-        await self.database.scrub()
+        await self.database.purge_journal()
 
     async def _conclude(self, tx: Transaction, changed: int, checkpoint_id: int | None) -> None:
         """A finished draft stays good if it ends before the changed entry."""

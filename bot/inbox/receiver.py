@@ -8,7 +8,7 @@ from bot.commands.parsing import parse_command
 from bot.domain.conversation import Conversation
 from bot.domain.events import Change, Event, Message, Place, Press, Unreadable, key_of
 from bot.domain.settings import Limits, Settings
-from bot.domain.tasks import Choice, Command, Lane, Notice, Task
+from bot.domain.tasks import Command, Lane, Notice, PressedButton, Task
 from bot.domain.text import storable, storable_message
 from bot.ports.platform import KnownThread
 from bot.ports.store import Backlog, Records, Store
@@ -119,8 +119,10 @@ async def _press(db: Records, press: Press) -> bool:
         return False
     conversation = await db.conversations.get(button_set.conversation_id)
     await db.conversations.touch(conversation.place)
-    choice = Choice(button_set.key, press.icon, replace(press.sender, name=storable(press.sender.name)))
-    await db.inbox.add(conversation.id, _key(conversation, press.id), Lane.QUICK, choice, at=time.time())
+    pressed = PressedButton(
+        button_set.key, press.icon, replace(press.sender, name=storable(press.sender.name))
+    )
+    await db.inbox.add(conversation.id, _key(conversation, press.id), Lane.QUICK, pressed, at=time.time())
     return True
 
 

@@ -13,7 +13,16 @@ from bot.compaction.drafts import Drafter
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Refusal, Stopped, StorageError, Undeliverable
 from bot.domain.events import Change, Message
-from bot.domain.tasks import NOBODY, Choice, Claim, Command, DraftSummary, Notice, UpdateIndex, sender_of
+from bot.domain.tasks import (
+    NOBODY,
+    Claim,
+    Command,
+    DraftSummary,
+    Notice,
+    PressedButton,
+    UpdateIndex,
+    sender_of,
+)
 from bot.inbox.edits import Editor
 from bot.inbox.wiring import injector_for
 from bot.jobs.cancellation import Cancellation
@@ -86,8 +95,8 @@ class Worker:
                     await parts.get(Turn).take(task)
                 case Command():
                     await parts.call(run_command, task)
-                case Choice():
-                    await parts.get(ButtonPresses).choose(task)
+                case PressedButton():
+                    await parts.get(ButtonPresses).handle(task)
                 case Change():
                     await parts.get(Editor).apply(task)
                 case Notice():

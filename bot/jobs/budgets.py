@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from bot.domain.cards import Card
 from bot.domain.events import Person
 from bot.domain.settings import Budget, Settings
-from bot.domain.usage import Scope, day_of
+from bot.domain.usage import UsageFilter, day_of
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
@@ -20,7 +20,7 @@ _WARN_FROM = 0.8
 @dataclass(frozen=True)
 class BudgetStatus:
     budget: Budget
-    scope: Scope
+    usage_filter: UsageFilter
     spent: float
     resets: date
     currency: str
@@ -61,14 +61,14 @@ class Budgets:
         limits, found = self.settings.limits, []
         for budget in limits.budgets:
             since, resets = period_of(budget, date.fromisoformat(day_of(time.time())))
-            scope = Scope(
+            usage_filter = UsageFilter(
                 person_id=self.asker.id if budget.per == "person" else None,
                 channel=self.store.conversation.place.channel if budget.per == "channel" else None,
                 since=since.isoformat(),
             )
-            totals = await db.ledger.total(scope)
+            totals = await db.ledger.total(usage_filter)
             spent = totals.input + totals.output if budget.tokens else totals.cost
-            found.append(BudgetStatus(budget, scope, spent, resets, limits.currency))
+            found.append(BudgetStatus(budget, usage_filter, spent, resets, limits.currency))
         return found
 
     async def refusal(self) -> str | None:
@@ -83,10 +83,11 @@ class Budgets:
     async def stage_warnings(self, tx: Transaction) -> None:
         """Warn of each budget that is nearly spent, once in its period."""
         for number, status in enumerate(await self.statuses(tx.db)):
-            budget, scope = status.budget, status.scope
-            key = f"budget {budget.per} {budget.period} {status.limit} {scope.person_id or scope.channel}"
+            budget, usage_filter = status.budget, status.usage_filter
+            whose = usage_filter.person_id or usage_filter.channel
+            key = f"budget {budget.per} {budget.period} {status.limit} {whose}"
             if status.spent >= status.limit * _WARN_FROM and await tx.db.key_values.put(
-                key, str(scope.since)
+                key, str(usage_filter.since)
             ):
                 warning = words.BUDGET_WARNING(budget=status.name, state=status.state)
                 await tx.stage(f"budget {number}", Card(text=warning))

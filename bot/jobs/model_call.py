@@ -50,12 +50,12 @@ class ModelResponse:
         if reported_count is None or reported_count.has_images or said.calls or said.reasoned:
             return reported_count
         reported = self.call.usage.output + PER_MESSAGE
-        if not is_believable(context.local - reported_count.local, reported):
+        if not is_believable(context.local_tokens - reported_count.local, reported):
             return reported_count
         return replace(
             reported_count,
-            local=context.local,
-            certain=context.certain,
+            local=context.local_tokens,
+            certain=context.content_tokens,
             reported=reported_count.reported + reported,
         )
 
@@ -109,16 +109,16 @@ class ModelCaller:
         usage, reported_count, cut = completion.usage, None, None
         if usage is None:
             written = completion.text + "".join(call.name + call.arguments for call in completion.calls)
-            usage = Usage(context.size, context.token_limits.scaled(await count(self.counter, written)))
+            usage = Usage(context.size, context.token_limits.to_provider(await count(self.counter, written)))
         elif usage.input:
             has_images = model.multimodal and any(entry.image for entry in context.entries)
             reported_count = ReportedCount(
-                model.title, context.local, context.certain, usage.input, has_images
+                model.title, context.local_tokens, context.content_tokens, usage.input, has_images
             )
             if is_cut_silently(reported_count, context):
                 reported_count, cut = None, reported_count
         if comparable := reported_count and not reported_count.has_images:
-            self.calibration.learn(model, context.certain, usage.input)
+            self.calibration.learn(model, context.content_tokens, usage.input)
         call = Call(
             at=time.time(),
             purpose=purpose,
@@ -128,7 +128,7 @@ class ModelCaller:
             seconds=seconds,
             cost=cost_of(usage, model.prices),
             estimated=completion.usage is None,
-            local_input=context.certain if comparable else None,
+            local_input=context.content_tokens if comparable else None,
         )
         return ModelResponse(completion, call, reported_count, cut)
 

@@ -33,7 +33,7 @@ STRIDE = 1 << 20
 
 
 @dataclass(frozen=True)
-class Index:
+class IndexState:
     """The state of one conversation's index."""
 
     conversation_id: int
@@ -45,7 +45,7 @@ class Index:
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchRange:
     """The entries from `first` to `last`. After `upto`, only those that a request does not carry whole."""
 
     first: int
@@ -68,28 +68,28 @@ class Archive(Protocol):
     async def last_missing(self, conversation: Conversation, upto: int) -> int:
         """The last entry that a request lacks, wholly or in part; `upto` if there is none after it."""
 
-    async def index(self, conversation: Conversation, upto: int | None = None) -> Index | None:
+    async def index(self, conversation: Conversation, upto: int | None = None) -> IndexState | None:
         """Index what is missing, up to an entry or to the end. None if the conversation is empty."""
 
     async def find(
-        self, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+        self, index: IndexState, search_range: SearchRange, queries: Sequence[Query], limit: int
     ) -> list[list[Position]]:
         """For each query, its newest `limit` passages, in any order."""
 
     async def read(
-        self, index: Index, scope: Scope, positions: Sequence[Position], limit: int
+        self, index: IndexState, search_range: SearchRange, positions: Sequence[Position], limit: int
     ) -> dict[Position, Excerpt]:
         """The first `limit` of the passages that exist, are in scope and are not withdrawn, in that order."""
 
-    async def unembedded(self, index: Index, space: str, limit: int) -> dict[int, Excerpt]:
+    async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         """By passage id, the next passages that have no vector in this space."""
 
-    async def store_vectors(self, index: Index, space: str, embedded: Mapping[int, bytes]) -> bool:
+    async def store_vectors(self, index: IndexState, space: str, embedded: Mapping[int, bytes]) -> bool:
         """False, with nothing stored, if something was erased since `index` was read."""
 
     async def vectors(
-        self, index: Index, space: str, after: int, limit: int
+        self, index: IndexState, space: str, after: int, limit: int
     ) -> list[tuple[int, Position, bytes]]:
         """Passage id, position and vector of the newest `limit` passages after an id, oldest first."""
 
-    async def drop_other_vectors(self, index: Index, space: str) -> None: ...
+    async def drop_other_vectors(self, index: IndexState, space: str) -> None: ...

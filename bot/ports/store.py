@@ -10,7 +10,7 @@ from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry
 from bot.domain.events import Place
 from bot.domain.tasks import Claim, Lane, Lease, Progress, Task
-from bot.domain.usage import Call, Group, Grouping, Scope, Totals
+from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter
 from bot.ports.platform import KnownThread
 
 Signal = Literal["work", "stop", "press"]  # a job was queued, a job was told to stop, a button was pressed
@@ -162,9 +162,9 @@ class ButtonSets(Protocol):
 class Ledger(Protocol):
     async def record(self, conversation: Conversation, call: Call) -> None: ...
 
-    async def total(self, scope: Scope) -> Totals: ...
+    async def total(self, usage_filter: UsageFilter) -> Totals: ...
 
-    async def by(self, grouping: Grouping, scope: Scope) -> list[Group]: ...
+    async def by(self, grouping: Grouping, usage_filter: UsageFilter) -> list[Group]: ...
 
     async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:
         """Our count and the provider's, for the model's latest calls that have both; oldest first."""
@@ -214,7 +214,7 @@ class Store(Protocol):
 
     def subscribe(self, signal: Signal) -> asyncio.Event: ...
 
-    async def scrub(self) -> None:
+    async def purge_journal(self) -> None:
         """Remove the copies of erased text that the database's own journal holds, where it lets us."""
 
     async def count_idle(self, before: float) -> int: ...

@@ -4,19 +4,19 @@ import math
 from dataclasses import dataclass
 from statistics import median_low
 
-from bot.ports.search import STRIDE, Archive, Index, Position, Query, Scope
+from bot.ports.search import STRIDE, Archive, IndexState, Position, Query, SearchRange
 from bot.recall.question import Question
 from bot.recall.terms import date_term, speaker_term
 
 HITS = 400  # for each query. A term with more is "common", and only its newest passages are known.
 _MOST_COMBINED = 5
-_WEAK = 0.2  # the share of a term that is not telling. Nor is a speaker's name, which mostly addresses them.
+_WEAK = 0.2  # the share of a term that is no keyword. Nor is a speaker's name, which mostly addresses them.
 
 
 @dataclass(frozen=True)
 class Match:
     weight: float  # the rarer the term, the greater
-    telling: bool  # enough, by itself, to make a passage a hit
+    is_keyword: bool  # enough, by itself, to make a passage a hit
     positions: set[Position]
 
 
@@ -27,17 +27,19 @@ class Matches:
     dated: set[Position]  # said in or around the question's period
 
 
-async def look_up(archive: Archive, index: Index, scope: Scope, question: Question) -> Matches:
+async def look_up(
+    archive: Archive, index: IndexState, search_range: SearchRange, question: Question
+) -> Matches:
     words = {term: Query((term,)) for term in question.terms}
-    names = {term: Query((speaker_term(term),)) for term in sorted(question.telling)}
+    names = {term: Query((speaker_term(term),)) for term in sorted(question.keywords)}
     days = question.period.days_around() if question.period else []
     period = [Query((), tuple(date_term(day.month, day.day) for day in days))] if days else []
     queries = [*words.values(), *names.values(), *period]
     hits = {
         query: set(found)
-        for query, found in zip(queries, await archive.find(index, scope, queries, HITS), strict=True)
+        for query, found in zip(queries, await archive.find(index, search_range, queries, HITS), strict=True)
     }
-    counts = {query: _count(found, scope) for query, found in hits.items()}
+    counts = {query: _count(found, search_range) for query, found in hits.items()}
 
     # Reach the older passages of common terms where they matter: beside a rare term, or beside each other.
     common = sorted(
@@ -45,21 +47,30 @@ async def look_up(archive: Archive, index: Index, scope: Scope, question: Questi
     )
     rare = tuple(term for term, query in words.items() if 0 < len(hits[query]) < HITS)
     combined = _combinations([query.every[0] for query in common[:_MOST_COMBINED]], rare)
-    for query, together in zip(combined, await archive.find(index, scope, combined, HITS), strict=True):
+    for query, together in zip(
+        combined, await archive.find(index, search_range, combined, HITS), strict=True
+    ):
         for term in query.every:
             hits[Query((term,))].update(together)
 
     speakers = {term: hits[query] for term, query in names.items() if hits[query]}
-    if question.telling <= speakers.keys():  # nothing is asked for but who spoke
+    if question.keywords <= speakers.keys():  # nothing is asked for but who spoke
         found = {term: hits[query] | speakers.get(term, set()) for term, query in words.items()}
-        telling = question.telling
+        keywords = question.keywords
     else:
         found = {term: hits[query] for term, query in words.items()}
-        telling = question.telling - speakers.keys()
+        keywords = question.keywords - speakers.keys()
     # Not the index's size: the same question must get the same excerpts, however far indexing has got.
-    size = scope.last - scope.first + 1 + max((counts[query] for query in words.values()), default=0)
+    size = (
+        search_range.last
+        - search_range.first
+        + 1
+        + max((counts[query] for query in words.values()), default=0)
+    )
     terms = [
-        Match(_rarity(counts[query], size) * (1 if term in telling else _WEAK), term in telling, found[term])
+        Match(
+            _rarity(counts[query], size) * (1 if term in keywords else _WEAK), term in keywords, found[term]
+        )
         for term, query in words.items()
     ]
     return Matches(terms, speakers, hits[period[0]] if period else set())
@@ -70,12 +81,12 @@ def _combinations(common: list[str], rare: tuple[str, ...]) -> list[Query]:
     return beside_rare + [Query(tuple(common[:count])) for count in range(2, len(common) + 1)]
 
 
-def _count(found: set[Position], scope: Scope) -> float:
+def _count(found: set[Position], search_range: SearchRange) -> float:
     """How many passages have a term. For a common one, judged by how close together its newest stand."""
     if len(found) < HITS:
         return len(found)
-    span = 2 * (scope.last - median_low(found) // STRIDE) + 1
-    return HITS * max(1, (scope.last - scope.first + 1) / span)
+    span = 2 * (search_range.last - median_low(found) // STRIDE) + 1
+    return HITS * max(1, (search_range.last - search_range.first + 1) / span)
 
 
 def _rarity(count: float, size: float) -> float:

@@ -20,7 +20,7 @@ _WORD = re.compile(r"\w+(?:['’]s\b)?")
 class Question:
     text: str
     terms: list[str]
-    telling: set[str]  # the terms that are no fragment, no part of the period, and not just a way of asking
+    keywords: set[str]  # the terms that are no fragment, no part of the period, and not just a way of asking
     period: Period | None
     asks_when: bool
 
@@ -35,11 +35,11 @@ def read_question(text: str, today: date) -> Question:
     plain = folded(text)
     period, naming = period_in(plain, today)
     found = terms(plain)
-    telling = whole_terms(plain.replace(naming, " ") if naming else plain) - _FRAMING or whole_terms(plain)
-    # Where there are too many, the telling ones near either end are kept.
-    rank = {term: (term not in telling, min(at, len(found) - 1 - at)) for at, term in enumerate(found)}
+    keywords = whole_terms(plain.replace(naming, " ") if naming else plain) - _FRAMING or whole_terms(plain)
+    # Where there are too many, the keywords near either end are kept.
+    rank = {term: (term not in keywords, min(at, len(found) - 1 - at)) for at, term in enumerate(found)}
     kept = sorted(found, key=rank.__getitem__)[:MOST_TERMS]
-    return Question(text, kept, telling.intersection(kept), period, asks_when=bool(_WHEN.search(plain)))
+    return Question(text, kept, keywords.intersection(kept), period, asks_when=bool(_WHEN.search(plain)))
 
 
 def _is_among(word: str, names: Collection[str]) -> bool:

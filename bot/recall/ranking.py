@@ -17,11 +17,11 @@ from bot.recall.question import Question
 from bot.recall.terms import BY_PEOPLE, terms
 
 if TYPE_CHECKING:
-    from bot.recall.vectors import Likeness
+    from bot.recall.vectors import Similarities
 
 _WORDS = 7.0  # for the passage that covers the question best
-_WORDS_BESIDE_MEANING = 4.5
-_MEANING_OWN, _MEANING_NEARBY = 0.27, 0.73  # for each standard deviation of likeness
+_WORDS_BESIDE_SEMANTIC = 4.5
+_SEMANTIC_OWN, _SEMANTIC_NEARBY = 0.27, 0.73  # for each standard deviation of likeness
 _SPEAKER = 2.4
 _DATE = 5.2  # on the very day
 _NEAR_DATE = 3.6
@@ -55,15 +55,15 @@ class Ranking:
                 self._own[position] += match.weight
         self.hits = self._hits()
 
-    def scores(self, likeness: "Likeness | None") -> Scores:
+    def scores(self, similarities: "Similarities | None") -> Scores:
         """By words and meaning, for every passage that has some."""
         cover = self._cover()
         factor = _WORDS / max(_FULL_COVER, max(cover.values(), default=0))
         scores = {position: weight * factor for position, weight in cover.items()}
-        if likeness:
-            for position, own, nearby in likeness.of(scores):
-                words = scores.get(position, 0) * _WORDS_BESIDE_MEANING / _WORDS
-                scores[position] = words + _MEANING_OWN * own + _MEANING_NEARBY * nearby
+        if similarities:
+            for position, own, nearby in similarities.of(scores):
+                words = scores.get(position, 0) * _WORDS_BESIDE_SEMANTIC / _WORDS
+                scores[position] = words + _SEMANTIC_OWN * own + _SEMANTIC_NEARBY * nearby
         return scores
 
     def shortlist(self, scores: Scores) -> list[Position]:
@@ -97,8 +97,8 @@ class Ranking:
         return [found[position] for position in order if position in found]
 
     def _hits(self) -> list[Position]:
-        """The passages that have a telling term themselves, best first."""
-        hits = set[Position]().union(*(match.positions for match in self._matches.terms if match.telling))
+        """The passages that have a keyword themselves, best first."""
+        hits = set[Position]().union(*(match.positions for match in self._matches.terms if match.is_keyword))
         return _best_first({at: self._own[at] * (_NAMED_HIT if at in self._named else 1) for at in hits})
 
     def _cover(self) -> Scores:

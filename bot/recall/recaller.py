@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from bot.domain.conversation import Conversation
 from bot.domain.excerpts import Excerpt
 from bot.ports.llm import Counter, Embedder
-from bot.ports.search import Archive, Index, Position, Scope
+from bot.ports.search import Archive, IndexState, Position, SearchRange
 from bot.recall.lookup import look_up
 from bot.recall.question import Question, read_question
 from bot.recall.quoting import quote
@@ -26,15 +26,17 @@ class Recall:
         """`embedding_model` names the embedder's vectors, so that they are made anew when it changes."""
         self._archive = archive
         self._counter = counter
-        self._meaning = None
+        self._semantic = None
         if embedder:
-            from bot.recall.meaning import Meaning  # numpy takes memory that most installations are spared
+            from bot.recall.semantic import (
+                SemanticSearch,  # numpy takes memory that most installations are spared
+            )
 
-            self._meaning = Meaning(archive, embedder, embedding_model)
+            self._semantic = SemanticSearch(archive, embedder, embedding_model)
 
     async def prepare(self, conversation: Conversation) -> None:
-        if (index := await self._archive.index(conversation)) and self._meaning:
-            await self._meaning.embed_missing(index)
+        if (index := await self._archive.index(conversation)) and self._semantic:
+            await self._semantic.embed_missing(index)
 
     async def recall(self, conversation: Conversation, question: str, upto: int, tokens: int) -> str:
         asked = _read(question)
@@ -43,14 +45,16 @@ class Recall:
         last = await self._archive.last_missing(conversation, upto)
         if last <= conversation.floor or not (index := await self._archive.index(conversation, last)):
             return ""
-        scope = Scope(index.floor + 1, last, upto, conversation.set_aside)
-        matches = await look_up(self._archive, index, scope, asked)
-        likeness = None
-        if self._meaning:
-            likeness = await self._meaning.likeness(index, scope, asked.without(matches.speakers))
+        search_range = SearchRange(index.floor + 1, last, upto, conversation.set_aside)
+        matches = await look_up(self._archive, index, search_range, asked)
+        similarities = None
+        if self._semantic:
+            similarities = await self._semantic.similarities(
+                index, search_range, asked.without(matches.speakers)
+            )
         ranking = Ranking(matches)
-        scores = ranking.scores(likeness)
-        found = await self._candidates(index, scope, ranking.shortlist(scores), tokens)
+        scores = ranking.scores(similarities)
+        found = await self._candidates(index, search_range, ranking.shortlist(scores), tokens)
         return quote(ranking.by_worth(found, scores, asked), tokens, self._counter)
 
     async def search(
@@ -61,17 +65,17 @@ class Recall:
         if not (index := await self._archive.index(conversation, seq)):
             return []
         last = seq or index.upto
-        scope = Scope(max(seq or 0, index.floor + 1), last, last)
-        matches = await look_up(self._archive, index, scope, _read(words))
+        search_range = SearchRange(max(seq or 0, index.floor + 1), last, last)
+        matches = await look_up(self._archive, index, search_range, _read(words))
         best = Ranking(matches).hits
-        return list((await self._archive.read(index, scope, best, limit)).values())
+        return list((await self._archive.read(index, search_range, best, limit)).values())
 
     async def _candidates(
-        self, index: Index, scope: Scope, shortlist: list[Position], tokens: int
+        self, index: IndexState, search_range: SearchRange, shortlist: list[Position], tokens: int
     ) -> dict[Position, Excerpt]:
         weighed = min(max(tokens, _LEAST_WEIGHED), _MOST_WEIGHED)
         count = int(weighed * _CANDIDATES)
-        found = await self._archive.read(index, scope, shortlist[: count * _SPARE], count)
+        found = await self._archive.read(index, search_range, shortlist[: count * _SPARE], count)
         ends = list(accumulate(len(excerpt.text) for excerpt in found.values()))
         return dict(islice(found.items(), bisect(ends, weighed * _CANDIDATE_CHARACTERS)))
 

@@ -44,7 +44,9 @@ class Vectors:
         order = np.argsort(joined, kind="stable")[-limit:]
         return Vectors(joined[order], rows[order].view(self.rows.dtype))
 
-    def likeness(self, question: Sequence[float], first: Position, last: Position) -> "Likeness | None":
+    def similarities(
+        self, question: Sequence[float], first: Position, last: Position
+    ) -> "Similarities | None":
         start, end = np.searchsorted(self.positions, [first, last + 1])
         if start == end:
             return None
@@ -55,11 +57,11 @@ class Vectors:
         own = (alike - alike.mean()) / (alike.std() or 1)
         padded = np.pad(own, (-_NEARBY[0], _NEARBY[-1]), mode="edge")
         nearby = np.max([padded[shift : shift + len(own)] for shift in range(len(_NEARBY))], axis=0)
-        return Likeness(self.positions[start:end], own, nearby)
+        return Similarities(self.positions[start:end], own, nearby)
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarities:
     """To one question, in standard deviations: of each passage, and of the most alike near it."""
 
     positions: NDArray[np.int64]

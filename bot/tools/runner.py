@@ -6,7 +6,7 @@ from typing import Protocol
 
 from bot import metrics
 from bot.context.context import Context
-from bot.context.counting import bounded
+from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT, KEPT
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Stopped, ToolError
@@ -86,7 +86,7 @@ class ToolRunner:
             source=self.turn.source,
             call_id=call.id,
         )
-        return await bounded(self.counter, result, tokens, context.share(EXCERPT))
+        return await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
 
     async def _call(self, tool: Tool, given: ToolInput) -> str:
         if tool.needs_approval:

@@ -62,7 +62,7 @@ class Admission:
         async with self.store.writing() as tx:
             stored = await self._store(tx, messages, entries)
             context = context.plus(*stored)
-            if context.size > context.limit:
+            if context.size > context.compact_at:
                 context = await self.compactor.apply_draft(tx, context)
             await self.drafter.plan_ahead(tx, context)
             if refusal:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from bot.context.context import Context
-from bot.context.counting import bounded, counted, image_tokens
+from bot.context.counting import counted, image_tokens, with_excerpt_if_long
 from bot.context.limits import EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
@@ -60,7 +60,9 @@ class MessageReader:
                     self.complaints.append(str(refusal))
         is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
-            entries.append(await bounded(self.counter, said, self.context.room, self.context.share(EXCERPT)))
+            entries.append(
+                await with_excerpt_if_long(self.counter, said, self.context.room, self.context.share(EXCERPT))
+            )
         elif message.text or (is_call and not message.files):
             entries.append(await counted(self.counter, said))
         return entries
@@ -77,7 +79,7 @@ class MessageReader:
             return await self._image(replace(said, kind=Kind.IMAGE, text="", name=file.name), content)
         whole = replace(said, kind=Kind.ATTACHMENT, text=storable(content), name=file.name)
         limit = max(0, min(context.share(KEPT), context.share(_ALL_FILES) - self._file_tokens))
-        entry = await bounded(self.counter, whole, limit, context.share(EXCERPT))
+        entry = await with_excerpt_if_long(self.counter, whole, limit, context.share(EXCERPT))
         self._file_tokens += entry.tokens
         return entry
 
@@ -97,13 +99,15 @@ def too_large(contexts: ContextLoader, context: Context, local: int) -> str:
     if context.fixed > context.token_limits.share(MOST_FIXED):
         return words.NO_ROOM(
             model=context.model.title,
-            size=context.token_limits.scaled(context.fixed),
+            size=context.token_limits.to_provider(context.fixed),
             line=context.token_limits.compact_at,
         )
     others = (model for model in contexts.settings.models if model is not context.model)
     able = [model.title for model in others if contexts.for_model(context, model).room >= local]
     token_limits = context.token_limits
     refusal = words.TOO_LARGE(
-        size=token_limits.scaled(local), room=token_limits.scaled(context.room), model=context.model.title
+        size=token_limits.to_provider(local),
+        room=token_limits.to_provider(context.room),
+        model=context.model.title,
     )
     return f"{refusal} {words.SPLIT_OR_SWITCH(models=', '.join(able)) if able else words.SPLIT()}"

@@ -38,9 +38,9 @@ class RequestPreparer:
         """Raises Refusal if the question is too large, and Unanswerable after a failure that was shown."""
         context = await self._with_suffixes(context, last_step, squeezed)
         for _ in range(_ROUNDS):
-            if context.size > context.limit:
+            if context.size > context.compact_at:
                 context = await self._with_suffixes(await self.compactor.make_room(context), last_step, True)
-        if context.size <= context.limit:
+        if context.size <= context.compact_at:
             return context
         if self.compactor.failed:
             raise Unanswerable
@@ -49,14 +49,14 @@ class RequestPreparer:
     async def shrink(self, context: Context, overflow: Overflow, *, last_step: bool) -> Context:
         """Prepare a smaller request, after the provider has refused one as too large."""
         calibration = self.calibration
-        calibration.learn_from_overflow(context.model, context.certain, overflow)
+        calibration.learn_from_overflow(context.model, context.content_tokens, overflow)
         async with self.store.writing() as tx:
             await tx.change(reported_count=None)
         context = replace(context, token_limits=calibration.token_limits(context.model))
         smaller = await self.compactor.make_room(context, overflowed=True)
         if self.compactor.failed:
             raise Unanswerable
-        if smaller.history == context.history and context.size <= context.limit:
+        if smaller.history == context.history and context.size <= context.compact_at:
             raise overflow
         return await self.prepare(smaller, last_step=last_step, squeezed=True)
 
@@ -75,10 +75,10 @@ class RequestPreparer:
         instruction = suffix(self.counter, "\n".join(notes)) if notes else NO_SUFFIX
         context = replace(context, recalled=NO_SUFFIX, instruction=instruction)
         budget = min(
-            context.token_limits.local(self.settings.compaction.recall_tokens), context.share(RECALL)
+            context.token_limits.to_local(self.settings.compaction.recall_tokens), context.share(RECALL)
         )
         if squeezed:
-            budget = min(budget, context.token_limits.local(context.limit - context.size - 1))
+            budget = min(budget, context.token_limits.to_local(context.compact_at - context.size - 1))
         return replace(context, recalled=await self._recall(context, budget))
 
     async def _recall(self, context: Context, budget: int) -> Suffix:

@@ -12,7 +12,7 @@ from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Cause, ModelError, Refusal, Stopped, Unanswerable
 from bot.domain.tasks import MAIN, TurnState
 from bot.domain.text import storable
-from bot.domain.usage import Scope
+from bot.domain.usage import UsageFilter
 from bot.jobs.budgets import Budgets
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelResponse, explain
@@ -51,7 +51,7 @@ class FinalReply:
             card = Card(
                 markdown=said.text,
                 note=words.CUT_OFF() if response.completion.cut_off else "",
-                footer=footer(context, await tx.db.ledger.total(Scope(tx.conversation.id))),
+                footer=footer(context, await tx.db.ledger.total(UsageFilter(tx.conversation.id))),
             )
             if context.size >= context.token_limits.compact_at * WARN_FROM:
                 card = replace(card, footer=f"{card.footer} ⚠️", buttons=(buttons.compact(), buttons.new()))

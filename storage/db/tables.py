@@ -146,7 +146,7 @@ leases = Table(
 )
 
 # The buttons of one card.
-offers = Table(
+button_sets = Table(
     "offers",
     metadata,
     Column("id", Id, primary_key=True),
@@ -201,7 +201,7 @@ totals = Table(
     Index("ix_totals_channel", "channel", "day"),
 )
 
-notes = Table(
+key_values = Table(
     "notes",
     metadata,
     Column("key", Text, primary_key=True),

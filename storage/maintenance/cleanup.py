@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, upda
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.db.database import Database
-from storage.db.tables import calls, checkpoints, conversations, entries, inbox, leases, offers
+from storage.db.tables import button_sets, calls, checkpoints, conversations, entries, inbox, leases
 from storage.queries.inbox import WAITING
 from storage.search import forget, forget_conversations
 
@@ -71,7 +71,7 @@ async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool
     """True when nothing of these conversations is left."""
     if not await forget_conversations(connection, ids, _ROWS_AT_ONCE):
         return False
-    for table in (entries, checkpoints, offers, calls, inbox, leases):
+    for table in (entries, checkpoints, button_sets, calls, inbox, leases):
         key = list(table.primary_key)
         some = select(*key).where(table.c.conversation_id.in_(ids)).limit(_ROWS_AT_ONCE)
         result = await connection.execute(delete(table).where(tuple_(*key).in_(some)))

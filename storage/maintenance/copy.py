@@ -14,7 +14,7 @@ from storage.replicas.ownership import lock_file, try_lock
 # Leases and roles belong to running processes, and the search index is made again when it is needed.
 _COPIED = (
     *(tables.conversations, tables.entries, tables.checkpoints, tables.inbox),
-    *(tables.offers, tables.calls, tables.totals, tables.notes),
+    *(tables.button_sets, tables.calls, tables.totals, tables.key_values),
 )
 _ROWS_AT_ONCE = 200
 
@@ -33,7 +33,7 @@ async def copy_to_postgresql(source_url: str, target_url: str) -> dict[str, int]
                     raise Refusal(
                         "The PostgreSQL database already holds conversations, so nothing was copied."
                     )
-                await writing.execute(tables.notes.delete())  # left by a start before the copy
+                await writing.execute(tables.key_values.delete())  # left by a start before the copy
                 return {table.name: await _copy(table, reading, writing) for table in _COPIED}
 
 

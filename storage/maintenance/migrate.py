@@ -45,7 +45,7 @@ async def migrate(database: Database) -> None:
             raise LongthreadError(f"The database could not be migrated: {error.orig}") from error
 
 
-async def migrate_apart(database: Database, url: str) -> None:
+async def migrate_in_subprocess(database: Database, url: str) -> None:
     """For a long-lived process, which would otherwise keep Alembic in memory, and be busy meanwhile."""
     async with database.reading() as connection:
         if await connection.run_sync(stored_revision) == known_revisions()[-1]:

@@ -8,12 +8,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.button_sets import ButtonRules, ButtonSet
 from storage.db.database import upsert
-from storage.db.tables import conversations, offers
+from storage.db.tables import button_sets, conversations
 from storage.queries.conversations import in_channel
 
-o = offers.c
+b = button_sets.c
 _TERMS = TypeAdapter(ButtonRules)
-_OFFER = select(o.key, o.conversation_id, o.terms, o.pressed)
+_BUTTON_SET = select(b.key, b.conversation_id, b.terms, b.pressed)
 
 
 @dataclass(frozen=True)
@@ -23,28 +23,28 @@ class ButtonSets:
     async def add(self, button_set: ButtonSet) -> None:
         terms = _TERMS.dump_python(button_set.rules, mode="json")
         await self.connection.execute(
-            upsert(self.connection, offers)
+            upsert(self.connection, button_sets)
             .values(conversation_id=button_set.conversation_id, key=button_set.key, terms=terms)
-            .on_conflict_do_update(index_elements=[o.key], set_={"terms": terms})
+            .on_conflict_do_update(index_elements=[b.key], set_={"terms": terms})
         )
 
     async def shown_in(self, key: str, message_id: str) -> None:
-        await self.connection.execute(update(offers).where(o.key == key).values(message_id=message_id))
+        await self.connection.execute(update(button_sets).where(b.key == key).values(message_id=message_id))
 
     async def find(self, platform: str, channel: str, card: str) -> ButtonSet | None:
-        here = exists().where(conversations.c.id == o.conversation_id, in_channel(platform, channel))
-        found = await self._all(_OFFER.where(or_(o.key == card, o.message_id == card), here))
+        here = exists().where(conversations.c.id == b.conversation_id, in_channel(platform, channel))
+        found = await self._all(_BUTTON_SET.where(or_(b.key == card, b.message_id == card), here))
         return found[0] if found else None
 
     async def latest(self, conversation_id: int, limit: int) -> list[ButtonSet]:
         return await self._all(
-            _OFFER.where(o.conversation_id == conversation_id).order_by(o.id.desc()).limit(limit)
+            _BUTTON_SET.where(b.conversation_id == conversation_id).order_by(b.id.desc()).limit(limit)
         )
 
     async def press(self, button_set: ButtonSet, icon: str) -> bool:
         result = await self.connection.execute(
-            update(offers)
-            .where(o.key == button_set.key, o.pressed == " ".join(button_set.pressed))
+            update(button_sets)
+            .where(b.key == button_set.key, b.pressed == " ".join(button_set.pressed))
             .values(pressed=" ".join((*button_set.pressed, icon)))
         )
         return bool(result.rowcount)

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.db.database import Database, upsert
-from storage.db.tables import notes
+from storage.db.tables import key_values
 
 
 @dataclass(frozen=True)
@@ -14,15 +14,17 @@ class KeyValues:
     connection: AsyncConnection
 
     async def get(self, key: str) -> str | None:
-        value: str | None = await self.connection.scalar(select(notes.c.value).where(notes.c.key == key))
+        value: str | None = await self.connection.scalar(
+            select(key_values.c.value).where(key_values.c.key == key)
+        )
         return value
 
     async def put(self, key: str, value: str) -> bool:
         result = await self.connection.execute(
-            upsert(self.connection, notes)
+            upsert(self.connection, key_values)
             .values(key=key, value=value)
             .on_conflict_do_update(
-                index_elements=[notes.c.key], set_={"value": value}, where=notes.c.value != value
+                index_elements=[key_values.c.key], set_={"value": value}, where=key_values.c.value != value
             )
         )
         return bool(result.rowcount)

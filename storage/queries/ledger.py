@@ -9,7 +9,7 @@ from sqlalchemy import Insert, Select, bindparam, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Conversation
-from bot.domain.usage import Call, Group, Grouping, Scope, Totals, day_of
+from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter, day_of
 from storage.db.database import upsert_for
 from storage.db.tables import calls, totals
 
@@ -72,14 +72,16 @@ class Ledger:
             _add_to_totals(self.connection.dialect.name), owner | labels | vars(Totals.of(call))
         )
 
-    async def total(self, scope: Scope) -> Totals:
-        return _totals_of((await self._rows(scope, None))[0])
+    async def total(self, usage_filter: UsageFilter) -> Totals:
+        return _totals_of((await self._rows(usage_filter, None))[0])
 
-    async def by(self, grouping: Grouping, scope: Scope) -> list[Group]:
-        return [Group(row[0], row[1], _totals_of(row[2:])) for row in await self._rows(scope, grouping)]
+    async def by(self, grouping: Grouping, usage_filter: UsageFilter) -> list[Group]:
+        return [
+            Group(row[0], row[1], _totals_of(row[2:])) for row in await self._rows(usage_filter, grouping)
+        ]
 
-    async def _rows(self, scope: Scope, grouping: Grouping | None) -> Sequence[Sequence[Any]]:
-        bounds = {name: value for name, value in vars(scope).items() if value is not None}
+    async def _rows(self, usage_filter: UsageFilter, grouping: Grouping | None) -> Sequence[Sequence[Any]]:
+        bounds = {name: value for name, value in vars(usage_filter).items() if value is not None}
         return (await self.connection.execute(_sums(tuple(bounds), grouping), bounds)).all()
 
     async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:

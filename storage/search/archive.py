@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, bindparam, cast, delete, func, select, text, 
 
 from bot.domain.conversation import Conversation, Kind
 from bot.domain.excerpts import Excerpt
-from bot.ports.search import STRIDE, Index, Position, Query, Scope
+from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
 from storage.db.database import Database, upsert
 from storage.db.tables import entries
 from storage.search.engines import ABRIDGED, engine_of
@@ -44,30 +44,30 @@ class SqlArchive:
         async with self._database.reading() as connection:
             return await connection.scalar(_LAST_MISSING, values) or upto
 
-    async def index(self, conversation: Conversation, upto: int | None = None) -> Index | None:
+    async def index(self, conversation: Conversation, upto: int | None = None) -> IndexState | None:
         return await self._indexer.catch_up(conversation.id, upto)
 
     async def find(
-        self, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+        self, index: IndexState, search_range: SearchRange, queries: Sequence[Query], limit: int
     ) -> list[list[Position]]:
         if not queries:
             return []
         async with self._database.reading() as connection:
-            return await engine_of(connection).find(connection, index, scope, queries, limit)
+            return await engine_of(connection).find(connection, index, search_range, queries, limit)
 
     async def read(
-        self, index: Index, scope: Scope, positions: Sequence[Position], limit: int
+        self, index: IndexState, search_range: SearchRange, positions: Sequence[Position], limit: int
     ) -> dict[Position, Excerpt]:
         if not positions:
             return {}
-        values = {**asdict(scope), "conversation": index.conversation_id, "limit": limit}
+        values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
         async with self._database.reading() as connection:
             rows = (await engine_of(connection).passages(connection, positions, values)).all()
         return {
             position: Excerpt(seq, offset, Kind(kind), *rest) for position, seq, offset, kind, *rest in rows
         }
 
-    async def unembedded(self, index: Index, space: str, limit: int) -> dict[int, Excerpt]:
+    async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         done = select(func.coalesce(func.max(vectors.c.passage_id), 0)).where(
             vectors.c.conversation_id == index.conversation_id, vectors.c.space == space
         )
@@ -87,11 +87,11 @@ class SqlArchive:
             rows = (await connection.execute(following)).all()
         last = max((position // STRIDE for _, position in rows), default=0)
         found = await self.read(
-            index, Scope(index.floor + 1, last, last), [position for _, position in rows], limit
+            index, SearchRange(index.floor + 1, last, last), [position for _, position in rows], limit
         )
         return {id_: found[position] for id_, position in rows if position in found}
 
-    async def store_vectors(self, index: Index, space: str, embedded: Mapping[int, bytes]) -> bool:
+    async def store_vectors(self, index: IndexState, space: str, embedded: Mapping[int, bytes]) -> bool:
         claim = (
             update(indexes)
             .where(
@@ -112,14 +112,14 @@ class SqlArchive:
         return True
 
     async def vectors(
-        self, index: Index, space: str, after: int, limit: int
+        self, index: IndexState, space: str, after: int, limit: int
     ) -> list[tuple[int, Position, bytes]]:
         values = {**asdict(index), "space": space, "after": after, "limit": limit}
         async with self._database.reading() as connection:
             rows = (await connection.execute(_NEWEST_VECTORS, values)).all()
         return [(id_, position, vector) for id_, position, vector in reversed(rows)]
 
-    async def drop_other_vectors(self, index: Index, space: str) -> None:
+    async def drop_other_vectors(self, index: IndexState, space: str) -> None:
         # Newest first, so that what is left at any moment is still a space's first vectors, without gaps.
         for other in (vectors.c.space < space, vectors.c.space > space):  # an index serves these, but not !=
             stale = (vectors.c.conversation_id == index.conversation_id) & other

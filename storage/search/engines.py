@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Result, column, insert, literal, literal_c
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Kind, is_set_aside
-from bot.ports.search import STRIDE, Index, Position, Query, Scope
+from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
 from storage.db.tables import entries
 from storage.search.tables import passages
 
@@ -20,7 +20,7 @@ _SET_ASIDE = is_set_aside(entries.alias("e").c, literal_column(":set_aside")).co
 # Of an entry `e`: a request does not carry its whole text.
 ABRIDGED = f"(e.excerpt IS NOT NULL OR e.kind = '{Kind.ASIDE}' OR ({_SET_ASIDE}))"
 # + 0 keeps the planner from walking an index of all conversations' seqs.
-_IN_SCOPE = f"""p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR (
+_IN_RANGE = f"""p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR (
     SELECT {ABRIDGED} FROM entries e WHERE e.conversation_id = p.conversation_id AND e.seq = p.seq))"""
 _COLUMNS = "e.seq, p.characters, e.kind, e.speaker, e.name, e.source, e.at, coalesce(p.text, e.text)"
 _WANTED = f"""
@@ -30,7 +30,7 @@ _WANTED = f"""
     AND (wanted.value / {STRIDE} <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
 
 
-def digester(index: Index) -> Callable[[str], str]:
+def digester(index: IndexState) -> Callable[[str], str]:
     """What is stored in a term's place.
 
     The prefix gives each conversation its own list for each term, so a search never walks another's. The
@@ -51,7 +51,12 @@ class Engine(Protocol):
         """Take passages out of the index, before they are deleted."""
 
     async def find(
-        self, connection: AsyncConnection, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+        self,
+        connection: AsyncConnection,
+        index: IndexState,
+        search_range: SearchRange,
+        queries: Sequence[Query],
+        limit: int,
     ) -> list[list[Position]]: ...
 
     async def passages(
@@ -74,7 +79,7 @@ class _Fts5:
             SELECT p.seq * {STRIDE} + p.part AS position
             FROM search_terms CROSS JOIN search_passages p INDEXED BY ix_search_passages_order
             WHERE search_terms MATCH query.value
-                AND p.conversation_id = :conversation AND p.id = search_terms.rowid AND {_IN_SCOPE}
+                AND p.conversation_id = :conversation AND p.id = search_terms.rowid AND {_IN_RANGE}
             ORDER BY search_terms.rowid DESC LIMIT :limit))
         FROM json_each(:queries) query ORDER BY query.key""")
     _passages = text(f"""
@@ -94,11 +99,16 @@ class _Fts5:
         await connection.execute(insert(self._terms).from_select(list(self._terms.c), rows))
 
     async def find(
-        self, connection: AsyncConnection, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+        self,
+        connection: AsyncConnection,
+        index: IndexState,
+        search_range: SearchRange,
+        queries: Sequence[Query],
+        limit: int,
     ) -> list[list[Position]]:
         digest = digester(index)
         written = [_expression(query, digest, " AND ", " OR ") for query in queries]
-        values = {**asdict(scope), "conversation": index.conversation_id, "limit": limit}
+        values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
         found = await connection.scalars(self._find, {**values, "queries": json.dumps(written)})
         return [json.loads(hits) for hits in found]
 
@@ -117,7 +127,7 @@ class _Postgresql:
             SELECT hit.position
             FROM unnest(CAST(:eras AS text[])) era CROSS JOIN LATERAL (
                 SELECT CAST(p.seq AS bigint) * {STRIDE} + p.part AS position FROM search_passages p
-                WHERE p.terms @@ CAST(replace(query.written, '#', era) AS tsquery) AND {_IN_SCOPE}
+                WHERE p.terms @@ CAST(replace(query.written, '#', era) AS tsquery) AND {_IN_RANGE}
                 ORDER BY position DESC) hit
             LIMIT :limit)
         FROM unnest(CAST(:queries AS text[])) WITH ORDINALITY query (written, number) ORDER BY number""")
@@ -139,12 +149,17 @@ class _Postgresql:
         """The GIN index follows its table."""
 
     async def find(
-        self, connection: AsyncConnection, index: Index, scope: Scope, queries: Sequence[Query], limit: int
+        self,
+        connection: AsyncConnection,
+        index: IndexState,
+        search_range: SearchRange,
+        queries: Sequence[Query],
+        limit: int,
     ) -> list[list[Position]]:
         digest = digester(index)
         written = [_expression(query, lambda term: digest(term) + "x#", " & ", " | ") for query in queries]
         eras = [str(era) for era in range(index.size // self._ERA, -1, -1)]
-        values = {**asdict(scope), "queries": written, "eras": eras, "limit": limit}
+        values = {**asdict(search_range), "queries": written, "eras": eras, "limit": limit}
         return list(await connection.scalars(self._find, values))
 
     async def passages(

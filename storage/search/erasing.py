@@ -45,7 +45,7 @@ async def forget_conversations(
     return True
 
 
-async def sweep(database: Database) -> None:
+async def purge_deleted(database: Database) -> None:
     """FTS5 only marks digests as deleted. Merge them away, in short transactions; PostgreSQL vacuums."""
     if not database.is_sqlite:
         return

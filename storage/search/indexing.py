@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 from sqlalchemy import bindparam, case, exists, func, insert, select, update
 
 from bot.domain.conversation import Kind
-from bot.ports.search import Index
+from bot.ports.search import IndexState
 from bot.recall.passages import Passage
 from bot.recall.passages import passages as cut
 from bot.recall.terms import labels, terms
@@ -70,7 +70,7 @@ class Indexer:
         # Within a process, callers take turns, where they would otherwise spoil each other's steps.
         self._turns = WeakValueDictionary[int, asyncio.Lock]()
 
-    async def catch_up(self, conversation_id: int, upto: int | None) -> Index | None:
+    async def catch_up(self, conversation_id: int, upto: int | None) -> IndexState | None:
         database = self._database
         while True:
             async with database.reading() as connection:
@@ -81,7 +81,7 @@ class Indexer:
                 if not await _begin(database, conversation_id):
                     return None
                 continue
-            index = Index(*state[2:])
+            index = IndexState(*state[2:])
             target = state.last_seq if upto is None else min(upto, state.last_seq)
             if index.upto >= target:
                 return index
@@ -104,7 +104,9 @@ async def _begin(database: Database, conversation_id: int) -> bool:
         later = exists().where(entries.c.conversation_id == conversation_id, entries.c.seq > (floor or 0))
         if floor is None or not await connection.scalar(select(later)):
             return False
-        fresh = asdict(Index(conversation_id, secrets.token_hex(16), floor, upto=floor, size=0, erasures=0))
+        fresh = asdict(
+            IndexState(conversation_id, secrets.token_hex(16), floor, upto=floor, size=0, erasures=0)
+        )
         await connection.execute(
             upsert(connection, indexes)
             .values(fresh)
@@ -115,7 +117,7 @@ async def _begin(database: Database, conversation_id: int) -> bool:
     return True
 
 
-async def _advance(database: Database, index: Index, target: int) -> None:
+async def _advance(database: Database, index: IndexState, target: int) -> None:
     """Index the next entries, and stop early if someone else changes the index."""
     async with database.reading() as connection:
         values = {"conversation": index.conversation_id, "after": index.upto, "upto": target}
@@ -138,13 +140,15 @@ async def _advance(database: Database, index: Index, target: int) -> None:
     await _store(database, index, pieces, upto=rows[-1].seq if len(rows) == _ENTRIES_PER_READ else target)
 
 
-async def _text(database: Database, index: Index, seq: int) -> str:
+async def _text(database: Database, index: IndexState, seq: int) -> str:
     entry = (entries.c.conversation_id == index.conversation_id) & (entries.c.seq == seq)
     async with database.reading() as connection:
         return await connection.scalar(select(entries.c.text).where(entry)) or ""
 
 
-async def _store(database: Database, index: Index, pieces: Sequence[_Piece], upto: int) -> Index | None:
+async def _store(
+    database: Database, index: IndexState, pieces: Sequence[_Piece], upto: int
+) -> IndexState | None:
     after = replace(index, upto=upto, size=index.size + len(pieces))
     unchanged = [indexes.c[name] == value for name, value in asdict(index).items()]
     async with database.writing(durable=False) as connection:

@@ -146,9 +146,11 @@ async def test_a_claim_passes_over_a_lease_whose_holder_is_in_a_transaction(post
 
 
 async def test_a_notice_about_an_unreadable_message_is_no_reason_to_listen(store):
-    desk, place = EventReceiver(Settings(models=[model()]), store), Place("matrix", "!room", "$root")
-    await desk.receive(Unreadable("$1", place, ANN, "I could not decrypt that."))
-    heard = [await desk.receive(Message(f"${n}", place, ANN, "Hi", 1, mentioned=n == 3)) for n in (2, 3, 4)]
+    receiver, place = EventReceiver(Settings(models=[model()]), store), Place("matrix", "!room", "$root")
+    await receiver.receive(Unreadable("$1", place, ANN, "I could not decrypt that."))
+    heard = [
+        await receiver.receive(Message(f"${n}", place, ANN, "Hi", 1, mentioned=n == 3)) for n in (2, 3, 4)
+    ]
     assert heard == [False, True, True]
 
 

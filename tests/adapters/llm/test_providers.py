@@ -140,12 +140,12 @@ REASONING = {
 async def test_reasoning_stays_out_of_the_text_and_goes_back_with_its_calls(ask, endpoint, events, returned):
     tools = (ToolSpec("look", "Looks.", {"type": "object"}),)
     endpoint.script(Reply(events=[*events, delta("tool_calls")]))
-    first = await ask(offer=tools)
+    first = await ask(offered_tools=tools)
     await ask(
         ChatMessage("user", "Go"),
         ChatMessage("assistant", first.text, calls=first.calls, provider_state=first.provider_state),
         ChatMessage("tool", "Seen", call_id="c1"),
-        offer=tools,
+        offered_tools=tools,
     )
     assert (
         endpoint.requests[1].messages[1]

@@ -18,11 +18,11 @@ BY_ANOTHER_MODEL = (
 
 async def test_parallel_calls_go_round_even_with_broken_arguments(ask, api, endpoint):
     endpoint.script(Reply("Looking", calls=[Call("look", {"at": "a"}, "c1"), Call("look", '{"at": ', "c2")]))
-    first = await ask(api=api, offer=TOOLS)
+    first = await ask(api=api, offered_tools=TOOLS)
     assert first.calls == (ToolCall("c1", "look", '{"at": "a"}'), ToolCall("c2", "look", '{"at": '))
     results = [ChatMessage("tool", "Seen", call_id=call.id) for call in first.calls]
     written = ChatMessage("assistant", first.text, calls=first.calls)
-    await ask(QUESTION, written, *results, api=api, offer=TOOLS, may_call=False)
+    await ask(QUESTION, written, *results, api=api, offered_tools=TOOLS, may_call=False)
     second = endpoint.requests[1]
     assert (second.tools, second.body["tool_choice"]) == (["look"], "none")
     assert [call["function"]["arguments"] for call in second.messages[1]["tool_calls"]] == [
@@ -58,16 +58,18 @@ STREAMS = {
 @pytest.mark.parametrize("events", STREAMS.values(), ids=STREAMS)
 async def test_ways_of_streaming_two_calls(ask, endpoint, events):
     endpoint.script(Reply(events=[*events, delta("stop")]))
-    calls = (await ask(offer=TOOLS)).calls
+    calls = (await ask(offered_tools=TOOLS)).calls
     assert [(call.name, call.arguments) for call in calls] == [("look", A), ("look", B)]
     assert len({call.id for call in calls} - {""}) == 2
 
 
 async def test_encrypted_reasoning_goes_back_before_its_call(ask, endpoint):
     endpoint.script(Reply(calls=[Call("look", id="c1")], reasoning="sealed"))
-    first = await ask(api="responses", offer=TOOLS)
+    first = await ask(api="responses", offered_tools=TOOLS)
     written = ChatMessage("assistant", "", calls=first.calls, provider_state=first.provider_state)
-    await ask(QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offer=TOOLS)
+    await ask(
+        QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offered_tools=TOOLS
+    )
     assert endpoint.requests[1].body["input"][1:] == [
         {"type": "reasoning", "summary": [], "encrypted_content": "sealed"},
         {"type": "function_call", "call_id": "c1", "name": "look", "arguments": "{}"},
@@ -77,13 +79,13 @@ async def test_encrypted_reasoning_goes_back_before_its_call(ask, endpoint):
 
 async def test_reasoning_is_not_kept_outside_a_tool_loop(ask, api, endpoint):
     endpoint.script(Reply("Hi", reasoning="Hm"))
-    assert (await ask(api=api, offer=TOOLS)).provider_state is None
+    assert (await ask(api=api, offered_tools=TOOLS)).provider_state is None
 
 
 async def test_a_demand_for_reasoning_is_learned_once_and_for_that_model_alone(ask, endpoint):
     endpoint.needs_reasoning.add("large")
     for model in ("large", "large", "small"):
-        await ask(*BY_ANOTHER_MODEL, offer=TOOLS, id=model, level="high")
+        await ask(*BY_ANOTHER_MODEL, offered_tools=TOOLS, id=model, level="high")
     assert [bool(request.refused) for request in endpoint.requests] == [True, False, False, False]
     assert "reasoning_content" not in str(endpoint.requests[-1].body)
 
@@ -94,7 +96,7 @@ async def test_a_demand_for_signatures_is_met_and_cannot_loop(ask, endpoint):
     )
     endpoint.script(*[refusal] * 3)
     with pytest.raises(ModelError) as caught:
-        await ask(*BY_ANOTHER_MODEL, offer=TOOLS)
+        await ask(*BY_ANOTHER_MODEL, offered_tools=TOOLS)
     [_, second] = endpoint.requests
     assert second.messages[3]["tool_calls"][0]["extra_content"]["google"]["thought_signature"]
     assert caught.value.cause is Cause.REJECTED
@@ -103,7 +105,7 @@ async def test_a_demand_for_signatures_is_met_and_cannot_loop(ask, endpoint):
 async def test_a_model_that_does_not_reason_is_asked_for_its_reasoning_only_once(ask, endpoint):
     endpoint.script(Reply(status=400, error="Encrypted content is not supported with this model."))
     for _ in range(2):
-        assert (await ask(api="responses", offer=TOOLS)).text == "Noted."
+        assert (await ask(api="responses", offered_tools=TOOLS)).text == "Noted."
     assert ["include" in request.body for request in endpoint.requests] == [True, False, False]
 
 
@@ -113,7 +115,9 @@ async def test_words_before_a_call_go_back_with_their_phase(ask, endpoint):
         {"type": "function_call", "call_id": "c1", "name": "look", "arguments": "{}"},
     ]
     endpoint.script(Reply(events=[{"type": "response.completed", "response": {"output": output}}]))
-    first = await ask(api="responses", offer=TOOLS)
+    first = await ask(api="responses", offered_tools=TOOLS)
     written = ChatMessage("assistant", first.text, calls=first.calls, provider_state=first.provider_state)
-    await ask(QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offer=TOOLS)
+    await ask(
+        QUESTION, written, ChatMessage("tool", "Seen", call_id="c1"), api="responses", offered_tools=TOOLS
+    )
     assert endpoint.requests[1].messages[1].items() >= {"content": "Looking", "phase": "commentary"}.items()

@@ -98,7 +98,7 @@ async def test_recall_finds_originals_of_this_conversation_only(start, chat, ope
     await chat.ask(thread, "!recall", "Type what to look for")
 
 
-async def test_pins_have_a_share_of_the_line_and_count_in_a_switch(start, chat, opened, talk):
+async def test_pins_have_a_share_of_the_threshold_and_count_in_a_switch(start, chat, opened, talk):
     await start()
     thread = await opened()
     await chat.ask(thread, "!pins", "no pins")
@@ -161,8 +161,8 @@ async def test_a_channels_default_is_the_model_of_its_new_threads(start, chat, o
 
     bot = await start()
     old = await opened()
-    desk = EventReceiver(load_config(bot.config), bot.service._store)
-    await desk.receive(
+    receiver = EventReceiver(load_config(bot.config), bot.service._store)
+    await receiver.receive(
         Message("x", Place("slack", chat.channel), Person("U1", "Ann"), "/model small", time.time())
     )
     await chat.sees("", "New threads in this channel will use Small")

@@ -56,7 +56,7 @@ class Provider:
 
 @sqlite_only
 @pytest.mark.parametrize("seed", range(12))
-async def test_no_request_crosses_the_line_and_no_message_is_lost(start, chat, endpoint, tmp_path, seed):
+async def test_no_request_crosses_the_threshold_and_no_message_is_lost(start, chat, endpoint, tmp_path, seed):
     chance = random.Random(seed)
     models = some_models(chance)
     limits_of = {

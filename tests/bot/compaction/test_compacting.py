@@ -35,7 +35,7 @@ def refusing_past(window, usual, overflows):
     return respond
 
 
-async def near_the_line(opened, talk):
+async def near_the_threshold(opened, talk):
     thread = await opened(filler(850, "Oldest"))
     for _ in range(3):
         await talk(thread, filler(850))
@@ -98,7 +98,7 @@ async def test_stop_ends_a_compaction(start, chat, endpoint, opened, talk):
 
 async def test_the_draft_is_written_ahead_and_survives_a_restart(start, chat, endpoint, opened, talk):
     bot = await start(SMALL)
-    thread = await near_the_line(opened, talk)
+    thread = await near_the_threshold(opened, talk)
     await bot.settled()
     (draft,) = summaries(endpoint)
     assert draft.messages[:-1] == endpoint.requests[-2].messages[: len(draft.messages) - 1]
@@ -121,10 +121,12 @@ async def test_the_draft_is_written_ahead_and_survives_a_restart(start, chat, en
     assert summaries(endpoint) == [draft]
 
 
-async def test_only_the_turn_that_crosses_the_line_waits_for_the_draft(start, chat, endpoint, opened, talk):
+async def test_only_the_turn_that_crosses_the_threshold_waits_for_the_draft(
+    start, chat, endpoint, opened, talk
+):
     await start(SMALL)
     summarise_with(endpoint, Reply(["The slow ", "draft."], hold=(hold := asyncio.Event())))
-    thread = await near_the_line(opened, talk)
+    thread = await near_the_threshold(opened, talk)
     await until(lambda: summaries(endpoint))
     await talk(thread, "Not over it yet")
 
@@ -139,7 +141,7 @@ async def test_only_the_turn_that_crosses_the_line_waits_for_the_draft(start, ch
 async def test_a_stale_draft_is_never_used(start, chat, endpoint, opened, talk, change, finished):
     bot = await start({**SMALL, "Twin": SMALL["Small"]})
     summarise_with(endpoint, Reply(["The stale ", "draft."], hold=(hold := asyncio.Event())))
-    thread = await near_the_line(opened, talk)
+    thread = await near_the_threshold(opened, talk)
     await until(lambda: summaries(endpoint))
     if finished:
         hold.set()
@@ -176,7 +178,9 @@ async def test_restore_discards_the_draft(start, chat, endpoint, opened, talk):
     assert "Restored" in summaries(endpoint)[2].text
 
 
-async def test_a_thread_that_it_only_listens_to_is_kept_under_the_line(start, chat, endpoint, opened, talk):
+async def test_a_thread_that_it_only_listens_to_is_kept_under_the_threshold(
+    start, chat, endpoint, opened, talk
+):
     bot = await start(SMALL)
     thread = await opened()
     summarise_with(endpoint, Reply(""))

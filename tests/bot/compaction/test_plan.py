@@ -25,7 +25,7 @@ STEP = [assistant(20, "a", "b"), result(400, "a"), result(400, "b")]
 @pytest.mark.parametrize(
     ("entries", "upto"),
     [
-        pytest.param([*TURN * 8, user(10)], 12, id="keeps a quarter of the line"),
+        pytest.param([*TURN * 8, user(10)], 12, id="keeps a quarter of compact_at"),
         pytest.param([*TURN * 4, user(2500)], 8, id="keeps a large question"),
         pytest.param(
             [*TURN * 6, user(900, kind=Kind.ATTACHMENT), user(400)], 12, id="keeps a file with its caption"
@@ -46,7 +46,7 @@ def test_a_manual_cut_keeps_one_turn():
     assert cut_before_last_turn(context(*TURN)) is None
 
 
-def test_a_draft_leaves_room_for_the_turns_up_to_the_line():
+def test_a_draft_leaves_room_for_the_turns_up_to_the_threshold():
     assert draft_cut(context(*TURN * 7)) == 12
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from bot.context.breakdown import apportion
 from bot.context.calibration import Calibration, is_cut_silently
-from bot.context.counting import bounded
+from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import TokenLimits
 from bot.domain.conversation import ReportedCount
 from bot.domain.errors import Overflow
@@ -26,7 +26,7 @@ from tests.support.contexts import COUNTER, context, model, user
         (8_192, {}, 4_096, 7_373),
     ],
 )
-def test_the_line_and_what_fits(window, keys, compact_at, max_input):
+def test_the_threshold_and_what_fits(window, keys, compact_at, max_input):
     token_limits = TokenLimits.of(model(window, **keys), Compaction())
     assert (token_limits.compact_at, token_limits.max_input) == (compact_at, max_input)
 
@@ -91,7 +91,7 @@ def test_shares_add_up_and_are_each_within_one_of_exact(weights, total):
 
 async def test_a_large_entry_stays_whole_and_shows_its_two_ends():
     text = f"Start {'中' * 9000} end"
-    entry = await bounded(COUNTER, user(text=text), 1000, 400)
+    entry = await with_excerpt_if_long(COUNTER, user(text=text), 1000, 400)
     assert (entry.text, entry.shown[:5], entry.shown[-3:]) == (text, "Start", "end")
     assert 350 < entry.tokens < 440
 

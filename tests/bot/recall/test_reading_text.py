@@ -103,7 +103,7 @@ def test_a_long_message_is_asked_by_its_two_ends():
         f"Postgres fails: {' '.join(f'w{n}' for n in range(99_999))} like INC-4821?", TODAY
     )
     assert len(question.terms) == MOST_TERMS
-    assert whole_terms("Postgres INC-4821") <= question.telling
+    assert whole_terms("Postgres INC-4821") <= question.keywords
 
 
 def test_names_are_taken_out_of_a_question_and_nothing_else():

@@ -3,7 +3,7 @@
 from sqlalchemy import inspect, text
 
 from bot.domain.conversation import Kind
-from storage.search import forget_conversations, sweep
+from storage.search import forget_conversations, purge_deleted
 from storage.search.engines import digester
 from tests.support.recall import chatter, said
 
@@ -51,7 +51,7 @@ async def test_a_deleted_text_is_in_no_search_table(new_thread):
     assert await thread.recall("lorem") == "[2025-03-10]\nAda: lorem before\nAda: lorem after"
 
     assert await tables_with(thread.database, digest) <= {"search_terms_data"}
-    await sweep(thread.database)
+    await purge_deleted(thread.database)
     assert await tables_with(thread.database, digest) == set()
     assert await thread.search("lorem") == ["lorem after", "lorem before"]
 
@@ -103,18 +103,18 @@ async def test_conversations_are_forgotten_in_batches_and_others_are_kept(new_th
 
     async with kept.database.writing() as connection:
         await forget_conversations(connection, [kept.conversation.id])
-    await sweep(kept.database)
+    await purge_deleted(kept.database)
     left = {name for name, rows in (await search_tables(kept.database)).items() if rows}
     assert left <= {"search_terms_config", "search_terms_data", "search_terms_idx"}
     assert await kept.search("lorem") == ["lorem kept"]  # the index is made again from the entries
 
 
-async def test_a_sweep_finishes_an_index_of_many_steps(new_thread, monkeypatch):
+async def test_a_purge_finishes_an_index_of_many_steps(new_thread, monkeypatch):
     monkeypatch.setattr("storage.search.erasing._PAGES_PER_MERGE", 1)
     thread = await new_thread()
     entries = await thread.add(*[" ".join(f"w{row}x{column}" for column in range(60)) for row in range(60)])
     index = await thread.archive.index(thread.conversation)
     await thread.delete(entries[0])
-    await sweep(thread.database)
+    await purge_deleted(thread.database)
     stored = str(await search_tables(thread.database))
     assert [column for column in range(60) if digester(index)(f"w0x{column}")[-8:] in stored] == []

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from bot.domain.errors import StorageError
-from bot.ports.search import STRIDE, Query, Scope
+from bot.ports.search import STRIDE, Query, SearchRange
 from bot.recall.passages import passages as cut
 from storage.search import SqlArchive, indexing
 from storage.search.tables import passages
@@ -72,7 +72,7 @@ async def test_a_lookup_gives_the_newest_passages_in_scope_up_to_its_limit(new_t
     thread = await new_thread(*["red", "red blue"] * 6)
     index = await thread.archive.index(thread.conversation)
     queries = [Query(("red",)), Query(("red", "blue")), Query(("blue",), ("red", "tan")), Query((), ("tan",))]
-    found = await thread.archive.find(index, Scope(3, 9, 9), queries, 5)
+    found = await thread.archive.find(index, SearchRange(3, 9, 9), queries, 5)
     assert [sorted(position // STRIDE for position in hits) for hits in found] == [
         [5, 6, 7, 8, 9],
         [4, 6, 8],
@@ -85,5 +85,5 @@ async def test_reading_keeps_the_order_and_counts_only_passages_that_exist(new_t
     thread = await new_thread(*chatter(9))
     index = await thread.archive.index(thread.conversation)
     wanted = [7 * STRIDE, 7 * STRIDE + 1, -STRIDE, 99 * STRIDE, 2 * STRIDE, 5 * STRIDE, STRIDE]
-    found = await thread.archive.read(index, Scope(1, 9, 9), wanted, 3)
+    found = await thread.archive.read(index, SearchRange(1, 9, 9), wanted, 3)
     assert [excerpt.seq for excerpt in found.values()] == [7, 2, 5]

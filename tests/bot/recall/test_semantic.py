@@ -6,7 +6,7 @@ import pytest
 
 from adapters.llm.embeddings import EmbeddingClient
 from bot.domain.settings import Endpoint
-from bot.recall import Recall, meaning
+from bot.recall import Recall, semantic
 from tests.support.endpoint import Reply
 from tests.support.recall import COUNTER, chatter
 
@@ -24,7 +24,7 @@ def sent(endpoint):
 
 @pytest.fixture
 async def embedder(endpoint, monkeypatch):
-    monkeypatch.setattr(meaning, "QUESTION_SECONDS", 60)  # a busy machine is not a dead endpoint
+    monkeypatch.setattr(semantic, "QUESTION_SECONDS", 60)  # a busy machine is not a dead endpoint
     endpoint.embed = about_dogs
     client = EmbeddingClient(Endpoint(id="embedder", base_url=endpoint.url))
     yield client
@@ -68,8 +68,8 @@ async def test_words_serve_while_the_endpoint_is_down_and_it_is_left_alone(
 
     await thread.prepare()
     endpoint.embed = broken
-    monkeypatch.setattr(meaning, "QUESTION_SECONDS", 0.05)
-    monkeypatch.setattr(meaning, "REST_SECONDS", 3600)
+    monkeypatch.setattr(semantic, "QUESTION_SECONDS", 0.05)
+    monkeypatch.setattr(semantic, "COOLDOWN_SECONDS", 3600)
     assert PUPPY in await thread.recall("adopted")
     endpoint.embed = about_dogs
     assert await thread.recall(QUESTION) == ""
@@ -80,7 +80,7 @@ async def test_embedding_carries_on_after_an_outage(thread, endpoint, monkeypatc
     async def fails_after_a_batch(texts):
         return await about_dogs(texts) if len(sent(endpoint)) <= 2 else Reply(status=500)
 
-    monkeypatch.setattr(meaning, "REST_SECONDS", 0)
+    monkeypatch.setattr(semantic, "COOLDOWN_SECONDS", 0)
     endpoint.embed = fails_after_a_batch
     await thread.prepare()
     endpoint.embed = about_dogs
@@ -142,8 +142,8 @@ async def test_cached_vectors_follow_edits_and_stay_within_their_conversation(th
 
 
 async def test_the_cache_is_bounded(thread, new_thread, monkeypatch):
-    monkeypatch.setattr(meaning, "CACHE_BYTES", 3_000)
-    monkeypatch.setattr(meaning, "CONVERSATION_BYTES", 60)  # ten vectors
+    monkeypatch.setattr(semantic, "CACHE_BYTES", 3_000)
+    monkeypatch.setattr(semantic, "CONVERSATION_BYTES", 60)  # ten vectors
     await thread.prepare()
     assert PUPPY not in await thread.recall(QUESTION)
     for _ in range(4):
@@ -151,4 +151,4 @@ async def test_the_cache_is_bounded(thread, new_thread, monkeypatch):
         other.recaller = thread.recaller
         await other.prepare()
         assert PUPPY in await other.recall(QUESTION)
-    assert len(thread.recaller._meaning._cache) == 2
+    assert len(thread.recaller._semantic._cache) == 2

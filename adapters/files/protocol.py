@@ -9,7 +9,7 @@ from bot.wording import Sentence
 
 
 @dataclass(frozen=True)
-class Job:
+class ReadRequest:
     """Followed by the file."""
 
     name: str  # as people are shown it
@@ -24,7 +24,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReadResult:
     """Followed by the text, the image or the refusal's sentence."""
 
     kind: Literal["text", "picture", "refusal"]
@@ -33,5 +33,5 @@ class Outcome:
     height: int = 0
 
 
-def as_line(header: Job | Outcome) -> bytes:
+def as_line(header: ReadRequest | ReadResult) -> bytes:
     return json.dumps(asdict(header)).encode() + b"\n"

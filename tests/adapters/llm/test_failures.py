@@ -114,7 +114,7 @@ async def test_an_overflow_names_the_real_sizes(ask, api, endpoint):
     assert (caught.value.tokens, caught.value.window, len(endpoint.requests)) == (10_003, 8_192, 1)
 
 
-async def test_echoed_secrets_are_scrubbed(ask, endpoint, caplog):
+async def test_echoed_secrets_are_redacted(ask, endpoint, caplog):
     caplog.set_level("INFO")
     key, token = "sk-" + "k" * 400, "header-secret"
     endpoint.script(Reply(status=401, error=f"Neither {key} nor {token}\nis right. {'.' * 900}"))

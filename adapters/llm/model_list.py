@@ -27,7 +27,7 @@ _NATIVE_LISTS: tuple[tuple[str, str, str, _Keys], ...] = (
 )
 
 
-class Catalogue:
+class ModelList:
     def __init__(self, connections: Connections, endpoint: Endpoint) -> None:
         self._connections = connections
         self._endpoint = endpoint

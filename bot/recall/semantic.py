@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 from bot.domain.errors import Cause, ModelError
 from bot.ports.llm import Embedder
-from bot.ports.search import STRIDE, Archive, Index, Scope
-from bot.recall.vectors import Likeness, Vectors, packed
+from bot.ports.search import STRIDE, Archive, IndexState, SearchRange
+from bot.recall.vectors import Similarities, Vectors, packed
 
 logger = logging.getLogger(__name__)
 
 BATCH = 32
 QUESTION_SECONDS = 1.0  # an answer waits no longer for the question's vector
-REST_SECONDS = 30.0  # after a failure, so that a dead endpoint delays one answer and not each
+COOLDOWN_SECONDS = 30.0  # after a failure, so that a dead endpoint delays one answer and not each
 CONVERSATION_BYTES = 12 << 20  # of a longer thread, the newest vectors are compared
 CACHE_BYTES = 32 << 20
 _ENTRY_BYTES = 1_000  # what a cached conversation takes beside its vectors
@@ -35,19 +35,19 @@ class _Loaded:
         return self.vectors.rows.nbytes + self.vectors.positions.nbytes + _ENTRY_BYTES
 
 
-class Meaning:
+class SemanticSearch:
     def __init__(self, archive: Archive, embedder: Embedder, model: str) -> None:
         self._archive = archive
         self._embedder = embedder
         self._model = model
         self._dimensions = 0  # as in the endpoint's latest answer
-        self._resting_until = 0.0
+        self._cooldown_until = 0.0
         self._cache: OrderedDict[int, _Loaded] = OrderedDict()
         self._cached_bytes = 0
 
-    async def embed_missing(self, index: Index) -> None:
+    async def embed_missing(self, index: IndexState) -> None:
         """Whatever a failure or an erasure leaves undone is done the next time."""
-        if time.monotonic() < self._resting_until:
+        if time.monotonic() < self._cooldown_until:
             return
         try:
             if not self._dimensions:
@@ -60,20 +60,22 @@ class Meaning:
                     return
             await self._archive.drop_other_vectors(index, space)
         except ModelError as error:
-            self._rest(error.cause)
+            self._cool_down(error.cause)
 
-    async def likeness(self, index: Index, scope: Scope, question: str) -> Likeness | None:
-        if time.monotonic() < self._resting_until:
+    async def similarities(
+        self, index: IndexState, search_range: SearchRange, question: str
+    ) -> Similarities | None:
+        if time.monotonic() < self._cooldown_until:
             return None
         half = _QUESTION_CHARACTERS // 2
         try:
             async with asyncio.timeout(QUESTION_SECONDS):
                 [asked] = await self._embed([question[:half] + question[half:][-half:]])
         except (ModelError, TimeoutError) as error:
-            self._rest(error.cause if isinstance(error, ModelError) else Cause.TIMEOUT)
+            self._cool_down(error.cause if isinstance(error, ModelError) else Cause.TIMEOUT)
             return None
         vectors = await self._load(index)
-        return vectors.likeness(asked, scope.first * STRIDE, (scope.last + 1) * STRIDE - 1)
+        return vectors.similarities(asked, search_range.first * STRIDE, (search_range.last + 1) * STRIDE - 1)
 
     @property
     def _space(self) -> str:
@@ -98,11 +100,11 @@ class Meaning:
         halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
         return [vector for half in halves for vector in await self._embed_around_refusals(half)]
 
-    def _rest(self, cause: Cause) -> None:
+    def _cool_down(self, cause: Cause) -> None:
         logger.warning("the embedding endpoint failed (%s), so recall goes by words for a while", cause.value)
-        self._resting_until = time.monotonic() + REST_SECONDS
+        self._cooldown_until = time.monotonic() + COOLDOWN_SECONDS
 
-    async def _load(self, index: Index) -> Vectors:
+    async def _load(self, index: IndexState) -> Vectors:
         version = index.key, index.erasures, self._space
         loaded = self._cache.get(index.conversation_id)
         if loaded is None or loaded.version != version:
