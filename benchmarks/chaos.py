@@ -132,7 +132,7 @@ async def inspect(chat, bot, threads, each, outcome):
         for reply in replies:
             expected += [f"Question {reply[1]}", f"Reply {reply[1]}"][: 1 if reply[2] == "failed" else 2]
         if (stored := [" ".join(text.split()[:2]) for (text,) in log]) != expected:
-            outcome.faults.append(f"thread {thread} has the log {stored}")
+            outcome.faults.append(f"thread {thread} has the history {stored}")
 
         chain = await bot.sql(
             "SELECT id, parent_id FROM checkpoints WHERE conversation_id = :c AND NOT draft ORDER BY id",

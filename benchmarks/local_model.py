@@ -1,4 +1,4 @@
-"""The real bot on a real llama.cpp server: is /context's total right, and does a real tool call go through?
+"""The real bot on a real llama.cpp server: is !context's total right, and does a real tool call go through?
 
     python -m benchmarks.local_model [--server PATH]
 

@@ -29,7 +29,7 @@ CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}
 
 
 def entries_of(conversation, counter):
-    """By the data's id of each turn. Pictures and their captions are left out."""
+    """A conversation's entries, by the data's id of each turn. Pictures and captions are left out."""
     entries = {}
     for session in filter(re.compile(r"session_\d+").fullmatch, conversation):
         began = datetime.strptime(conversation[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(

@@ -51,7 +51,7 @@ def seed_tokenizer():
 
 @asynccontextmanager
 async def running(*, postgresql=False, replicas=1, models=None, **settings):
-    """With tiktoken, and with a database that waits for the disk, as users get them."""
+    """Run the bot as users get it: with tiktoken, and with a database that waits for the disk."""
     seed_tokenizer()
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory())
@@ -102,7 +102,7 @@ def entry_row(conversation_id, seq, words, at=LONG_AGO):
 
 
 async def add_old_conversations(database, count, first_id=1_000_000):
-    """Each with two turns, a checkpoint, a card's buttons, and the records that those leave."""
+    """Store idle conversations, each with two turns, a checkpoint, buttons, and their other records."""
     for start in range(first_id, first_id + count, 2000):
         ids = range(start, min(start + 2000, first_id + count))
         place = {"platform": "slack", "channel": "C0OLD", "direct": False}

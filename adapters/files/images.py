@@ -14,7 +14,7 @@ LOSSLESS_BYTES = 1_000_000
 
 
 def picture(request: ReadRequest, data: bytes) -> tuple[ReadResult, bytes] | None:
-    """None if this is no image that we know."""
+    """Convert an image to a form that models accept. None if this is no image that we know."""
     Image.MAX_IMAGE_PIXELS = None  # we count them below, once a JPEG has shrunk
     try:
         image = Image.open(BytesIO(data), formats=FORMATS)

@@ -10,7 +10,7 @@ from bot.wording import Sentence
 
 @dataclass(frozen=True)
 class ReadRequest:
-    """Followed by the file."""
+    """The header that asks the reading process to read a file. The file's bytes follow it."""
 
     name: str  # as people are shown it
     suffix: str  # in lower case
@@ -25,7 +25,7 @@ class ReadRequest:
 
 @dataclass(frozen=True)
 class ReadResult:
-    """Followed by the text, the image or the refusal's sentence."""
+    """The header of the reading process's reply. The text, the image or the refusal follows it."""
 
     kind: Literal["text", "picture", "refusal"]
     media_type: str = ""

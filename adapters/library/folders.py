@@ -36,7 +36,7 @@ class _Loaded:
 
 
 class FileLibrary:
-    """Loads once. What cannot be used is left out, and named in `findings`."""
+    """Workspace files and skills, loaded once. What cannot be used is left out, and named in `findings`."""
 
     def __init__(self, workspace_dir: Path | None, skills_dir: Path | None) -> None:
         self.findings: list[Finding] = []

@@ -62,7 +62,10 @@ def failure(
     effort: Json | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> ModelError:
-    """`body` is parsed JSON or else text, and `effort` the fields that were sent for the effort level."""
+    """The error to raise for an endpoint's complaint.
+
+    `body` is parsed JSON or else text, and `effort` the fields that were sent for the effort level.
+    """
     error = _innermost(body)
     is_page = isinstance(body, str) and body.lstrip().startswith("<")
     message = "a web page" if is_page else _message(error)

@@ -13,7 +13,10 @@ def effort_fields(request: Request, usual: Callable[[str], Json]) -> Json:
 
 
 def merged(base: Json, changes: Json) -> Json:
-    """Tables merge key by key, so that an effort level keeps what `extra_body` has beside it."""
+    """Merge the fields of a request's body.
+
+    Tables merge key by key, so that an effort level keeps what `extra_body` has beside it.
+    """
     result = dict(base)
     for key, value in changes.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)

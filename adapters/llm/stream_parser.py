@@ -20,7 +20,7 @@ class StreamError(Exception):
 
 
 class StreamParser(ABC):
-    """Subclasses read their API's events into these attributes."""
+    """Collects a streamed completion. Subclasses read their API's events into these attributes."""
 
     def __init__(self) -> None:
         self.text = ""  # what people may see so far
@@ -91,7 +91,10 @@ def tool_calls(written: Iterable[tuple[str, str, str]]) -> tuple[ToolCall, ...]:
 
 
 def sendable_arguments(arguments: str) -> str:
-    """Servers parse earlier calls for their templates, so one broken call would fail every later request."""
+    """A call's arguments in a form that is safe to send back.
+
+    Servers parse earlier calls for their templates, so one broken call would fail every later request.
+    """
     try:
         return arguments if isinstance(json.loads(arguments), dict) else "{}"
     except (ValueError, RecursionError):

@@ -47,7 +47,10 @@ class Connection:
         self._life = anyio.CancelScope()
 
     async def run(self) -> None:
-        """Until `close`. Cancelling the task instead could interrupt the SDK while it stops a process."""
+        """Stay connected to the server.
+
+        Until `close`. Cancelling the task instead could interrupt the SDK while it stops a process.
+        """
         pause = FIRST_PAUSE
         with self._life:
             while True:

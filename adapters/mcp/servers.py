@@ -40,7 +40,10 @@ def tool_name(server: str, tool: str) -> str:
 
 
 class McpServers:
-    """Entering waits up to `wait_seconds` for the first attempts; connecting goes on in the background."""
+    """The tools of all configured servers.
+
+    Entering waits up to `wait_seconds` for the first attempts; connecting goes on in the background.
+    """
 
     def __init__(self, servers: Sequence[McpServer], wait_seconds: float = 5) -> None:
         self.connections: list[Connection] = []

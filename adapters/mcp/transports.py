@@ -40,7 +40,10 @@ class Unavailable(Exception):
 def open_transport(
     server: McpServer, on_exit: Callable[[], None], on_status: Callable[[int], None]
 ) -> Transport:
-    """The SDK tells neither when a process has ended, nor which HTTP status a request got."""
+    """Open the transport to a server, and watch it for failures.
+
+    The SDK tells neither when a process has ended, nor which HTTP status a request got.
+    """
     if server.url:
         return _http(server, server.url, on_status)
     assert server.command

@@ -1,4 +1,4 @@
-"""Buttons, pressed or typed. A press that counts turns its job into the button's command."""
+"""Handling a button that was pressed or typed. A valid press turns its job into the button's command."""
 
 from bot.commands.registry import REGISTRY, command
 from bot.domain.button_sets import ButtonSet, state_of
@@ -71,4 +71,4 @@ async def cancel() -> Card:
 @command("approve", Lane.QUICK)
 @command("deny", Lane.QUICK)
 async def settle() -> None:
-    """The press is all that it takes: the turn that asked sees it, and updates its own card."""
+    """Do nothing more: the turn that asked sees the stored press, and updates its own card."""

@@ -34,5 +34,5 @@ async def cleanup(settings: Settings, store: JobStore, database: Store, asker: P
 
 @command("clean", Lane.CHORE, admin=True)
 async def clean(cutoff: str, database: Store) -> Card:
-    """The cutoff is the question's, so nothing goes that the admin was not shown."""
+    """Delete idle conversations by the confirmed cutoff, so nothing goes that the admin was not shown."""
     return Card(text=words.DELETED(count=await database.clean_idle(float(cutoff))))

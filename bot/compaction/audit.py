@@ -55,7 +55,10 @@ def _is_exact(word: str) -> bool:
 
 
 def mark_invented(summary: str, sources: str) -> str:
-    """A string that an earlier summary invented stays invented."""
+    """Mark the exact strings that no original holds.
+
+    A string that an earlier summary invented stays invented.
+    """
     *marked, rest = sources.split(prompts.UNVERIFIED)
     known = " ".join([*map(_without_last_exact, marked), rest]).casefold()
     summary, parts, done = summary.replace(prompts.UNVERIFIED, ""), [], 0

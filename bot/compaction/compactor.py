@@ -24,6 +24,8 @@ from bot.wording import compaction as words
 
 @injectable
 class Compactor:
+    """Compacts a conversation, and shows the compaction's card."""
+
     store: JobStore
     replies: Replies
     cancellation: Cancellation

@@ -30,6 +30,8 @@ async def usable_draft(db: Records, context: Context) -> Checkpoint | None:
 
 @injectable
 class Drafter:
+    """Queues and writes the next summary in the background."""
+
     settings: Settings
     store: JobStore
     asker: Person

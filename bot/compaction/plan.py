@@ -9,11 +9,13 @@ from bot.context.limits import DRAFT_FROM, KEPT, SUMMARY
 from bot.domain.captions import pair_in_history
 from bot.domain.conversation import RESULTS, Entry, Kind
 
-_ENOUGH = 0.7  # of the limit: setting output aside must free this much, or it would soon be needed again
+_ENOUGH = 0.7  # of `compact_at`: setting output aside must free this much, or it would soon be needed again
 
 
 @dataclass(frozen=True)
 class Cut:
+    """A place to cut: the entries up to `upto` are summarised, and the rest are kept."""
+
     upto: int
     kept: int  # local tokens after it
     between_turns: bool
@@ -45,7 +47,7 @@ def cut_keeping(context: Context, tokens: int) -> Cut | None:
 
 
 def automatic_cut(context: Context, *, answering: bool = True) -> int | None:
-    """Keeps about a quarter of the line. All goes if even the last turn or step would leave it crossed."""
+    """The cut keeping about a quarter of `compact_at`. All is summarised if what it keeps cannot fit."""
     if not context.entries:
         return None
     cut, last = cut_keeping(context, context.share(KEPT)), context.entries[-1]
@@ -62,13 +64,13 @@ def cut_before_last_turn(context: Context) -> int | None:
 
 
 def cut_after_overflow(context: Context) -> int | None:
-    """The provider has refused what we took to be under the line, so its share is taken of the history."""
+    """The cut after a provider refused the request: it keeps a share of the history, not of `compact_at`."""
     cut = cut_keeping(context, int(context.history * KEPT))
     return cut.upto if cut else None
 
 
 def draft_cut(context: Context) -> int | None:
-    """Keeps less than a quarter, since the turns up to the line will be kept as well."""
+    """The cut for a draft. It keeps less than usual, since the turns until `compact_at` are kept too."""
     headroom = context.token_limits.to_local(context.compact_at - context.size)
     cut = cut_keeping(context, context.share(KEPT) - headroom)
     return cut.upto if cut else None

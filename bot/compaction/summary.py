@@ -29,6 +29,8 @@ _LEAST_PIECE = 50
 
 @injectable
 class Summariser:
+    """Has a model write a summary, and checks the result."""
+
     settings: Settings
     store: JobStore
     contexts: ContextLoader

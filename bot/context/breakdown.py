@@ -1,4 +1,4 @@
-"""Splitting a context's size into the rows of /context."""
+"""Splitting a context's size into the rows of !context."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,6 +26,8 @@ _ROW_OF = {
 
 @dataclass(frozen=True)
 class BreakdownRow:
+    """One kind of content, and how much of the context it takes."""
+
     row: str
     items: int
     tokens: int
@@ -34,7 +36,7 @@ class BreakdownRow:
 
 
 def breakdown_of(context: Context) -> list[BreakdownRow]:
-    """Tokens add up to the context's size, and permille to 1000."""
+    """The rows of !context. Their tokens add up to the context's size, and their permille to 1000."""
     items: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for piece in context.preamble.pieces:
         items[piece.section].append((piece.name, piece.tokens + PER_MESSAGE * (piece.section == "system")))

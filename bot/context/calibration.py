@@ -35,7 +35,7 @@ def is_cut_silently(count: ReportedCount, context: Context) -> bool:
 
 
 def is_believable(local: int, reported: int) -> bool:
-    """As two counts of one text."""
+    """Whether our count and the provider's are close enough to be counts of the same text."""
     return local * _LEAST_BELIEVED <= reported <= local * _MOST_BELIEVED
 
 
@@ -45,6 +45,8 @@ def _credible(local: float, reported: float) -> tuple[float, float]:
 
 
 class Calibration:
+    """Learns the ratio between our token count and each provider's."""
+
     def __init__(self, compaction: Compaction) -> None:
         self._compaction = compaction
         self._sums: dict[str, tuple[float, float]] = {}  # local and reported; older calls fade
@@ -61,7 +63,10 @@ class Calibration:
         self._sums[model.title] = (earlier[0] * _FADE + latest[0], earlier[1] * _FADE + latest[1])
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:
-        """An error that names no figure blames our count at first, and the window if it comes again."""
+        """Correct the ratio or the window after a provider refused a request as too large.
+
+        An error that names no figure blames our count at first, and the window if it comes again.
+        """
         size, window = self.token_limits(model).to_provider(local), error.window
         if error.tokens:
             self._sums[model.title] = (local, error.tokens)
@@ -77,7 +82,7 @@ class Calibration:
             )
 
     def token_limits(self, model: Model, reported_count: ReportedCount | None = None) -> TokenLimits:
-        """A conversation's own last count says most about it, since ratios differ by language."""
+        """The model's limits. The conversation's own last count is preferred: ratios differ by language."""
         reported_count = reported_count if reported_count and reported_count.model == model.title else None
         sums = self._sums.get(model.title)
         if (

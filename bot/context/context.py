@@ -19,6 +19,8 @@ _AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without too
 
 @dataclass(frozen=True)
 class Context:
+    """A conversation as one model would get it: its parts, their size, and the request they make."""
+
     conversation: Conversation
     model: Model
     token_limits: TokenLimits
@@ -57,7 +59,7 @@ class Context:
 
     @cached_property
     def content_tokens(self) -> int:
-        """What any provider would count. Ratios rest on this, since chat templates differ in framing."""
+        """The local count without message framing. Ratios rest on it, since chat templates differ."""
         framing = len(self.preamble.pieces) + PER_MESSAGE * sum(
             map(bool, (self.checkpoint, self.recalled.tokens))
         )
@@ -77,7 +79,7 @@ class Context:
 
     @property
     def compact_at(self) -> int:
-        """The size at which the bot compacts by itself."""
+        """The size at which this conversation is compacted: later than usual while compaction is held."""
         return (
             self.token_limits.max_input if self.conversation.compaction_held else self.token_limits.compact_at
         )
@@ -87,7 +89,7 @@ class Context:
         return self.size <= self.token_limits.max_input
 
     def share(self, fraction: float) -> int:
-        """A share of the line, in local tokens. It shrinks where tools, files and pins take over a fifth."""
+        """A fraction of `compact_at`, in local tokens. It shrinks if the fixed part takes over a fifth."""
         compact_at = self.token_limits.share(1)
         return max(0, int(fraction * min(compact_at, (compact_at - self.fixed) / 0.8)))
 

@@ -46,7 +46,7 @@ async def counted(counter: Counter, entry: Entry) -> Entry:
 
 
 async def with_excerpt_if_long(counter: Counter, entry: Entry, limit: int, excerpt_tokens: int) -> Entry:
-    """The entry, counted. Past `limit` it is still stored whole, but requests carry only its two ends."""
+    """Count the entry. Past `limit` it is still stored whole, but requests carry only its two ends."""
     entry = await counted(counter, replace(entry, excerpt=None))
     if entry.tokens <= limit:
         return entry

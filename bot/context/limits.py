@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.domain.conversation import ReportedCount
 from bot.domain.settings import Compaction, Model
 
-# Shares of the line.
+# Fractions of `compact_at`.
 KEPT = 0.25  # stays word for word; also the most that one attachment or tool result may take
 SUMMARY = 0.15
 PINS = RECALL = EXCERPT = 0.10
@@ -17,7 +17,7 @@ WARN_FROM = 0.90
 
 @dataclass(frozen=True)
 class TokenLimits:
-    """`window`, `compact_at` and `max_input` are in the provider's tokens. What it calls local is in ours."""
+    """A model's limits, in its provider's tokens. "Local" tokens are those that we count ourselves."""
 
     window: int
     compact_at: int  # a request that would cross it is compacted first
@@ -53,5 +53,5 @@ class TokenLimits:
         return max(0, int(tokens / self.ratio))
 
     def share(self, fraction: float) -> int:
-        """A share of the line, in local tokens."""
+        """A fraction of `compact_at`, in local tokens."""
         return self.to_local(self.compact_at * fraction)

@@ -19,7 +19,10 @@ def messages_of(
     recalled: str,
     last: str,
 ) -> tuple[ChatMessage, ...]:
-    """`opening` leads the first user turn, `recalled` ends the latest one, and `last` ends the request."""
+    """The chat messages of one request.
+
+    `opening` leads the first user turn, `recalled` ends the latest one, and `last` ends the request.
+    """
     messages = [ChatMessage("user", text) for text in opening]
     messages += (_message_of(entry, model, with_tools=bool(preamble.tools)) for entry in entries)
     if not messages or messages[0].role != "user":

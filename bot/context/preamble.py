@@ -48,7 +48,7 @@ def build_preamble(
     library: Library | None = None,
     tools: Sequence[ToolSpec] = (),
 ) -> Preamble:
-    """What all conversations share comes first, so that they share a cached prefix too."""
+    """Build the preamble. What all conversations share comes first, so they share a cached prefix."""
 
     def piece(section: Section, name: str, text: str, overhead: int = 0) -> Piece:
         return Piece(section, name, text, _count(counter, counter.name, text) + overhead)

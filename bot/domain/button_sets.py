@@ -34,6 +34,6 @@ class ButtonSet:
         return next((b for b in self.rules.buttons if b.icon.rstrip("\ufe0f") == icon.rstrip("\ufe0f")), None)
 
     def is_open(self, button: Button) -> bool:
-        """A button acts once, and a question takes one answer."""
+        """Whether the button can still be pressed: a button acts once, and a question takes one answer."""
         rivals = (YES, NO) if button.icon in (YES, NO) else (button.icon,)
         return not any(icon in self.pressed for icon in (*rivals, CLOSED))

@@ -1,4 +1,4 @@
-"""A conversation as it is stored: an append-only log of entries, and checkpoints that point into it."""
+"""A conversation as it is stored: an append-only history of entries, and checkpoints that point into it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,7 @@ class Kind(StrEnum):
     USER = "user"
     ATTACHMENT = "attachment"
     IMAGE = "image"
-    SKILL = "skill"  # loaded by /skill
+    SKILL = "skill"  # loaded by !skill
     PIN = "pin"
     ASSISTANT = "assistant"
     TOOL = "tool"
@@ -27,6 +27,8 @@ _WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the 
 
 @dataclass(frozen=True)
 class Entry:
+    """One item of a conversation's history: a message, a file, a pin or a tool's result."""
+
     kind: Kind
     text: str  # in a context: the excerpt, where there is one
     tokens: int  # the local count of what a request carries for it
@@ -82,17 +84,19 @@ class ReportedCount:
 
 @dataclass(frozen=True)
 class Conversation:
+    """The stored state of one thread or direct chat, apart from its entries."""
+
     id: int
     place: Place
     model: str | None = None
     effort: Effort | None = None
     last_seq: int = 0
-    floor: int = 0  # entries up to here came before /new
-    asked: int = 0  # the entry that /retry would answer
+    floor: int = 0  # entries up to here came before !new
+    asked: int = 0  # the entry that !retry would answer
     checkpoint_id: int | None = None
     set_aside: int = 0  # tool output up to here is left out of requests
     revision: int = 0  # rises whenever drafts and open questions go stale
-    compaction_held: bool = False  # after /restore or a failed summary: no compaction while requests fit
+    compaction_held: bool = False  # after !restore or a failed summary: no compaction while requests fit
     reported_count: ReportedCount | None = None
     recalled_tokens: int = 0  # what recall added to the latest request
     recalled_items: int = 0

@@ -28,7 +28,7 @@ class Cause(StrEnum):
 
 
 class ModelError(LongthreadError):
-    """The call failed, after whatever retries were worth making. `detail` is short and holds no secret."""
+    """A model call failed, after any retries. `detail` is short and holds no secret."""
 
     def __init__(self, cause: Cause, detail: str = "") -> None:
         super().__init__(cause.value)  # the detail may quote a message, so it stays out of tracebacks
@@ -45,7 +45,7 @@ class Unanswerable(LongthreadError):
 
 
 class Stopped(LongthreadError):
-    """Someone said /stop."""
+    """Someone said !stop."""
 
 
 # Shrink the request, and try again.

@@ -37,7 +37,7 @@ class File:
 
 @dataclass(frozen=True)
 class Message:
-    """A message at the top of a channel has its own id as `place.thread`."""
+    """What a person wrote. One at the top of a channel has its own id as `place.thread`."""
 
     id: str  # the platform's own, unique in the channel: a repeat is dropped by it
     place: Place
@@ -64,10 +64,12 @@ class Change:
 
 @dataclass(frozen=True)
 class Press:
+    """A person pressed a button of a card."""
+
     id: str
     platform: str
     channel: str
-    card: str  # the card's `Trail.key` where the platform hands that back, else its last message's id
+    card: str  # its `SentMessages.key` where the platform hands that back, else its last message's id
     icon: str
     sender: Person
     kind: Literal["press"] = "press"

@@ -124,7 +124,7 @@ class Compaction(Section):
 
 
 class Recall(Section):
-    """`embedding_model` is served at `base_url`, or else by the default model's endpoint."""
+    """Search by meaning. `embedding_model` is served at `base_url`, or else beside the default model."""
 
     embedding_model: Name | None = None
     base_url: Url | None = None

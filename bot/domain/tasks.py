@@ -15,11 +15,11 @@ MAIN = "main"  # the slot of the reply that a job is for; notices and questions 
 
 
 class Lane(StrEnum):
-    """Each conversation has these queues. Within one, jobs run in order; the lanes run side by side."""
+    """One of a conversation's job queues. Within a lane jobs run in order; lanes run side by side."""
 
-    TURN = "turn"  # all that changes the log. It also waits for quick jobs that came before it.
+    TURN = "turn"  # all that changes the history. It also waits for earlier quick jobs.
     QUICK = "quick"
-    CHORE = "chore"  # slow commands that leave the log alone
+    CHORE = "chore"  # slow commands that leave the history alone
     DRAFT = "draft"
     INDEX = "index"
 
@@ -42,6 +42,8 @@ class Command:
 
 @dataclass(frozen=True)
 class PressedButton:
+    """The job of handling a press, once its card has been found."""
+
     offer: str  # the key of the card's `ButtonSet`
     icon: str
     sender: Person
@@ -81,11 +83,11 @@ class TurnState:
     """What a job has done so far."""
 
     # An answer:
-    model: str | None = None  # the one that began it; None until the question is in the log
+    model: str | None = None  # the one that began it; None until the question is in the history
     asked: int = 0  # the question's first entry
     question: str = ""
     source: str = ""  # the chat message that it answers
-    replaces: list[int] = field(default_factory=list)  # the entries of the answer that /retry is to replace
+    replaces: list[int] = field(default_factory=list)  # the entries of the answer that !retry is to replace
     # Its tool calls, each under a key of its own:
     steps: int = 0
     last_calls: int = 0  # the latest entry that makes any
@@ -104,7 +106,7 @@ class TurnState:
 
 @dataclass
 class Progress:
-    """Stored with every effect of a job, so that another try carries on instead of repeating."""
+    """How far a job has got. It is stored with every effect, so that another try repeats none."""
 
     turn: Annotated[TurnState, Field(alias="marks")] = field(default_factory=TurnState)
     staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
@@ -114,6 +116,8 @@ class Progress:
 
 @dataclass(frozen=True)
 class Lease:
+    """One worker's right to a conversation's lane. A later holder has a higher epoch."""
+
     conversation_id: int
     lane: Lane
     epoch: int

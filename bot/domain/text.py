@@ -34,7 +34,7 @@ def around(text: str, words: str, limit: int) -> str:
 
 
 def both_ends(text: str, limit: int) -> str:
-    """A long paste has its question at one end or the other."""
+    """Shorten a text to its start and its end, since a long paste has its question at one of them."""
     return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-(limit // 2 - 3) :]}"
 
 

@@ -31,7 +31,7 @@ class Dispatcher:
         self._draining = False
 
     async def run(self) -> None:
-        """Until cancelled. Jobs that are under way then go back to the inbox."""
+        """Claim and run jobs until cancelled. Jobs that are under way then go back to the inbox."""
         heartbeat = self._limits.lease_seconds / 5
         try:
             async with asyncio.TaskGroup() as loops:

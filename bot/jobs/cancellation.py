@@ -1,4 +1,4 @@
-"""Whether a job may go on: not after /stop, and not once its lease has run out."""
+"""Whether a job may go on: not after !stop, and not once its lease has run out."""
 
 import asyncio
 import time
@@ -35,7 +35,7 @@ class Cancellation:
 
     @asynccontextmanager
     async def stoppable(self) -> AsyncIterator[None]:
-        """/stop interrupts what runs inside with Stopped. Keep writes outside, so that none is half known."""
+        """Let !stop interrupt the block with Stopped. Keep writes outside, or their outcome is unknown."""
         self.check_stop()
         try:
             async with asyncio.timeout(None) as scope:
@@ -50,12 +50,12 @@ class Cancellation:
             raise
 
     async def pause(self) -> None:
-        """Between two looks at something that another job, perhaps on another replica, will change."""
+        """Sleep briefly while polling for a change by another job, perhaps on another replica."""
         async with self.stoppable():
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def wait(self, signal: asyncio.Event, seconds: float) -> None:
-        """Until the signal comes or the time is up, unless the job is stopped first."""
+        """Wait until the signal comes or the time is up, unless the job is stopped first."""
         async with self.stoppable():
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):

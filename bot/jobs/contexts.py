@@ -36,7 +36,7 @@ class ContextLoader:
     tool_specs: ToolSpecs
 
     async def load(self, conversation: Conversation | None = None) -> Context:
-        """Of the job's conversation, or of a changed copy of it. Older history is not read, however long."""
+        """Load the context of the job's conversation, or of a changed copy. Older history is not read."""
         conversation = conversation or self.store.conversation
         # After a crash, the model that began an answer finishes it.
         model = self.settings.find_model(self.turn.model) or self.settings.model_or_default(

@@ -24,7 +24,10 @@ class JobStore:
 
     @asynccontextmanager
     async def writing(self, *, durable: bool = True) -> AsyncIterator["Transaction"]:
-        """Raises LeaseLost if another worker has taken over. Never wait for a model or a platform inside."""
+        """Open a transaction under the job's lease.
+
+        Raises LeaseLost if another worker has taken over. Never wait for a model or a platform inside.
+        """
         async with self._store.writing(self.claim.lease, durable=durable) as db:
             yield Transaction(db, self)
 

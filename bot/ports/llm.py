@@ -21,6 +21,8 @@ class Embedder(Protocol):
 
 
 class Counter(Hashable, Protocol):
+    """Counts the tokens of a text locally, without asking a provider."""
+
     @property
     def name(self) -> str:
         """What counts at this moment: "tiktoken" or "bytes"."""

@@ -15,11 +15,11 @@ class SentMessages(Protocol):
 
     @property
     def key(self) -> str:
-        """Unique to this reply, and the same on every try."""
+        """A name that is unique to this reply, and the same on every try."""
 
     @property
     def resumed(self) -> bool:
-        """An earlier try may have posted a message, and died before it saved the id."""
+        """Whether an earlier try may have posted a message, and died before it saved the id."""
 
     @property
     def message_ids(self) -> Sequence[str]: ...
@@ -44,6 +44,8 @@ class Reply(Protocol):
 
 
 class Platform(Protocol):
+    """A chat platform, as the core uses it."""
+
     name: str
     upload_limit: int  # bytes
 
@@ -54,7 +56,7 @@ class Platform(Protocol):
         """Why events are not coming in, or None if they are. May be called at any time."""
 
     async def listen(self) -> None:
-        """Hand events to the reception until cancelled. Sending still works afterwards."""
+        """Hand events to the receiver until cancelled. Sending still works afterwards."""
 
     def reply(self, place: Place, asker: Person, sent: SentMessages) -> Reply: ...
 
@@ -65,10 +67,10 @@ class Platform(Protocol):
         """Allowed people's latest messages in the thread before this one, oldest first; [] on failure."""
 
     async def download(self, file: File, limit: int) -> bytes:
-        """Raises Refusal, naming the cause, if the file cannot be had or has more than `limit` bytes."""
+        """Fetch a file. Raises Refusal, naming the cause, if that fails or it is over `limit` bytes."""
 
     async def upload(self, place: Place, path: Path) -> None:
-        """Raises Refusal, naming the cause, if the platform does not take it."""
+        """Post a file. Raises Refusal, naming the cause, if the platform does not take it."""
 
     def link(self, place: Place, message_id: str) -> str: ...
 

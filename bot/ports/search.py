@@ -9,7 +9,10 @@ from bot.domain.excerpts import Excerpt
 
 
 class Recaller(Protocol):
-    """Never looks into another conversation, back past its floor, at pins, or at withdrawn entries."""
+    """Searches a conversation's original messages.
+
+    Never looks into another conversation, back past its floor, at pins, or at withdrawn entries.
+    """
 
     async def prepare(self, conversation: Conversation) -> None:
         """Index, and embed, what is new. Runs off the answer's path, and is safe to repeat."""
@@ -37,7 +40,7 @@ class IndexState:
     """The state of one conversation's index."""
 
     conversation_id: int
-    key: str  # random, and replaced after /new and after cleanup
+    key: str  # random, and replaced after !new and after cleanup
     floor: int
     upto: int  # every entry up to here is indexed
     size: int  # how many passages have entered it, erased ones included
@@ -79,13 +82,13 @@ class Archive(Protocol):
     async def read(
         self, index: IndexState, search_range: SearchRange, positions: Sequence[Position], limit: int
     ) -> dict[Position, Excerpt]:
-        """The first `limit` of the passages that exist, are in scope and are not withdrawn, in that order."""
+        """Read, in the given order, the first `limit` passages that exist in range and are not withdrawn."""
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         """By passage id, the next passages that have no vector in this space."""
 
     async def store_vectors(self, index: IndexState, space: str, embedded: Mapping[int, bytes]) -> bool:
-        """False, with nothing stored, if something was erased since `index` was read."""
+        """Store embeddings. False, with nothing stored, if something was erased since `index` was read."""
 
     async def vectors(
         self, index: IndexState, space: str, after: int, limit: int

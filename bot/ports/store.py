@@ -28,7 +28,7 @@ class Conversations(Protocol):
     async def change(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation: ...
 
     async def revise(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation:
-        """A change that makes drafts stale: they are deleted, and the revision rises."""
+        """Make a change that outdates drafts: they are deleted, and the revision rises."""
 
     async def holding(self, platform: str, channel: str, message_id: str) -> int | None: ...
 
@@ -73,10 +73,10 @@ class Checkpoints(Protocol):
     async def add(self, conversation: Conversation, checkpoint: Checkpoint) -> int: ...
 
     async def add_draft(self, conversation: Conversation, checkpoint: Checkpoint) -> bool:
-        """False, and nothing is stored, if the conversation has been revised meanwhile."""
+        """Store a draft. False, and nothing is stored, if the conversation was revised meanwhile."""
 
     async def drafts(self, conversation_id: int) -> list[Checkpoint]:
-        """Furthest first."""
+        """The conversation's drafts, the one that covers most first."""
 
     async def page(self, conversation_id: int, after: int, upto: int) -> list[Checkpoint]: ...
 
@@ -92,19 +92,21 @@ class Backlog:
 
 
 class Inbox(Protocol):
+    """The queue of jobs."""
+
     async def add(
         self, conversation_id: int, key: str, lane: Lane, task: Task, *, at: float, metered: bool = False
     ) -> None:
-        """Does nothing if the key has been seen."""
+        """Queue a job, unless its key has been seen before."""
 
     async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
-        """These events have been dealt with in another way, whether or not they have arrived."""
+        """Mark these events as dealt with in another way, whether or not they have arrived."""
 
     async def is_busy(self, conversation_id: int, lane: Lane) -> bool:
-        """Whether it has a job that is neither finished nor stopped."""
+        """Whether the lane has a job that is neither finished nor stopped."""
 
     async def unbegun(self, key: str) -> tuple[int, Task] | None:
-        """The job, if no worker has had it yet. None gets it until the transaction ends."""
+        """The job, if no worker has had it yet. No worker can claim it until the transaction ends."""
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog: ...
 
@@ -112,7 +114,7 @@ class Inbox(Protocol):
         """The next unfinished job in the claim's lane."""
 
     async def save(self, job_id: int, progress: Progress) -> None:
-        """All of it but `posted`."""
+        """Store the job's progress, except `posted`, which `save_posted` stores."""
 
     async def save_posted(self, job_id: int, posted: dict[str, list[str]]) -> None: ...
 
@@ -142,7 +144,10 @@ class Leases(Protocol):
     async def renew(self, owner: str, leases: Collection[Lease], seconds: float, /) -> set[Lease]: ...
 
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
-        """Nobody claims the lane for `pause` seconds. A forgiven attempt does not count against the job."""
+        """Give up the lease.
+
+        Nobody claims the lane for `pause` seconds. A forgiven attempt does not count against the job.
+        """
 
 
 class ButtonSets(Protocol):
@@ -151,15 +156,17 @@ class ButtonSets(Protocol):
     async def shown_in(self, key: str, message_id: str) -> None: ...
 
     async def find(self, platform: str, channel: str, card: str) -> ButtonSet | None:
-        """By its key, or by its chat message's id."""
+        """Find a card's buttons by their key, or by the id of the card's chat message."""
 
     async def latest(self, conversation_id: int, limit: int) -> list[ButtonSet]: ...
 
     async def press(self, button_set: ButtonSet, icon: str) -> bool:
-        """False if someone else has changed the offer since it was read."""
+        """Record a press. False if someone else has changed the button set since it was read."""
 
 
 class Ledger(Protocol):
+    """The record of model calls, and their totals."""
+
     async def record(self, conversation: Conversation, call: Call) -> None: ...
 
     async def total(self, usage_filter: UsageFilter) -> Totals: ...
@@ -174,7 +181,7 @@ class KeyValues(Protocol):
     async def get(self, key: str) -> str | None: ...
 
     async def put(self, key: str, value: str) -> bool:
-        """False if it held this value already."""
+        """Store the value. False if the key held this value already."""
 
 
 class Records(Protocol):
@@ -198,10 +205,12 @@ class Records(Protocol):
     def key_values(self) -> KeyValues: ...
 
     async def signal(self, signal: Signal, *, everywhere: bool = False) -> None:
-        """Sent when the transaction commits, to this process or to all replicas."""
+        """Wake those who wait, in this process or on all replicas, when the transaction commits."""
 
 
 class Store(Protocol):
+    """The database, as the core uses it."""
+
     def reading(self) -> AbstractAsyncContextManager[Records]: ...
 
     def writing(

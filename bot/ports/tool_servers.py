@@ -21,4 +21,4 @@ class ToolServers(Protocol):
         """The servers whose tools are not loaded."""
 
     async def call(self, name: str, arguments: Json) -> str:
-        """Raises ToolError for a failure of any kind, a time-out too."""
+        """Call a tool. Raises ToolError for a failure of any kind, a time-out too."""

@@ -16,7 +16,7 @@ _NUMBER_OR_QUOTATION = re.compile('[0-9"“《]')
 
 
 def substance(text: str, asks_when: bool) -> float:
-    """In the units of a score."""
+    """How much the text looks like a statement of fact, as an amount to add to its score."""
     words = text.replace("’", "'").encode().lower().translate(_SPACED).split()
     score = 0.2 * math.log1p(sum(map(_FIRST_PERSON.__contains__, words)) + text.count("我"))
     if not _TIME_WORDS.isdisjoint(words) or (not text.isascii() and _CHINESE_TIME.search(text)):

@@ -39,7 +39,7 @@ class Period:
         return [first + timedelta(days=count) for count in range((last - first).days + 1)]
 
     def closeness(self, said: date) -> float:
-        """From 1, on the very day, to 0."""
+        """How near a day is to this period: from 1, on the very day, to 0."""
         years = [self.year] if self.year else [said.year - 1, said.year, said.year + 1]
         near = any(first - _BEFORE <= said <= last + _AFTER for first, last in map(self._ends, years))
         same_month = said.month == self.month and said.year in years

@@ -22,7 +22,10 @@ class Passage:
 
 
 def passages(text: str) -> Iterator[Passage]:
-    """Joined, they are the text again. Changing the cuts needs a migration that empties the index."""
+    """Cut a text into passages.
+
+    Joined, they are the text again. Changing the cuts needs a migration that empties the index.
+    """
     data = text.encode()
     start = offset = 0
     while start < len(data):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _WORDS = 7.0  # for the passage that covers the question best
 _WORDS_BESIDE_SEMANTIC = 4.5
-_SEMANTIC_OWN, _SEMANTIC_NEARBY = 0.27, 0.73  # for each standard deviation of likeness
+_SEMANTIC_OWN, _SEMANTIC_NEARBY = 0.27, 0.73  # for each standard deviation of similarity
 _SPEAKER = 2.4
 _DATE = 5.2  # on the very day
 _NEAR_DATE = 3.6
@@ -56,7 +56,7 @@ class Ranking:
         self.hits = self._hits()
 
     def scores(self, similarities: "Similarities | None") -> Scores:
-        """By words and meaning, for every passage that has some."""
+        """Score every passage that matches by its words or by its meaning."""
         cover = self._cover()
         factor = _WORDS / max(_FULL_COVER, max(cover.values(), default=0))
         scores = {position: weight * factor for position, weight in cover.items()}
@@ -67,7 +67,7 @@ class Ranking:
         return scores
 
     def shortlist(self, scores: Scores) -> list[Position]:
-        """In the order in which they are worth reading, by what is known without their text."""
+        """The passages most worth reading, best first, by what is known without their text."""
         hoped = defaultdict(float, scores)
         for position in self._matches.dated:
             hoped[position] += _NEAR_DATE
@@ -79,7 +79,7 @@ class Ranking:
     def by_worth(
         self, found: Mapping[Position, Excerpt], scores: Scores, question: Question
     ) -> list[Excerpt]:
-        """By odds for each byte, which makes the most of a budget."""
+        """Order passages by their odds for each byte, which makes the most of a budget."""
         people = {excerpt.speaker for excerpt in found.values() if excerpt.kind in BY_PEOPLE}
         named = {name for name in people if not self._matches.speakers.keys().isdisjoint(terms(name))}
         closeness = question.period and cache(question.period.closeness)

@@ -36,6 +36,8 @@ class _Loaded:
 
 
 class SemanticSearch:
+    """Finds passages by the similarity of their embeddings to a question's."""
+
     def __init__(self, archive: Archive, embedder: Embedder, model: str) -> None:
         self._archive = archive
         self._embedder = embedder
@@ -46,7 +48,7 @@ class SemanticSearch:
         self._cached_bytes = 0
 
     async def embed_missing(self, index: IndexState) -> None:
-        """Whatever a failure or an erasure leaves undone is done the next time."""
+        """Embed the passages that have no vector. What a failure leaves undone is done the next time."""
         if time.monotonic() < self._cooldown_until:
             return
         try:

@@ -67,7 +67,7 @@ def labels(kind: Kind, speaker: str, name: str, at: float) -> list[str]:
 
 
 def folded(text: str) -> str:
-    """Without case, accents or full-width forms."""
+    """The text without case, accents or full-width forms."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()

@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 256  # so that their copy as floats stays in the processor's cac
 
 
 def layout(dimensions: int) -> np.dtype[Any]:
-    """A byte for each dimension, and the factor that makes them a vector of length 1."""
+    """How a vector is stored: a byte for each dimension, and the factor that gives it length 1."""
     return np.dtype([("scale", "<f4"), ("values", "i1", (dimensions,))])
 
 
@@ -27,7 +27,7 @@ def packed(vector: Sequence[float]) -> bytes:
 
 @dataclass(frozen=True)
 class Vectors:
-    """Those of one conversation, in the order of their positions."""
+    """The vectors of one conversation, in the order of their positions."""
 
     positions: NDArray[np.int64]
     rows: NDArray[Any]
@@ -37,7 +37,7 @@ class Vectors:
         return cls(np.empty(0, np.int64), np.empty(0, layout(dimensions)))
 
     def plus(self, positions: Sequence[Position], stored: Sequence[bytes], limit: int) -> "Vectors":
-        """With more of them; the newest `limit` are kept."""
+        """A copy with these vectors added; the newest `limit` are kept."""
         joined = np.concatenate([self.positions, positions])
         whole = f"V{self.rows.itemsize}"  # numpy copies plain records many times faster than their fields
         rows = np.concatenate([self.rows.view(whole), np.frombuffer(b"".join(stored), whole)])
@@ -62,14 +62,14 @@ class Vectors:
 
 @dataclass(frozen=True)
 class Similarities:
-    """To one question, in standard deviations: of each passage, and of the most alike near it."""
+    """How similar to a question each passage and its best neighbour are, in standard deviations."""
 
     positions: NDArray[np.int64]
     own: NDArray[np.float32]
     nearby: NDArray[np.float32]
 
     def of(self, positions: Collection[Position]) -> Iterator[tuple[Position, float, float]]:
-        """For those of the positions that have a vector, and for the most alike of all."""
+        """The similarities of those positions that have a vector, and of the most similar of all."""
         wanted = np.sort(np.fromiter(positions, np.int64))
         places = np.searchsorted(self.positions[:-1], wanted)
         rest = max(0, len(self.own) - _MOST_ALIKE)

@@ -35,7 +35,7 @@ class AgentLoop:
     tools: ToolRunner
 
     async def run(self, agent: Agent) -> ModelResponse:
-        """Returns the first response without tool calls. The agent has not kept that one."""
+        """Run steps until a response has no tool calls, and return it. The agent has not stored it."""
         while True:
             if step := agent.open_step():
                 await agent.keep_results(await self.tools.run(agent.context, step))

@@ -38,7 +38,7 @@ class Approvals:
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)  # so !yes is unambiguous
 
     async def obtain(self, key: str, tool: str, arguments: Json) -> None:
-        """Raises ToolError unless the asker or an admin says yes in time."""
+        """Ask for approval of a call. Raises ToolError unless the asker or an admin says yes in time."""
         slot = f"approval {key}"
         shown = storable(json.dumps(arguments, ensure_ascii=False, indent=2))
         if len(shown) > _MOST_CHARACTERS:
@@ -53,7 +53,7 @@ class Approvals:
             raise ToolError(prompts.REFUSED if answer == NO else prompts.NOT_APPROVED)
 
     async def close_all(self, tx: Transaction) -> None:
-        """Withdraw the questions that nobody waits for any more, after /stop or a crash."""
+        """Withdraw the questions that nobody waits for any more, after !stop or a crash."""
         for slot, (_, title) in self.turn.approvals.items():
             await self._close(tx.db, slot)
             await tx.stage(slot, Card(title=title, note=words.WITHDRAWN()))

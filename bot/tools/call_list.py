@@ -19,7 +19,7 @@ class CallList:
     replies: Replies
 
     def lead_with(self, text: str) -> None:
-        """What the model said before its first calls."""
+        """Show, above the list, what the model said before its first calls."""
         if not self.turn.calls:
             self.turn.lead = text
 

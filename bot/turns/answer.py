@@ -33,7 +33,7 @@ class Answer:
     text_so_far: str = field(default="", init=False)
 
     def start(self, context: Context) -> None:
-        """The model must not see the answer that !retry is to replace."""
+        """Begin from this context, without the answer that !retry is to replace."""
         kept = tuple(entry for entry in context.entries if entry.seq not in self.turn.replaces)
         self.context = replace(context, entries=kept)
 

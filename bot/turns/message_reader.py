@@ -1,4 +1,4 @@
-"""Turning chat messages and their files into entries of the log."""
+"""Turning chat messages and their files into entries of the history."""
 
 from dataclasses import dataclass, field, replace
 
@@ -41,7 +41,10 @@ class MessageReader:
         return self._files_seen > 0 and not self._files_read
 
     async def entries_of(self, message: Message, *, overheard: bool = False) -> list[Entry]:
-        """What is only overheard is never refused: if it is too long, recall stands in for its middle."""
+        """The entries for a message and its files.
+
+        What is only overheard is never refused: if it is too long, recall stands in for its middle.
+        """
         said = Entry(
             Kind.USER,
             message.text or prompts.NO_TEXT,

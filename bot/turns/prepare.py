@@ -35,7 +35,10 @@ class RequestPreparer:
     _recalled: dict[tuple[int, int], Suffix] = field(default_factory=dict, init=False)
 
     async def prepare(self, context: Context, *, last_step: bool, squeezed: bool = False) -> Context:
-        """Raises Refusal if the question is too large, and Unanswerable after a failure that was shown."""
+        """Make the context fit, and add what recall finds.
+
+        Raises Refusal if the question is too large, and Unanswerable after a failure that was shown.
+        """
         context = await self._with_suffixes(context, last_step, squeezed)
         for _ in range(_ROUNDS):
             if context.size > context.compact_at:

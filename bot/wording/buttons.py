@@ -13,7 +13,7 @@ _NUMBERS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
 
 
 def numbered(command: str, choices: Iterable[str]) -> tuple[Button, ...]:
-    """One for each choice, as far as the numbers go."""
+    """A numbered button for each choice, as far as the number icons go."""
     return tuple(
         Button(number, choice, f"{command} {choice}")
         for number, choice in zip(_NUMBERS, choices, strict=False)

@@ -1,4 +1,4 @@
-"""The card of /context."""
+"""The card of !context."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Every word that we write to a model."""
+"""Prompts and labels that we write to a model. A tool's own description stands with the tool."""
 
 from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.domain.excerpts import Excerpt

@@ -33,13 +33,16 @@ def sqlite_engine(url: URL, connections: int) -> AsyncEngine:
 
 
 async def begin(connection: AsyncConnection, *, durable: bool) -> None:
-    """Take the write lock first: a transaction that has already read cannot wait for it."""
+    """Begin with the write lock: a transaction that has already read cannot wait for it."""
     await connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
     await connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
 async def empty_journal(connection: AsyncConnection) -> None:
-    """Gives up after a while, since a backup may read for minutes, and waiting would block every write."""
+    """Truncate the write-ahead log.
+
+    Gives up after a while, since a backup may read for minutes, and waiting would block every write.
+    """
     await connection.exec_driver_sql("PRAGMA busy_timeout=0")
     try:
         for _ in range(_JOURNAL_TRIES):
@@ -59,7 +62,7 @@ def _open(file: Path) -> sqlite3.Connection:
 
 
 class _Connection(aiosqlite.Connection):
-    """Goes to its thread only for what can take long: a query, waiting for the write lock, and a commit.
+    """A connection that uses its thread only for what can be slow: queries, the write lock, commits.
 
     aiosqlite goes there four times for each statement. Each trip takes a round of the event loop, so under
     load, the one write lock was held mostly for waiting. Write transactions are short, and now run through.

@@ -57,7 +57,7 @@ conversations = Table(
     Column("set_aside", Integer, nullable=False, default=0),
     Column("revision", Integer, nullable=False, default=0),
     Column("compaction_held", Boolean, nullable=False, default=False),
-    Column("anchor", Document),
+    Column("anchor", Document),  # Conversation.reported_count
     Column("recalled_tokens", Integer, nullable=False, default=0),
     Column("recalled_items", Integer, nullable=False, default=0),
     Column("joined", Boolean, nullable=False, default=True),
@@ -102,7 +102,7 @@ checkpoints = Table(
     metadata,
     Column("id", Id, primary_key=True),
     conversation_key(),
-    Column("parent_id", Id),  # the checkpoint that /restore goes back to
+    Column("parent_id", Id),  # the checkpoint that !restore goes back to
     Column("draft", Boolean, nullable=False),
     Column("upto", Integer, nullable=False),
     Column("tokens", Integer, nullable=False),
@@ -147,7 +147,7 @@ leases = Table(
 
 # The buttons of one card.
 button_sets = Table(
-    "offers",
+    "offers",  # its released name
     metadata,
     Column("id", Id, primary_key=True),
     conversation_key(),
@@ -202,7 +202,7 @@ totals = Table(
 )
 
 key_values = Table(
-    "notes",
+    "notes",  # its released name
     metadata,
     Column("key", Text, primary_key=True),
     Column("value", Text, nullable=False),

@@ -20,7 +20,7 @@ _ROWS_AT_ONCE = 200
 
 
 async def copy_to_postgresql(source_url: str, target_url: str) -> dict[str, int]:
-    """All or nothing. Returns each table's number of rows."""
+    """Copy the database, all or nothing. Returns each table's number of rows."""
     if not (file := Database(source_url).file).exists():
         raise Refusal(f"There is no SQLite database at {file}.")
     async with opened(source_url) as source, opened(target_url) as target:

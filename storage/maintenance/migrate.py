@@ -20,7 +20,7 @@ class NewerSchema(LongthreadError):
 
 
 def known_revisions() -> list[str]:
-    """Oldest first. A migration's file name starts with its revision."""
+    """This release's revisions, oldest first. A migration's file name starts with its revision."""
     return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
@@ -34,7 +34,10 @@ def stored_revision(connection: Connection) -> str | None:
 
 
 async def migrate(database: Database) -> None:
-    """Processes that start together take turns, and all but the first find nothing to do."""
+    """Bring the database up to the current schema.
+
+    Processes that start together take turns, and all but the first find nothing to do.
+    """
     async with database.writing() as connection:
         if not database.is_sqlite:
             await connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
@@ -46,7 +49,7 @@ async def migrate(database: Database) -> None:
 
 
 async def migrate_in_subprocess(database: Database, url: str) -> None:
-    """For a long-lived process, which would otherwise keep Alembic in memory, and be busy meanwhile."""
+    """Migrate in a child process, so that the service neither keeps Alembic in memory nor stalls."""
     async with database.reading() as connection:
         if await connection.run_sync(stored_revision) == known_revisions()[-1]:
             return

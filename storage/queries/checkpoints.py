@@ -50,7 +50,7 @@ class Checkpoints:
 
     async def erase_from(self, conversation: Conversation, seq: int) -> int | None:
         covering = [k.conversation_id == conversation.id, k.upto >= seq]
-        if seq <= conversation.floor:  # summaries made since /new never saw it
+        if seq <= conversation.floor:  # summaries made since !new never saw it
             covering.append(k.upto <= conversation.floor)
         result = await self.connection.execute(
             delete(checkpoints).where(*covering).returning(k.id, k.parent_id)

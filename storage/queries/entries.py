@@ -1,4 +1,4 @@
-"""Queries on the append-only log."""
+"""Queries on entries: the append-only history of each conversation."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace

@@ -137,6 +137,6 @@ class Leases:
             )
 
     async def expire_all(self, platform: str) -> None:
-        """For a process that knows that it has no living peer: take over without waiting."""
+        """End the leases at once, so that a process with no living peer takes over without waiting."""
         ours = exists().where(conversations.c.id == s.conversation_id, conversations.c.platform == platform)
         await self.connection.execute(update(leases).where(s.owner.is_not(None), ours).values(expires_at=0))

@@ -20,7 +20,7 @@ _BEATS = 5  # in the length of a lease
 
 
 def try_lock(file: IO[str]) -> bool:
-    """The system frees the lock the moment that its process dies."""
+    """Try to lock a file. The system frees the lock the moment that its process dies."""
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

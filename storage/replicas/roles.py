@@ -33,7 +33,7 @@ class Roles:
             return await connection.scalar(live) or 0
 
     async def resign(self, name: str) -> None:
-        """Give the role up, and sweep away those that dead processes left."""
+        """Give the role up, and delete those that dead processes left."""
         async with self.database.writing() as connection:
             ours = (r.name == name) & (r.owner == self.owner)
             await connection.execute(delete(roles).where(ours | (r.expires_at < NOW)))

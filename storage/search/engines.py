@@ -31,7 +31,7 @@ _WANTED = f"""
 
 
 def digester(index: IndexState) -> Callable[[str], str]:
-    """What is stored in a term's place.
+    """A function that gives a term's digest, which is stored in the term's place.
 
     The prefix gives each conversation its own list for each term, so a search never walks another's. The
     digest keeps words out of the index, and query syntax out of a search.

@@ -14,7 +14,7 @@ _PAGES_PER_MERGE = 64
 
 
 async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]) -> None:
-    """An entry that is still there afterwards is indexed again."""
+    """Take entries out of the index. One that still exists afterwards is indexed again."""
     if seqs and await _lock_indexed(connection, [conversation_id]):
         await _remove(connection, (passages.c.conversation_id == conversation_id) & passages.c.seq.in_(seqs))
         before = min(seqs) - 1
@@ -31,7 +31,10 @@ async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequen
 async def forget_conversations(
     connection: AsyncConnection, conversation_ids: Sequence[int], limit: int | None = None
 ) -> bool:
-    """True when nothing of them is left. A `limit` of passages is for history that is behind its floor."""
+    """Take whole conversations out of the index.
+
+    True when nothing of them is left. A `limit` of passages is for history that is behind its floor.
+    """
     if not (indexed := await _lock_indexed(connection, conversation_ids)):
         return True
     which: ColumnElement[bool] = passages.c.conversation_id.in_(indexed)
@@ -46,7 +49,10 @@ async def forget_conversations(
 
 
 async def purge_deleted(database: Database) -> None:
-    """FTS5 only marks digests as deleted. Merge them away, in short transactions; PostgreSQL vacuums."""
+    """Remove deleted digests from the index for good.
+
+    FTS5 only marks digests as deleted. Merge them away, in short transactions; PostgreSQL vacuums.
+    """
     if not database.is_sqlite:
         return
     merge = text("INSERT INTO search_terms (search_terms, rank) VALUES ('merge', :pages)")

@@ -93,7 +93,7 @@ class Indexer:
 
 
 async def _begin(database: Database, conversation_id: int) -> bool:
-    """Start under a new key, so that nothing from before /new can match. False if there is no entry."""
+    """Start under a new key, so that nothing from before !new can match. False if there is no entry."""
     async with database.writing() as connection:
         # The lock makes an edit that found no index to erase commit before we read any text.
         floor = await connection.scalar(

@@ -41,7 +41,7 @@ async def delegate(
 
 @dataclass
 class _SubAgent:
-    """Its context lives in memory. Only its tools' results are stored, so that it can recall them."""
+    """An agent whose context lives in memory. Only its tools' results are stored, for it to recall."""
 
     context: Context
     key: str
