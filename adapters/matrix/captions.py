@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 from bot.commands.parsing import parse_command
 from bot.domain.captions import moved_under, pair_at_top
-from bot.domain.events import Change, Event, Message
+from bot.domain.events import Event, Message, MessageChange
 
 _MOST_FILES = 10
 
@@ -30,7 +30,7 @@ class Captions:
 
     def note(self, event: Event) -> None:
         """Called once the event is stored, so that another try at it gathers the same."""
-        if isinstance(event, Change) and event.text is None and event.channel in self._latest:
+        if isinstance(event, MessageChange) and event.text is None and event.channel in self._latest:
             self._latest[event.channel] = [m for m in self._latest[event.channel] if m.id != event.message_id]
         elif _at_top(event):
             room_id, before = event.place.channel, self._before(event)

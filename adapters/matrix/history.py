@@ -8,7 +8,7 @@ from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import ENCRYPTED, Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import Parser
-from bot.domain.events import Change, Message
+from bot.domain.events import Message, MessageChange
 
 MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", "m.room.redaction"]
 PAGE_EVENTS = 100
@@ -77,7 +77,7 @@ class History:
         message, edit = (parser.parse(self._encryption.opened(room_id, e) or {}) for e in (event, latest))
         if not isinstance(message, Message):
             return None
-        if isinstance(edit, Change) and edit.text is not None and edit.sender_id == message.sender.id:
+        if isinstance(edit, MessageChange) and edit.text is not None and edit.sender_id == message.sender.id:
             return replace(message, text=edit.text)
         return message
 

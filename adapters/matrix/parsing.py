@@ -7,7 +7,7 @@ from adapters.matrix.fields import Json, object_at, related, text_at
 from adapters.matrix.mentions import Addressee
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import MatrixSettings
-from bot.domain.events import Change, File, Message, Person, Place, Press
+from bot.domain.events import ButtonPress, File, Message, MessageChange, Person, Place
 from bot.domain.text import one_line
 
 PLATFORM = "matrix"
@@ -21,22 +21,26 @@ class Parser:
         self._room = room
         self._bot = Addressee(settings.user_id, room.members.get(settings.user_id, ""))
 
-    def parse(self, event: Json) -> Message | Change | Press | None:
+    def parse(self, event: Json) -> Message | MessageChange | ButtonPress | None:
         event_id, content = text_at(event, "event_id"), object_at(event, "content")
         if event.get("type") == "m.room.redaction":  # counts whoever made it: moderators delete too
             target = text_at(event, "redacts") or text_at(content, "redacts")
-            deletion = Change(event_id, PLATFORM, self._room.id, target, text_at(event, "sender"), None)
+            deletion = MessageChange(
+                event_id, PLATFORM, self._room.id, target, text_at(event, "sender"), None
+            )
             return deletion if target else None
         if not (sender := self.sender(event)):
             return None
         if event.get("type") == "m.reaction" and (target := related(event, "m.annotation")):
             key = text_at(content, "m.relates_to", "key")
-            return Press(event_id, PLATFORM, self._room.id, target, key, sender)
+            return ButtonPress(event_id, PLATFORM, self._room.id, target, key, sender)
         if event.get("type") != "m.room.message":
             return None
         if target := related(event, "m.replace"):
             said = self._said(object_at(content, "m.new_content"))
-            return Change(event_id, PLATFORM, self._room.id, target, sender.id, said[0]) if said else None
+            return (
+                MessageChange(event_id, PLATFORM, self._room.id, target, sender.id, said[0]) if said else None
+            )
         if not (said := self._said(content)):
             return None
         text, named, files = said

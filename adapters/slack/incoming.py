@@ -8,7 +8,7 @@ from adapters.slack.api import Identity, Json
 from adapters.slack.files import Files
 from adapters.slack.people import People
 from adapters.slack.settings import SlackSettings
-from bot.domain.events import Change, Message, Person, Place
+from bot.domain.events import Message, MessageChange, Person, Place
 
 NAME = "slack"
 
@@ -35,7 +35,7 @@ class Incoming:
     def serves(self, channel: str) -> bool:
         return not self._channels or channel in self._channels or place_at(channel).direct
 
-    async def event(self, event: Json, *, shared: bool) -> Message | Change | None:
+    async def event(self, event: Json, *, shared: bool) -> Message | MessageChange | None:
         """`shared` says that the channel has people of other workspaces."""
         channel, team = event["channel"], None if shared else self._me.team
         if event["type"] == "app_mention" and "edited" in event:  # an edit is never answered
@@ -76,7 +76,7 @@ class Incoming:
             return None
         return await self._people.allowed(message["user"], message.get("user_team") or team)
 
-    async def _change(self, event: Json, team: str | None) -> Change | None:
+    async def _change(self, event: Json, team: str | None) -> MessageChange | None:
         before, after = event.get("previous_message") or {}, event.get("message") or {}
         change_id, channel = f"change:{event['ts']}", event["channel"]
         # A deleted message that has replies is changed into a tombstone.
@@ -84,7 +84,7 @@ class Incoming:
             if before.get("bot_id"):
                 return None
             deleted = event.get("deleted_ts") or after["ts"]
-            return Change(change_id, NAME, channel, deleted, before.get("user", ""), None)
+            return MessageChange(change_id, NAME, channel, deleted, before.get("user", ""), None)
         if after.get("text") == before.get("text") or not (author := await self._author(after, team)):
             return None
-        return Change(change_id, NAME, channel, after["ts"], author.id, await self._whole_text(after))
+        return MessageChange(change_id, NAME, channel, after["ts"], author.id, await self._whole_text(after))

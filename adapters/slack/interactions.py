@@ -16,7 +16,7 @@ from adapters.slack.people import LOOKUP_SECONDS, People
 from adapters.slack.slash import typed_command
 from adapters.slack.working import session_status
 from bot.commands.parsing import parse_command
-from bot.domain.events import Message, Person, Place, Press
+from bot.domain.events import ButtonPress, Message, Person, Place
 from bot.ports.platform import Receiver
 from bot.wording import slack as wording
 
@@ -76,7 +76,7 @@ class Interactions:
         kind = action["action_id"].partition(":")[0]
         if kind == PRESS:
             card, icon = json.loads(action["value"])
-            if not await self._receiver.receive(Press(click_id, NAME, channel, card, icon, person)):
+            if not await self._receiver.receive(ButtonPress(click_id, NAME, channel, card, icon, person)):
                 self._whisper(body, menus.notice(wording.OUT_OF_DATE()))
         elif kind == menus.CONTROL:
             choice = json.loads(action["value"])

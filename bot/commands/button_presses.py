@@ -5,7 +5,7 @@ from bot.domain.button_sets import ButtonSet, state_of
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import Refusal
 from bot.domain.events import Person, Place
-from bot.domain.tasks import Command, Lane, PressedButton
+from bot.domain.tasks import Command, HandlePress, Lane
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.wording import commands as words
@@ -19,7 +19,7 @@ class ButtonPresses:
     place: Place
     asker: Person
 
-    async def handle(self, pressed: PressedButton) -> None:
+    async def handle(self, pressed: HandlePress) -> None:
         async with self.store.reading() as db:
             button_set = await db.button_sets.find(self.place.platform, self.place.channel, pressed.offer)
         if button_set is None or (button := button_set.button(pressed.icon)) is None:

@@ -50,7 +50,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Change:
+class MessageChange:
     """An edit or, where `text` is None, a deletion. Only its author's edit of a message counts."""
 
     id: str
@@ -63,7 +63,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Press:
+class ButtonPress:
     """A person pressed a button of a card."""
 
     id: str
@@ -86,7 +86,7 @@ class Unreadable:
     kind: Literal["unreadable"] = "unreadable"
 
 
-Event = Message | Change | Press | Unreadable
+Event = Message | MessageChange | ButtonPress | Unreadable
 
 
 def key_of(platform: str, channel: str, event_id: str) -> str:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, Entry, Kind
-from bot.domain.events import Change, Message, Person
+from bot.domain.events import Message, MessageChange, Person
 
 MAIN = "main"  # the slot of the reply that a job is for; notices and questions have slots of their own
 
@@ -41,7 +41,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class PressedButton:
+class HandlePress:
     """The job of handling a press, once its card has been found."""
 
     offer: str  # the key of the card's `ButtonSet`
@@ -69,13 +69,13 @@ class UpdateIndex:
     kind: Literal["index"] = "index"
 
 
-Task = Message | Change | Command | PressedButton | Notice | DraftSummary | UpdateIndex
+Task = Message | MessageChange | Command | HandlePress | Notice | DraftSummary | UpdateIndex
 
 NOBODY = Person(id="", name="")
 
 
 def sender_of(task: Task) -> Person:
-    return NOBODY if isinstance(task, Change | UpdateIndex) else task.sender
+    return NOBODY if isinstance(task, MessageChange | UpdateIndex) else task.sender
 
 
 @dataclass

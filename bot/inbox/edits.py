@@ -8,7 +8,7 @@ from bot.commands.pin import sized_pin
 from bot.context.counting import counted, with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.domain.conversation import RESULTS, Entry, Kind
-from bot.domain.events import Change
+from bot.domain.events import MessageChange
 from bot.domain.tasks import Lane
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.indexing import index_later
@@ -27,7 +27,7 @@ class Editor:
     contexts: ContextLoader
     counter: Counter
 
-    async def apply(self, change: Change) -> None:
+    async def apply(self, change: MessageChange) -> None:
         async with self.store.reading() as db:
             stored = await db.entries.from_source(self.store.conversation.id, change.message_id)
         said = [entry for entry in stored if entry.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from bot.commands import REGISTRY
 from bot.commands.parsing import parse_command
 from bot.domain.conversation import Conversation
-from bot.domain.events import Change, Event, Message, Place, Press, Unreadable, key_of
+from bot.domain.events import ButtonPress, Event, Message, MessageChange, Place, Unreadable, key_of
 from bot.domain.settings import Limits, Settings
-from bot.domain.tasks import Command, Lane, Notice, PressedButton, Task
+from bot.domain.tasks import Command, HandlePress, Lane, Notice, Task
 from bot.domain.text import storable, storable_message
 from bot.ports.platform import KnownThread
 from bot.ports.store import Backlog, Records, Store
@@ -26,9 +26,9 @@ class EventReceiver:
             match event:
                 case Message():
                     taken = await self._message(db, event)
-                case Change():
+                case MessageChange():
                     taken = await _change(db, event, self._settings.limits)
-                case Press():
+                case ButtonPress():
                     taken = await _press(db, event)
                 case Unreadable():
                     taken = await _unreadable(db, event)
@@ -95,7 +95,7 @@ def _key(conversation: Conversation, event_id: str) -> str:
     return key_of(conversation.place.platform, conversation.place.channel, event_id)
 
 
-async def _change(db: Records, change: Change, limits: Limits) -> bool:
+async def _change(db: Records, change: MessageChange, limits: Limits) -> bool:
     conversation_id = await db.conversations.holding(change.platform, change.channel, change.message_id)
     if conversation_id is None:
         return False
@@ -113,15 +113,13 @@ async def _change(db: Records, change: Change, limits: Limits) -> bool:
     return True
 
 
-async def _press(db: Records, press: Press) -> bool:
+async def _press(db: Records, press: ButtonPress) -> bool:
     button_set = await db.button_sets.find(press.platform, press.channel, press.card)
     if button_set is None or button_set.button(press.icon) is None:
         return False
     conversation = await db.conversations.get(button_set.conversation_id)
     await db.conversations.touch(conversation.place)
-    pressed = PressedButton(
-        button_set.key, press.icon, replace(press.sender, name=storable(press.sender.name))
-    )
+    pressed = HandlePress(button_set.key, press.icon, replace(press.sender, name=storable(press.sender.name)))
     await db.inbox.add(conversation.id, _key(conversation, press.id), Lane.QUICK, pressed, at=time.time())
     return True
 

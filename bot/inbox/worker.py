@@ -12,14 +12,14 @@ from bot.commands.registry import run_command
 from bot.compaction.drafts import Drafter
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Refusal, Stopped, StorageError, Undeliverable
-from bot.domain.events import Change, Message
+from bot.domain.events import Message, MessageChange
 from bot.domain.tasks import (
     NOBODY,
     Claim,
     Command,
     DraftSummary,
+    HandlePress,
     Notice,
-    PressedButton,
     UpdateIndex,
     sender_of,
 )
@@ -95,9 +95,9 @@ class Worker:
                     await parts.get(Turn).take(task)
                 case Command():
                     await parts.call(run_command, task)
-                case PressedButton():
+                case HandlePress():
                     await parts.get(ButtonPresses).handle(task)
-                case Change():
+                case MessageChange():
                     await parts.get(Editor).apply(task)
                 case Notice():
                     await self._replies.respond(Card(text=task.text))

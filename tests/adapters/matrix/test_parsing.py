@@ -12,7 +12,7 @@ from adapters.matrix.parsing import Parser
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.captions import pair_in_thread
-from bot.domain.events import Change, File, Message, Person, Place
+from bot.domain.events import File, Message, MessageChange, Person, Place
 
 BOT, ANN = "@lt:example.org", "@ann:example.org"
 TABLE = {"homeserver": "http://127.0.0.1", "user_id": BOT, "password": "x", "allow": "@*:example.org"}
@@ -143,7 +143,7 @@ ASK = at_top("ask", 1000, mention=True)
         ([at_top("file1", 100), ASK, at_top("file2", 1100)], ["ask"]),
         ([at_top("file1", 999, by="@bob:x"), ASK, at_top("file2", 1001, by="@bob:x")], ["ask"]),
         ([at_top("file1", 998), at_top("chat", 999), ASK], ["ask"]),
-        ([at_top("file1", 999), Change("$", "matrix", "!room", "file1", ANN, None), ASK], ["ask"]),
+        ([at_top("file1", 999), MessageChange("$", "matrix", "!room", "file1", ANN, None), ASK], ["ask"]),
         ([at_top("file1", 998), at_top("first", 999, mention=True), ASK], ["ask"]),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from adapters.matrix import typing_notices
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import Refusal, Undeliverable
-from bot.domain.events import Change, Person, Place, Press
+from bot.domain.events import ButtonPress, MessageChange, Person, Place
 from tests.support.chat import DIRECT
 from tests.support.matrix_adapter import SentMessages
 from tests.support.waiting import until
@@ -35,9 +35,9 @@ async def test_a_question_a_card_a_press_an_edit_and_a_deletion(either):
     await chat.delete(thread)
     await until(lambda: len(either.events) == 4)
     assert [replace(event, id="") for event in either.events[1:]] == [
-        Press("", "matrix", chat.room, card.id, NO, ann),
-        Change("", "matrix", chat.room, thread, ann.id, "goodbye"),
-        Change("", "matrix", chat.room, thread, ann.id, None),
+        ButtonPress("", "matrix", chat.room, card.id, NO, ann),
+        MessageChange("", "matrix", chat.room, thread, ann.id, "goodbye"),
+        MessageChange("", "matrix", chat.room, thread, ann.id, None),
     ]
 
 

@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from bot.domain.events import Change, Message, Person, Place
+from bot.domain.events import Message, MessageChange, Person, Place
 from tests.support.slack.records import ANN, BOB, BOT, CHANNEL, EVE, OTHER_BOT, OTHER_TEAM, TEAM, User
 from tests.support.waiting import until
 
@@ -135,7 +135,7 @@ async def test_an_edit_that_adds_a_mention_is_only_a_change(slack, heard):
     posted = slack.post(CHANNEL, "", ANN, "helo", unheard=True)
     slack.change(posted, text=f"<@{BOT}> hello &amp; welcome")
     [change] = await heard()
-    assert change == Change(change.id, "slack", CHANNEL, posted.ts, ANN, "hello & welcome")
+    assert change == MessageChange(change.id, "slack", CHANNEL, posted.ts, ANN, "hello & welcome")
     assert change.id != posted.ts
 
 
@@ -146,7 +146,7 @@ async def test_a_deletion(slack, heard, has_replies):
         slack.post(CHANNEL, posted.ts, BOB, "oh", unheard=True)
     slack.delete(CHANNEL, posted.ts)
     [change] = await heard()
-    assert change == Change(change.id, "slack", CHANNEL, posted.ts, ANN, None)
+    assert change == MessageChange(change.id, "slack", CHANNEL, posted.ts, ANN, None)
 
 
 @pytest.mark.parametrize(
