@@ -13,7 +13,8 @@ from bot.domain.settings import Effort, Model
 from bot.wording import prompts
 
 _LEAST_PER_MESSAGE = 2
-_NOTE_TOKENS = 36  # of what stands in for output that was set aside, or for an image
+_NOTE_TOKENS = 36  # of what stands in for output that was set aside
+_NOTE_BYTES_PER_TOKEN = 3
 _AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without tools
 
 
@@ -35,7 +36,8 @@ class Context:
         if self.is_set_aside(entry):
             return _NOTE_TOKENS
         if entry.kind is Kind.IMAGE and not self.model.multimodal:
-            return _NOTE_TOKENS + len(entry.name) // 2
+            # A generous guess, made for many images, would look as if the provider cut the request.
+            return PER_MESSAGE + len(prompts.unseen_image(entry).encode()) // _NOTE_BYTES_PER_TOKEN
         if not self.preamble.tools:
             return entry.tokens + _AS_TEXT_TOKENS * (len(entry.calls) + bool(entry.call_id))
         return entry.tokens

@@ -25,7 +25,8 @@ class ToolCall:
 @dataclass(frozen=True)
 class Image:
     media_type: str
-    data: bytes
+    data: bytes  # empty in an entry read from storage: the bytes are loaded only to be sent
+    seq: int = 0  # of the entry that stores those bytes
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from bot.domain.llm import Completion, Usage
 from bot.domain.text import storable
 from bot.domain.usage import Call, Purpose, cost_of
 from bot.jobs.cancellation import Cancellation
+from bot.jobs.images import with_images
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter, Models
@@ -74,6 +75,7 @@ class ModelCaller:
     ) -> ModelResponse:
         """Send the context to its model. The caller records the response; a broken one is recorded here."""
         self.cancellation.check_lease()  # nobody should pay for a call whose result cannot be stored
+        request = await with_images(self.store, context.request(may_call=may_call))
         began, so_far = time.monotonic(), ""
 
         def follow(text: str) -> None:
@@ -85,7 +87,7 @@ class ModelCaller:
 
         try:
             async with self.cancellation.stoppable():
-                completion = await self.models.complete(context.request(may_call=may_call), follow)
+                completion = await self.models.complete(request, follow)
         except (ModelError, Stopped, SummaryError) as error:
             if isinstance(error, ModelError):
                 metrics.ERRORS.labels(f"model_{error.cause}").inc()

@@ -9,6 +9,7 @@ from typing import Literal, Protocol, Unpack
 from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry
 from bot.domain.events import Place
+from bot.domain.llm import Image
 from bot.domain.tasks import Claim, Lane, Lease, Progress, Task
 from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter
 from bot.ports.platform import KnownThread
@@ -47,12 +48,15 @@ class Entries(Protocol):
     async def context(self, conversation: Conversation, after: int) -> list[Entry]:
         """The pins, and the entries after `after` that a request carries. Output set aside has no text."""
 
+    async def images(self, conversation_id: int, seqs: Sequence[int]) -> dict[int, Image]:
+        """These entries' images with their bytes, which no other query loads. Deleted ones are missing."""
+
     async def from_source(self, conversation_id: int, source: str) -> list[Entry]: ...
 
     async def results_of(self, conversation_id: int, tool: str, after: int) -> list[Entry]: ...
 
     async def page(self, conversation_id: int, after: int, limit: int) -> list[Entry]:
-        """Whole entries of every kind, without images' bytes. May stop early to stay small."""
+        """Whole entries of every kind. May stop early to stay small."""
 
     async def read(
         self, conversation: Conversation, seq: int, start: int, length: int

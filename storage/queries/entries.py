@@ -13,7 +13,6 @@ from sqlalchemy import (
     case,
     func,
     insert,
-    null,
     select,
     text,
     union_all,
@@ -31,18 +30,14 @@ e = entries.c
 _PAGE_CHARACTERS = 1_000_000
 
 
-def _select(body: ColumnElement[Any], data: ColumnElement[Any]) -> Select[Any]:
+def _select(body: ColumnElement[Any]) -> Select[Any]:
     light = (column for column in e if column.name not in ("text", "data", "conversation_id", "withdrawn"))
-    return select(*light, body.label("text"), data.label("data")).where(
-        e.conversation_id == bindparam("conversation")
-    )
+    return select(*light, body.label("text")).where(e.conversation_id == bindparam("conversation"))
 
 
-_WHOLE = _select(e.text, null())
+_WHOLE = _select(e.text)
 _is_set_aside = is_set_aside(e, bindparam("set_aside"))
-_shown = _select(case((_is_set_aside, ""), else_=func.coalesce(e.excerpt, e.text)), e.data).where(
-    ~e.withdrawn
-)
+_shown = _select(case((_is_set_aside, ""), else_=func.coalesce(e.excerpt, e.text))).where(~e.withdrawn)
 _CONTEXT = union_all(
     _shown.where(text("kind = 'pin'"), e.seq > bindparam("floor")),  # a literal, or the index goes unused
     _shown.where(e.kind != Kind.PIN, e.kind != Kind.ASIDE, e.seq > bindparam("after")),
@@ -58,7 +53,7 @@ _APPEND = insert(entries)
 
 def _entry_of(row: Sequence[Any]) -> Entry:
     seq, kind, tokens, at, speaker, speaker_id, source, name, calls, call_id, provider_state, *content = row
-    media_type, excerpt, body, data = content
+    media_type, excerpt, body = content
     return Entry(
         kind=Kind(kind),
         text=body,
@@ -70,7 +65,7 @@ def _entry_of(row: Sequence[Any]) -> Entry:
         source=source,
         name=name,
         excerpt=excerpt,
-        image=Image(media_type, data) if data else None,
+        image=Image(media_type, b"", seq) if media_type else None,
         calls=tuple(ToolCall(**call) for call in calls) if calls else (),
         call_id=call_id,
         provider_state=provider_state,
@@ -80,6 +75,8 @@ def _entry_of(row: Sequence[Any]) -> Entry:
 def _values_of(entry: Entry) -> dict[str, Any]:
     values: dict[str, Any] = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
     image, values["carried"] = values.pop("image"), values.pop("provider_state")
+    if image and not image.data:  # not loaded, so the stored bytes stay
+        return values
     return values | {"media_type": image and image.media_type, "data": image and image.data}
 
 
@@ -103,6 +100,12 @@ class Entries:
         bounds = {"floor": conversation.floor, "after": after, "set_aside": conversation.set_aside}
         result = await self.connection.execute(_CONTEXT, {"conversation": conversation.id, **bounds})
         return sorted(map(_entry_of, result), key=lambda entry: entry.seq)
+
+    async def images(self, conversation_id: int, seqs: Sequence[int]) -> dict[int, Image]:
+        result = await self.connection.execute(
+            select(e.seq, e.media_type, e.data).where(e.conversation_id == conversation_id, e.seq.in_(seqs))
+        )
+        return {seq: Image(media_type, data, seq) for seq, media_type, data in result if data}
 
     async def from_source(self, conversation_id: int, source: str) -> list[Entry]:
         return await self._whole(conversation_id, e.source == source)
