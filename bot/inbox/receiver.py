@@ -10,8 +10,9 @@ from bot.domain.events import ButtonPress, Event, Message, MessageChange, Place,
 from bot.domain.settings import Limits, Settings
 from bot.domain.tasks import Command, HandlePress, Lane, Notice, Task
 from bot.domain.text import storable, storable_message
+from bot.inbox.limits import over_limit
 from bot.ports.platform import KnownThread
-from bot.ports.store import Backlog, Records, Store
+from bot.ports.store import Records, Store
 from bot.turns.reply_policy import wants_answer
 from bot.wording import turns as words
 
@@ -70,7 +71,7 @@ class EventReceiver:
         if length > limits.message_characters and (metered or parsed):
             refusal = words.TOO_MANY_CHARACTERS(size=length, limit=limits.message_characters)
         elif metered:
-            refusal = _over_limit(
+            refusal = over_limit(
                 limits, await db.inbox.backlog(conversation.id, message.sender.id, message.sent_at)
             )
         if refusal:
@@ -79,16 +80,6 @@ class EventReceiver:
             conversation.id, _key(conversation, message.id), lane, task, at=message.sent_at, metered=metered
         )
         return True
-
-
-def _over_limit(limits: Limits, backlog: Backlog) -> str | None:
-    if 0 < limits.requests_per_minute <= backlog.last_minute:
-        return words.TOO_FAST(limit=limits.requests_per_minute)
-    if backlog.of_conversation >= limits.queue_per_conversation:
-        return words.THREAD_QUEUE_FULL(limit=limits.queue_per_conversation)
-    if backlog.of_person >= limits.queue_per_person:
-        return words.PERSON_QUEUE_FULL(limit=limits.queue_per_person)
-    return None
 
 
 def _key(conversation: Conversation, event_id: str) -> str:
