@@ -58,7 +58,7 @@ def run(
     wanted = [only] if only else list(Only)
     if not (platforms := [platform.value for platform in wanted if getattr(settings, platform)]):
         _fail(f"{config} needs a {' or a '.join(f'[{platform}]' for platform in wanted)} table.", 2)
-    from longthread.logs import start_logging
+    from longthread.logging_setup import start_logging
     from longthread.service import serve
 
     start_logging(settings.log_level, settings.log_format)

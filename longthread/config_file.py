@@ -36,6 +36,8 @@ _PLAIN_WORDS = {
 
 
 class ConfigError(LongthreadError):
+    """The config file cannot be used. `faults` has a line for each reason."""
+
     def __init__(self, faults: list[str]) -> None:
         super().__init__("\n".join(faults))
         self.faults = faults

@@ -32,8 +32,8 @@ async def serving(
         found = await troubles()
         return web.Response(status=503 if found else 200, text="\n".join([*(found or ["ok"]), ""]))
 
-    async def figures(_: web.Request) -> web.Response:
-        with suppress(StorageError, TimeoutError):  # the other figures matter most when the database is away
+    async def metrics_page(_: web.Request) -> web.Response:
+        with suppress(StorageError, TimeoutError):  # the other metrics matter most when the database is away
             async with asyncio.timeout(_QUEUE_SECONDS), store.reading() as db:
                 depth, age = await db.inbox.depth()
                 metrics.QUEUE_DEPTH.set(depth)
@@ -44,7 +44,7 @@ async def serving(
 
     app = web.Application()
     app.add_routes(
-        [web.get("/healthz", healthz), web.get("/readyz", readyz), web.get("/metrics", figures), *routes]
+        [web.get("/healthz", healthz), web.get("/readyz", readyz), web.get("/metrics", metrics_page), *routes]
     )
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()

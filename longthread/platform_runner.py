@@ -1,4 +1,4 @@
-"""One platform's service in this process: its connection, its events and its jobs."""
+"""Running one platform in this process: its connection, its events and its jobs."""
 
 import asyncio
 import logging
@@ -14,6 +14,8 @@ DRAIN_SECONDS = 20  # Kubernetes allows 30 by default
 
 
 class PlatformRunner:
+    """Serves a platform while this replica holds its lease."""
+
     def __init__(
         self, platform: Platform, services: Services, ownership: Ownership, *, exclusive: bool
     ) -> None:
@@ -21,20 +23,20 @@ class PlatformRunner:
         self._services = services
         self._ownership = ownership
         self._exclusive = exclusive
-        self._on_duty = False
+        self._active = False
 
     def trouble(self) -> str | None:
-        """A standby has none: it is doing all that it should."""
-        if self._on_duty and (trouble := self._platform.trouble()):
+        """Why this platform is not ready, if it is not. A standby replica counts as ready."""
+        if self._active and (trouble := self._platform.trouble()):
             return f"{self._platform.name}: {trouble}"
-        return None if self._on_duty or self._ownership.is_standby else f"{self._platform.name}: starting"
+        return None if self._active or self._ownership.is_standby else f"{self._platform.name}: starting"
 
     async def run(self) -> None:
         """Until cancelled. Then jobs under way get some time to end, and the rest is handed over."""
         await self._ownership.serve(self._work, exclusive=self._exclusive)
 
     async def _work(self) -> None:
-        self._on_duty = True
+        self._active = True
         try:
             async with self._platform.connected():
                 logger.info("connected to %s", self._platform.name)
@@ -47,4 +49,4 @@ class PlatformRunner:
                     dispatching.cancel()
                     await asyncio.wait([dispatching])
         finally:
-            self._on_duty = False
+            self._active = False

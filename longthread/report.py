@@ -37,8 +37,8 @@ async def lines_of(database: Database, groupings: Sequence[Grouping], scope: Usa
         for by in groupings:
             for group in await Ledger(connection).by(by, scope):
                 sums = group.totals
-                figures = (sums.calls, sums.input, sums.cached, sums.output, round(sums.cost, 6))
-                lines.append(Line(by, group.key, group.name, *figures))
+                numbers = (sums.calls, sums.input, sums.cached, sums.output, round(sums.cost, 6))
+                lines.append(Line(by, group.key, group.name, *numbers))
     return lines
 
 
@@ -47,11 +47,11 @@ def _print_table(lines: Sequence[Line], currency: str) -> None:
     if not lines:
         console.print("No model was called in that time.")
     for by, section in groupby(lines, key=lambda line: line.by):
-        figures = (
+        numbers = (
             Column(name, justify="right", no_wrap=True)
             for name in ("Calls", "Input", "Cached", "Output", "Cost")
         )
-        table = Table(Column(by.title(), overflow="fold"), *figures)
+        table = Table(Column(by.title(), overflow="fold"), *numbers)
         for line in section:
             name = line.name if line.name == line.key else f"{line.name} ({line.key})"
             counts = (f"{count:,}" for count in (line.calls, line.input, line.cached, line.output))

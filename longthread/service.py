@@ -27,7 +27,7 @@ from bot.wording import language
 from longthread.config import Config
 from longthread.http import serving
 from longthread.platform_runner import PlatformRunner
-from longthread.schedule import cleaning_on_schedule
+from longthread.scheduled_cleanup import cleaning_on_schedule
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate_in_subprocess
 from storage.queries.key_values import SqlKeyValueStore
@@ -61,12 +61,14 @@ async def serve(config: Config, platforms: Sequence[str]) -> None:
 
 
 def _give_up() -> None:
-    """Something, such as a stalled database, holds the end up. Leaving is as safe as any crash."""
+    """Exit at once when shutdown hangs, as on a stalled database. Jobs survive it as they do a crash."""
     logger.error("could not stop in good order")
     os._exit(1)
 
 
 class Service:
+    """Builds the bot's parts from the config, and runs them until cancelled."""
+
     def __init__(self, config: Config) -> None:
         self.stopping = False
         self._config = config
@@ -85,7 +87,7 @@ class Service:
             stack.push_async_callback(self._database.close)
             services = self._services(stack)
             self._runners = [self._runner(name, services) for name in platforms]
-            # After the imports, whose objects would lie among the loader's, and keep its memory in use.
+            # After the platforms' imports, which would fragment the memory that loading frees again.
             self._tokenizer.start()
             await stack.enter_async_context(serving(config.server, self._store, self.troubles, self._routes))
             await self._open_database(services)

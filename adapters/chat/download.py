@@ -1,4 +1,4 @@
-"""Reading a download whose size is only its sender's word."""
+"""Reading a download up to a size limit, since the size that its sender states may be false."""
 
 from io import BytesIO
 

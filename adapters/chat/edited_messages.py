@@ -10,7 +10,7 @@ Part = TypeVar("Part")
 
 
 class Messenger(Protocol[Part]):
-    """One reply's way to its platform. A send waits for budget only if `final`; else it raises NotNow."""
+    """Sends one reply's messages. Under a rate limit, a `final` send waits; others raise RetryLater."""
 
     def render(self, card: Card) -> Sequence[Part]:
         """One part for each chat message. Buttons go on the last."""
@@ -24,6 +24,8 @@ class Messenger(Protocol[Part]):
 
 
 class EditedMessages(Generic[Part]):
+    """A ReplyWriter that posts each part of a card once, and edits it when it changes."""
+
     def __init__(self, messenger: Messenger[Part], sent: SentMessages) -> None:
         self._messenger = messenger
         self._sent = sent

@@ -1,10 +1,10 @@
-"""A reply that follows a stream without ever holding it up: the newest card wins."""
+"""Previews of an answer while the model streams it. Only the newest is sent, so the model never waits."""
 
 import asyncio
 import logging
 from typing import Protocol
 
-from adapters.chat.retry import NotNow, persist, wait_for_signal
+from adapters.chat.retry import RetryLater, keep_trying, wait_for_signal
 from bot.domain.cards import Card
 
 logger = logging.getLogger(__name__)
@@ -12,16 +12,18 @@ logger = logging.getLogger(__name__)
 FIRST_PREVIEW_SECONDS = 0.7  # an answer that is done by then costs one message and no edit
 
 
-class Canvas(Protocol):
+class ReplyWriter(Protocol):
+    """Puts one reply into a platform's chat."""
+
     async def draw(self, card: Card, *, final: bool) -> None:
-        """Make the chat show this card. After NotNow, the next call carries on from where this one got."""
+        """Make the chat show this card. After RetryLater, the next call resumes where this one stopped."""
 
 
 class LiveReply:
-    """Previews start `interval` apart. With `slowest`, the gap widens to that as the answer goes on."""
+    """A Reply with previews, `interval` seconds apart. The gap widens to `slowest`, if that is given."""
 
-    def __init__(self, canvas: Canvas, interval: float, slowest: float = 0.0) -> None:
-        self._canvas = canvas
+    def __init__(self, writer: ReplyWriter, interval: float, slowest: float = 0.0) -> None:
+        self._writer = writer
         self._interval = interval
         self._slowest = max(interval, slowest)
         self._newest: Card | None = None
@@ -35,7 +37,7 @@ class LiveReply:
 
     async def finish(self, card: Card) -> None:
         await self.abandon()
-        await persist(lambda: self._canvas.draw(card, final=True))
+        await keep_trying(lambda: self._writer.draw(card, final=True))
 
     async def abandon(self) -> None:
         self._over.set()
@@ -48,9 +50,9 @@ class LiveReply:
         while not self._over.is_set():
             if (card := self._newest) is not None and card is not drawn:
                 try:
-                    await self._canvas.draw(card, final=False)
+                    await self._writer.draw(card, final=False)
                     drawn = card
-                except NotNow:
+                except RetryLater:
                     pass
                 except Exception as error:  # the final draw will meet the same fault, and report it
                     logger.warning("previews stopped: %s", type(error).__name__)

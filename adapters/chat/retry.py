@@ -1,4 +1,4 @@
-"""Waiting: for a platform that cannot take a call now, or for a signal that may not come."""
+"""Retrying calls that a platform cannot take now, and waiting for a signal with a timeout."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -14,26 +14,28 @@ FIRST_PAUSE_SECONDS = 0.5
 Result = TypeVar("Result")
 
 
-class NotNow(LongthreadError):
-    """The platform is throttling or away, or a preview found no spare budget. Try again later."""
+class RetryLater(LongthreadError):
+    """The call should be repeated later: the platform is throttling or down, or no send is spare."""
 
     def __init__(self, seconds: float | None = None) -> None:
         super().__init__("the platform cannot take this now")
         self.seconds = seconds
 
 
-async def persist(attempt: Callable[[], Awaitable[Result]], longest_pause: float = 30) -> Result:
-    """Try for as long as it raises NotNow. The pauses double, unless the error names one."""
+async def keep_trying(attempt: Callable[[], Awaitable[Result]], longest_pause: float = 30) -> Result:
+    """Try for as long as it raises RetryLater. The pauses double, unless the error names one."""
     doubling = wait_exponential(FIRST_PAUSE_SECONDS, max=longest_pause)
 
     def pause(state: RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()
-        return error.seconds if isinstance(error, NotNow) and error.seconds is not None else doubling(state)
+        return (
+            error.seconds if isinstance(error, RetryLater) and error.seconds is not None else doubling(state)
+        )
 
     async def awaited() -> Result:  # tenacity would not await what a lambda returns
         return await attempt()
 
-    return await AsyncRetrying(retry=retry_if_exception_type(NotNow), wait=pause)(awaited)
+    return await AsyncRetrying(retry=retry_if_exception_type(RetryLater), wait=pause)(awaited)
 
 
 async def wait_for_signal(signal: asyncio.Event, seconds: float | None) -> bool:

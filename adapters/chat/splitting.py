@@ -12,6 +12,8 @@ _FIRST_PROBE = 1024
 
 @dataclass(frozen=True)
 class Fence:
+    """The fence of a Markdown code block, to close the block in one message and reopen it in the next."""
+
     start: int
     indent: str
     marker: str

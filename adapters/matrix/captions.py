@@ -11,7 +11,7 @@ _MOST_FILES = 10
 
 
 class Captions:
-    """Each of them would start a thread of its own. This moves the files into the mention's."""
+    """Moves files into the thread of the mention sent with them. Each would otherwise start its own."""
 
     def __init__(self) -> None:
         self._latest: dict[str, list[Message]] = {}  # by room: one mention, or one person's files

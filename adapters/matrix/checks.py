@@ -5,7 +5,7 @@ from pathlib import Path
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.fields import list_at, text_at
 from adapters.matrix.identity import Identity
-from adapters.matrix.login import LoginRefused, Vault, log_in
+from adapters.matrix.login import CredentialStore, LoginRefused, log_in
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.findings import Finding
 
@@ -19,14 +19,14 @@ async def check(settings: MatrixSettings, data_dir: Path) -> list[Finding]:
     try:
         if fault := await _homeserver_fault(client):
             return [fault]
-        vault = Vault(data_dir, settings.user_id)
-        vault.load()
-        saved_token = vault.secrets.access_token
-        device_id = await log_in(client, settings, vault)
+        credentials = CredentialStore(data_dir, settings.user_id)
+        credentials.load()
+        saved_token = credentials.secrets.access_token
+        device_id = await log_in(client, settings, credentials)
         findings = [Finding(_SUBJECT, f"logged in as {settings.user_id}, device {device_id}")]
         if client.access_token == saved_token and settings.password:
             findings.append(Finding(_SUBJECT, "the saved login works, so the password was not tried"))
-        findings += await _key_faults(client, settings, vault, device_id)
+        findings += await _key_faults(client, settings, credentials, device_id)
         return findings + await _room_faults(client, settings)
     except LoginRefused as error:
         return [Finding(_SUBJECT, str(error), error.remedy)]
@@ -59,11 +59,11 @@ async def _homeserver_fault(client: Client) -> Finding | None:
 
 
 async def _key_faults(
-    client: Client, settings: MatrixSettings, vault: Vault, device_id: str
+    client: Client, settings: MatrixSettings, credentials: CredentialStore, device_id: str
 ) -> list[Finding]:
-    identity = await Identity.look_up(client, settings.user_id, device_id, vault.secrets)
+    identity = await Identity.look_up(client, settings.user_id, device_id, credentials.secrets)
     findings = []
-    if identity.device_key and not vault.holds(identity.device_key):
+    if identity.device_key and not credentials.holds(identity.device_key):
         text = f"encrypted rooms will not work: the keys of device {device_id} are not in data_dir"
         findings.append(Finding(_SUBJECT, text, "Set password and remove access_token, or use a new token."))
     if identity.foreign:

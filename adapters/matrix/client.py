@@ -22,9 +22,10 @@ _UNSAID_WAIT_SECONDS = 5.0
 
 
 class MatrixError(LongthreadError):
-    """`status` is 0 where no answer came. `wait` is the pause that a 429 asked for.
+    """A failed request to the homeserver.
 
-    `expired` is a 401 after which the device still exists.
+    `status` is 0 where no answer came. `wait` is the pause that a 429 asked for. `expired` is a 401 after
+    which the device still exists.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class MatrixError(LongthreadError):
         self.expired = expired
 
     @property
-    def passing(self) -> bool:
+    def is_transient(self) -> bool:
         """Worth another try. An answer without a code comes from a proxy whose homeserver is away."""
         if self.status in (0, 401, 408, 429) or self.status >= 500:
             return True
@@ -59,8 +60,10 @@ def network_errors() -> Iterator[None]:
 
 
 class Client(AsyncClient):  # type: ignore[misc]
-    """`call` gives plain JSON. nio's typed responses check each event against several schemas and write
-    to its store on every sync, so they are used only for keys.
+    """Makes requests to the homeserver. `call` returns plain JSON.
+
+    nio's typed responses check each event against several schemas and write to its store on every sync,
+    so they are used only for keys.
     """
 
     def __init__(self, homeserver: str) -> None:

@@ -13,7 +13,7 @@ from nio import KeysQueryResponse, KeysUploadResponse, MegolmEvent, RoomKeyEvent
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.fields import Json, list_at, object_at
 from adapters.matrix.identity import Identity
-from adapters.matrix.login import Vault
+from adapters.matrix.login import CredentialStore
 from adapters.matrix.rooms import Room
 
 logger = logging.getLogger(__name__)
@@ -23,6 +23,8 @@ _ASK_AGAIN_SECONDS = 60  # for the devices of someone whose homeserver was away
 
 
 class Encryption:
+    """Encrypts and decrypts room events, and keeps the device's keys published and shared."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._owns_device = False
@@ -30,18 +32,18 @@ class Encryption:
         self._readers: dict[str, set[tuple[str, str]]] = {}  # the devices that have each room's current key
         self._sharing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def set_up(self, user_id: str, device_id: str, vault: Vault) -> None:
+    async def set_up(self, user_id: str, device_id: str, credentials: CredentialStore) -> None:
         """After each login: open the device's keys, and see that they are published and signed."""
         client = self._client
         if device_id != client.device_id or not client.olm:
-            self._open_store(user_id, device_id, vault)
-        vault.keep(device_key=client.olm.account.identity_keys["ed25519"])
-        identity = await Identity.look_up(client, user_id, device_id, vault.secrets)
+            self._open_store(user_id, device_id, credentials)
+        credentials.save(device_key=client.olm.account.identity_keys["ed25519"])
+        identity = await Identity.look_up(client, user_id, device_id, credentials.secrets)
         if identity.device_key is None:  # not yet published
             client.olm.account.shared = False
             await self._publish_keys()
-            identity = await Identity.look_up(client, user_id, device_id, vault.secrets)
-        self._owns_device = vault.holds(identity.device_key or "")
+            identity = await Identity.look_up(client, user_id, device_id, credentials.secrets)
+        self._owns_device = credentials.holds(identity.device_key or "")
         if not self._owns_device:
             logger.warning("encrypted rooms will not work: the keys of device %s are not here", device_id)
         elif identity.foreign:
@@ -50,7 +52,7 @@ class Encryption:
             try:
                 await identity.sign_device(client)
             except MatrixError as error:
-                if error.passing and error.status != 401:  # here, 401 asks for a person's approval
+                if error.is_transient and error.status != 401:  # here, 401 asks for a person's approval
                     raise
                 logger.warning("strict clients will not trust the bot: cross-signing failed: %s", error)
 
@@ -79,7 +81,7 @@ class Encryption:
                 sessions.add(opened.session_id)
         return sessions
 
-    async def tend(self) -> None:
+    async def maintain_keys(self) -> None:
         """Top up one-time keys, mend broken channels, ask for missing keys. Mostly there is nothing to do."""
         client = self._client
         try:
@@ -92,7 +94,7 @@ class Encryption:
         except MatrixError as error:
             logger.warning("key upkeep failed, and will be tried again: %s", error)
 
-    def opened(self, room_id: str, event: Json) -> Json | None:
+    def decrypt_event(self, room_id: str, event: Json) -> Json | None:
         """The event in the clear, or None if it cannot be decrypted."""
         if event.get("type") != ENCRYPTED or not event.get("content"):  # a deleted event has no content
             return event
@@ -103,7 +105,7 @@ class Encryption:
             logger.info("could not decrypt %s: %s", event.get("event_id"), type(error).__name__)
             return None
 
-    async def sealed(self, room: Room, kind: str, content: Json) -> Json:
+    async def encrypt_event(self, room: Room, kind: str, content: Json) -> Json:
         olm = self._client.olm
         async with self._sharing[room.id]:
             members = list(room.members)
@@ -118,12 +120,14 @@ class Encryption:
             sealed["m.relates_to"] = content["m.relates_to"]
         return sealed
 
-    def _open_store(self, user_id: str, device_id: str, vault: Vault) -> None:
-        client, store = self._client, vault.key_store(device_id)
+    def _open_store(self, user_id: str, device_id: str, credentials: CredentialStore) -> None:
+        client, store = self._client, credentials.key_store(device_id)
         self.close()
         client.store = client.olm = None
         client.store_path = str(store.parent)
-        client.config = replace(client.config, store_name=store.name, pickle_key=vault.secrets.store_key)
+        client.config = replace(
+            client.config, store_name=store.name, pickle_key=credentials.secrets.store_key
+        )
         client.restore_login(user_id, device_id, client.access_token)
         self._devices_good_until.clear()
         self._readers.clear()

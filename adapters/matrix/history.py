@@ -16,6 +16,8 @@ _FURTHEST_BACK = 2000  # events
 
 
 class History:
+    """Fetches past events from the homeserver."""
+
     def __init__(self, client: Client, encryption: Encryption, user_id: str) -> None:
         self._client = client
         self._encryption = encryption
@@ -26,7 +28,7 @@ class History:
         try:
             return await self._client.call("GET", route("rooms", room_id, "event", event_id))
         except MatrixError as error:
-            if error.passing:
+            if error.is_transient:
                 raise
             return {}
 
@@ -74,7 +76,9 @@ class History:
 
     def _as_edited(self, parser: Parser, room_id: str, event: Json) -> Message | None:
         latest = object_at(event, "unsigned", "m.relations", "m.replace")
-        message, edit = (parser.parse(self._encryption.opened(room_id, e) or {}) for e in (event, latest))
+        message, edit = (
+            parser.parse(self._encryption.decrypt_event(room_id, e) or {}) for e in (event, latest)
+        )
         if not isinstance(message, Message):
             return None
         if isinstance(edit, MessageChange) and edit.text is not None and edit.sender_id == message.sender.id:

@@ -27,7 +27,7 @@ class _Key:
 
 
 class Identity:
-    """What the homeserver publishes about the bot's account, beside the keys that the bot holds."""
+    """The account's cross-signing identity: the keys that are published, and those that the bot holds."""
 
     def __init__(self, user_id: str, device_id: str, secrets: Secrets, published: Json) -> None:
         self._user_id = user_id

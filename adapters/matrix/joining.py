@@ -20,6 +20,8 @@ _LONGEST_PAUSE_SECONDS = 600.0
 
 
 class Joining:
+    """Decides which rooms to join, and joins them in the background."""
+
     def __init__(self, client: Client, settings: MatrixSettings, rooms: Rooms, receiver: Receiver) -> None:
         self._client = client
         self._settings = settings
@@ -34,15 +36,15 @@ class Joining:
                 found = await self._client.call("GET", route("directory", "room", address))
                 self._rooms.listed.add(text_at(found, "room_id"))
             except MatrixError as error:
-                if error.passing and error.status != 502:  # 502 is the address's own server being away
+                if error.is_transient and error.status != 502:  # 502 is the address's own server being away
                     raise
                 logger.warning("no room has the address %s: %s", address, error)
 
     async def consider(self, sync: Json) -> bool:
-        """Note which rooms to join, for `keep_joining`. True if the ledger changed."""
+        """Note which rooms to join, for `keep_joining`. True if the records changed."""
         changed = False
         for room_id in object_at(sync, "rooms", "join"):
-            changed |= self._rooms.ledger.to_join.pop(room_id, None) is not None
+            changed |= self._rooms.records.to_join.pop(room_id, None) is not None
             room = self._rooms.joined[room_id]
             changed |= self._note_upgrade(room)
             changed |= await self._move(room, self._rooms.joined.get(room.successor))
@@ -63,7 +65,7 @@ class Joining:
         pause = 1.0
         while True:
             self._wanted.clear()
-            wanted = list(self._rooms.ledger.to_join.items())
+            wanted = list(self._rooms.records.to_join.items())
             settled = all(await asyncio.gather(*(self._join(*entry) for entry in wanted)))
             pause = 1.0 if settled else min(pause * 2, _LONGEST_PAUSE_SECONDS)
             await wait_for_signal(self._wanted, None if settled else pause)
@@ -74,18 +76,18 @@ class Joining:
             await self._client.call("POST", route("join", room_id, via=server, server_name=server), {})
         except MatrixError as error:
             logger.warning("could not join %s: %s", room_id, error)
-            if error.passing:
+            if error.is_transient:
                 return False
             if not self._wanted.is_set():  # else an invitation to it may have come meanwhile
-                self._rooms.ledger.to_join.pop(room_id, None)
+                self._rooms.records.to_join.pop(room_id, None)
         return True
 
     def _want(self, room_id: str, guide: str, *, direct: bool) -> None:
-        ledger = self._rooms.ledger
-        if direct and room_id not in ledger.direct:
-            ledger.direct.append(room_id)
+        records = self._rooms.records
+        if direct and room_id not in records.direct:
+            records.direct.append(room_id)
         if room_id not in self._rooms.joined:
-            ledger.to_join[room_id] = guide
+            records.to_join[room_id] = guide
             self._wanted.set()
 
     async def _note_invitation(self, room_id: str, state: list[Json]) -> bool:
@@ -95,7 +97,7 @@ class Joining:
             if event.get("type") == "m.room.member" and event.get("state_key") == self._settings.user_id:
                 inviter = text_at(event, "sender")
                 room.marked_direct = object_at(event, "content").get("is_direct") is True
-        if room_id not in self._rooms.ledger.upgraded.values():
+        if room_id not in self._rooms.records.upgraded.values():
             if not self._settings.allows(inviter):
                 logger.warning("ignored an invitation from %r, who is not in allow", inviter)
                 return False
@@ -110,9 +112,9 @@ class Joining:
         return True
 
     def _note_upgrade(self, room: Room) -> bool:
-        if not room.successor or room.id in self._rooms.ledger.upgraded or not self._rooms.serves(room):
+        if not room.successor or room.id in self._rooms.records.upgraded or not self._rooms.serves(room):
             return False
-        self._rooms.ledger.upgraded[room.id] = room.successor
+        self._rooms.records.upgraded[room.id] = room.successor
         self._want(room.successor, room.upgraded_by, direct=room.marked_direct)
         return True
 
@@ -120,8 +122,8 @@ class Joining:
         """Both rooms must name each other, or a tombstone could push a conversation into any room."""
         if not (old and new and old.successor == new.id and new.predecessor == old.id):
             return False
-        if old.id in self._rooms.ledger.moved:
+        if old.id in self._rooms.records.moved:
             return False
         await self._receiver.channel_moved(PLATFORM, old.id, new.id)
-        self._rooms.ledger.moved.append(old.id)
+        self._rooms.records.moved.append(old.id)
         return True

@@ -14,6 +14,8 @@ from bot.domain.errors import LongthreadError
 
 
 class LoginRefused(LongthreadError):
+    """The bot cannot log in, and `remedy` says what to change."""
+
     def __init__(self, why: str, remedy: str) -> None:
         super().__init__(why)
         self.remedy = remedy
@@ -26,6 +28,8 @@ class _TokenRefused(LongthreadError):
 
 @dataclass(frozen=True, repr=False)
 class Secrets:
+    """What is saved of a login."""
+
     homeserver: str = ""  # the one that may be shown the token
     device_id: str = ""
     access_token: str = ""
@@ -35,8 +39,8 @@ class Secrets:
     signing_seed: str = field(default_factory=secrets.token_hex)
 
 
-class Vault:
-    """An account's files, which only their owner may read."""
+class CredentialStore:
+    """An account's login and keys on disk, in files that only their owner may read."""
 
     def __init__(self, data_dir: Path, user_id: str) -> None:
         self.folder = data_dir / "matrix" / _file_name(user_id)
@@ -59,7 +63,7 @@ class Vault:
     def holds(self, device_key: str) -> bool:
         return device_key == self.secrets.device_key
 
-    def keep(self, **changes: str) -> None:
+    def save(self, **changes: str) -> None:
         changed = replace(self.secrets, **changes)
         if changes and changed == self.secrets and self.key_store(changed.device_id).exists():
             return
@@ -76,11 +80,11 @@ class Vault:
         draft.replace(self._file)
 
 
-async def log_in(client: Client, settings: MatrixSettings, vault: Vault) -> str:
+async def log_in(client: Client, settings: MatrixSettings, credentials: CredentialStore) -> str:
     """Give the client a working token, and return its device's id. The password is the last resort."""
-    vault.load()
-    saved = vault.secrets
-    has_keys = bool(saved.device_id) and vault.key_store(saved.device_id).exists()
+    credentials.load()
+    saved = credentials.secrets
+    has_keys = bool(saved.device_id) and credentials.key_store(saved.device_id).exists()
     deleted = False
     if settings.access_token:
         try:
@@ -88,7 +92,7 @@ async def log_in(client: Client, settings: MatrixSettings, vault: Vault) -> str:
         except _TokenRefused as refusal:
             deleted = not refusal.expired
         else:
-            vault.keep(device_id=device_id, access_token="")
+            credentials.save(device_id=device_id, access_token="")
             return device_id
     if not settings.password:
         raise LoginRefused(
@@ -100,12 +104,12 @@ async def log_in(client: Client, settings: MatrixSettings, vault: Vault) -> str:
             return await _device_of(client, settings, saved.access_token)
         except _TokenRefused as refusal:
             deleted = not refusal.expired
-    vault.keep()  # a login that could not be kept would leave a device behind on every try
+    credentials.save()  # a login that could not be kept would leave a device behind on every try
     # Apps send no more keys to a device that they have seen deleted, even if it comes back.
     device_id = await _log_in_by_password(
         client, settings, saved.device_id if has_keys and not deleted else ""
     )
-    vault.keep(homeserver=settings.homeserver, device_id=device_id, access_token=client.access_token)
+    credentials.save(homeserver=settings.homeserver, device_id=device_id, access_token=client.access_token)
     return device_id
 
 
@@ -122,7 +126,7 @@ async def _log_in_by_password(client: Client, settings: MatrixSettings, device_i
     try:
         answer = await client.call("POST", route("login"), request)
     except MatrixError as error:
-        if error.passing and error.status != 401:
+        if error.is_transient and error.status != 401:
             raise
         raise LoginRefused(
             f"the homeserver does not accept the password of {settings.user_id} ({error})",

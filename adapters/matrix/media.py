@@ -13,7 +13,7 @@ from nio.crypto import decrypt_attachment, encrypt_attachment
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from adapters.chat.download import read_until_past
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
 from adapters.matrix.outbox import Outbox, placed
@@ -86,7 +86,7 @@ class Media:
                 content["url"] = await _retrying(3)(self._store, data, media_type)
             event: Json = placed(content, place)
             await _retrying(8)(self._outbox.send, place.channel, event, final=True, transaction=uuid4().hex)
-        except (MatrixError, NotNow, Undeliverable) as error:
+        except (MatrixError, RetryLater, Undeliverable) as error:
             reason = _reason(error if isinstance(error, MatrixError) else error.__cause__)
             raise Refusal(files.NOT_UPLOADED(name=path.name, reason=reason)) from error
 
@@ -102,8 +102,8 @@ class Media:
 
 
 def _retrying(tries: int) -> AsyncRetrying:
-    def passing(error: BaseException) -> bool:
-        return isinstance(error, NotNow) or (isinstance(error, MatrixError) and error.passing)
+    def is_transient(error: BaseException) -> bool:
+        return isinstance(error, RetryLater) or (isinstance(error, MatrixError) and error.is_transient)
 
     def pause(state: RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()
@@ -111,7 +111,7 @@ def _retrying(tries: int) -> AsyncRetrying:
         return min(asked or state.attempt_number / 2, 30)
 
     return AsyncRetrying(
-        retry=retry_if_exception(passing), stop=stop_after_attempt(tries), wait=pause, reraise=True
+        retry=retry_if_exception(is_transient), stop=stop_after_attempt(tries), wait=pause, reraise=True
     )
 
 

@@ -13,8 +13,8 @@ _PILL = re.compile(r"""<a\s[^<>]*?href=["']https://matrix\.to/#/([^"'?<>]+)[^<>]
 _END_OF_NAME = r"(?![\w-]|[.:]\w)"  # so that @bot is neither @bottle nor @bot:elsewhere.org
 
 
-class Addressee:
-    """The bot, under the names that it has in one room."""
+class MentionDetector:
+    """Finds mentions of the bot, by any of the names that it has in one room."""
 
     def __init__(self, user_id: str, display_name: str) -> None:
         self._user_id = user_id

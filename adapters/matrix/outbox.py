@@ -1,4 +1,4 @@
-"""Sending events, under one rate budget: final answers first, then previews and reactions."""
+"""Sending events under one rate limit: final answers first, then previews and reactions."""
 
 import asyncio
 import logging
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from uuid import uuid4
 
-from adapters.chat.pacing import Pacer
-from adapters.chat.retry import NotNow
+from adapters.chat.rate_limiter import RateLimiter
+from adapters.chat.retry import RetryLater
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import ENCRYPTED, Encryption
 from adapters.matrix.fields import Json, text_at
@@ -24,8 +24,8 @@ _MOST_WAITING_CARDS = 50
 _REACTION_PAUSE_SECONDS = 1.0
 
 
-class Unanswered(NotNow):
-    """The homeserver may have taken the event all the same."""
+class OutcomeUnknown(RetryLater):
+    """A send got no clear answer: the homeserver may have stored the event."""
 
 
 def placed(content: Json, place: Place) -> Json:
@@ -36,11 +36,13 @@ def placed(content: Json, place: Place) -> Json:
 
 
 class Outbox:
+    """Sends events to rooms, encrypted where the room is."""
+
     def __init__(self, client: Client, encryption: Encryption, rooms: Rooms) -> None:
         self._client = client
         self._encryption = encryption
         self._rooms = rooms
-        self._pacer = Pacer(None, _BURST)
+        self._limiter = RateLimiter(None, _BURST)
         self._under_way = 0
         self._buttons: deque[tuple[str, str, deque[str]]] = deque(maxlen=_MOST_WAITING_CARDS)
         self._buttons_waiting = asyncio.Event()
@@ -53,18 +55,18 @@ class Outbox:
     async def send(
         self, room_id: str, content: Json, *, final: bool, transaction: str = "", kind: str = "m.room.message"
     ) -> str:
-        """The event's id. Raises NotNow or Undeliverable."""
+        """The event's id. Raises RetryLater or Undeliverable."""
         if final:
-            await self._pacer.take()
+            await self._limiter.take()
         elif self._under_way >= _BUSY_SENDS:
-            raise NotNow
+            raise RetryLater
         else:
-            self._pacer.take_spare()
+            self._limiter.take_spare()
         room = self.room(room_id)
         self._under_way += 1
         try:
             if room.encrypted and kind != "m.reaction":  # apps count only the reactions that are in the clear
-                kind, content = ENCRYPTED, await self._encryption.sealed(room, kind, content)
+                kind, content = ENCRYPTED, await self._encryption.encrypt_event(room, kind, content)
             path = route("rooms", room_id, "send", kind, transaction or uuid4().hex)
             return text_at(await self._client.call("PUT", path, content), "event_id")
         except MatrixError as error:
@@ -73,7 +75,7 @@ class Outbox:
             self._under_way -= 1
 
     async def redact(self, room_id: str, event_id: str) -> None:
-        await self._pacer.take()
+        await self._limiter.take()
         try:
             await self._client.call("PUT", route("rooms", room_id, "redact", event_id, uuid4().hex), {})
         except MatrixError as error:
@@ -95,18 +97,18 @@ class Outbox:
                 with suppress(Undeliverable):  # it is there already, or reactions are not allowed
                     await self.send(room_id, {"m.relates_to": relation}, final=False, kind="m.reaction")
                 icons.popleft()
-            except NotNow as wait:
+            except RetryLater as wait:
                 await asyncio.sleep(wait.seconds or _REACTION_PAUSE_SECONDS)
             while self._buttons and not self._buttons[-1][2]:
                 self._buttons.pop()
             if not self._buttons:
                 self._buttons_waiting.clear()
 
-    def _next_step(self, error: MatrixError) -> NotNow | Undeliverable:
+    def _next_step(self, error: MatrixError) -> RetryLater | Undeliverable:
         if error.wait is not None:
-            self._pacer.throttled(error.wait)
-            return NotNow(0)  # the pacer does the waiting
-        if not error.passing:
+            self._limiter.throttled(error.wait)
+            return RetryLater(0)  # the limiter does the waiting
+        if not error.is_transient:
             return Undeliverable(f"the homeserver answered {error}")
         logger.warning("a send failed: %s", error)
-        return Unanswered()
+        return OutcomeUnknown()

@@ -4,7 +4,7 @@ import json
 import mimetypes
 
 from adapters.matrix.fields import Json, object_at, related, text_at
-from adapters.matrix.mentions import Addressee
+from adapters.matrix.mentions import MentionDetector
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.events import ButtonPress, File, Message, MessageChange, Person, Place
@@ -16,10 +16,12 @@ _FILES = ("m.image", "m.file", "m.audio", "m.video")
 
 
 class Parser:
+    """Parses the events of one room."""
+
     def __init__(self, settings: MatrixSettings, room: Room) -> None:
         self._settings = settings
         self._room = room
-        self._bot = Addressee(settings.user_id, room.members.get(settings.user_id, ""))
+        self._bot = MentionDetector(settings.user_id, room.members.get(settings.user_id, ""))
 
     def parse(self, event: Json) -> Message | MessageChange | ButtonPress | None:
         event_id, content = text_at(event, "event_id"), object_at(event, "content")

@@ -1,4 +1,4 @@
-"""Matrix, as the core sees it."""
+"""The Platform port, implemented for Matrix."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 
 class MatrixPlatform:
+    """Serves the core's calls through the current Connection."""
+
     name = PLATFORM
 
     def __init__(
@@ -33,7 +35,7 @@ class MatrixPlatform:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        # Nothing is carried over from an earlier stay: another process may have had the device since.
+        # Nothing is carried over from an earlier connection: another process may have had the device since.
         self._current = connection = Connection(
             self._settings, self._receiver, self._key_values, self._data_dir
         )

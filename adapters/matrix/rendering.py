@@ -20,6 +20,8 @@ _SOURCE_BYTES = 18_000  # text goes out twice, plain and as HTML
 
 @dataclass(frozen=True)
 class Part:
+    """One chat message."""
+
     body: str
     html: str
 
@@ -49,7 +51,7 @@ class Part:
 
 
 class Renderer:
-    """For one reply. It remembers the pieces of a growing answer that are already complete."""
+    """Renders one reply's cards, and caches the pieces of a growing answer that are complete."""
 
     def __init__(self) -> None:
         self._markdown = lru_cache(maxsize=32)(markdown_html)

@@ -4,7 +4,7 @@ import hashlib
 
 from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import LiveReply
-from adapters.matrix.outbox import Outbox, Unanswered, placed
+from adapters.matrix.outbox import Outbox, OutcomeUnknown, placed
 from adapters.matrix.rendering import Part, Renderer
 from bot.domain.cards import Card
 from bot.domain.events import Place
@@ -17,8 +17,8 @@ _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS = 1.0, 5.0
 
 class MatrixReply(LiveReply):
     def __init__(self, outbox: Outbox, place: Place, sent: SentMessages) -> None:
-        canvas = EditedMessages(_Messenger(outbox, place, sent), sent)
-        super().__init__(canvas, _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS)
+        writer = EditedMessages(_Messenger(outbox, place, sent), sent)
+        super().__init__(writer, _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS)
         self._outbox = outbox
         self._place = place
         self._sent = sent
@@ -49,7 +49,7 @@ class _Messenger:
             event_id = await self._outbox.send(
                 self._place.channel, content, final=final, transaction=transaction
             )
-        except Unanswered:
+        except OutcomeUnknown:
             self._tried.add(index)
             raise
         self._tried.add(index)  # saving its id may yet fail

@@ -19,6 +19,8 @@ STATE_TYPES = [
 
 @dataclass
 class Room:
+    """The current state of a joined room."""
+
     id: str
     members: dict[str, str] = field(default_factory=dict)  # display names, of the invited too
     name: str = ""
@@ -57,8 +59,8 @@ class Room:
 
 
 @dataclass
-class Ledger:
-    """What the homeserver does not tell a second time."""
+class RoomRecords:
+    """What is stored about rooms, because the homeserver tells it only once."""
 
     read: list[str] = field(default_factory=list)  # the rooms that the checkpoint covers
     direct: list[str] = field(default_factory=list)  # by their invitations
@@ -68,9 +70,11 @@ class Ledger:
 
 
 class Rooms:
+    """The joined rooms, kept up to date from each sync."""
+
     def __init__(self, settings: MatrixSettings, key_values: KeyValueStore) -> None:
         self.joined: dict[str, Room] = {}
-        self.ledger = Ledger()
+        self.records = RoomRecords()
         # `Joining` adds the rooms that are listed by address.
         self.listed = {room for room in settings.rooms if room.startswith("!")}
         self._everywhere = not settings.rooms
@@ -81,11 +85,11 @@ class Rooms:
     async def load(self) -> bool:
         """False on the very first start."""
         self._saved = await self._key_values.get(self._key)
-        self.ledger = Ledger(**json.loads(self._saved or "{}"))
+        self.records = RoomRecords(**json.loads(self._saved or "{}"))
         return self._saved is not None
 
     async def save(self) -> None:
-        if (text := json.dumps(asdict(self.ledger))) != self._saved:
+        if (text := json.dumps(asdict(self.records))) != self._saved:
             await self._key_values.put(self._key, text)
             self._saved = text
 
@@ -93,11 +97,11 @@ class Rooms:
         rooms = sync.get("rooms", {})
         for room_id in [*rooms.get("leave", ()), *rooms.get("invite", ())]:
             self.joined.pop(room_id, None)
-            if room_id in self.ledger.read:
-                self.ledger.read.remove(room_id)
+            if room_id in self.records.read:
+                self.records.read.remove(room_id)
         for room_id, news in rooms.get("join", {}).items():
             if room_id not in self.joined:
-                self.joined[room_id] = Room(room_id, marked_direct=room_id in self.ledger.direct)
+                self.joined[room_id] = Room(room_id, marked_direct=room_id in self.records.direct)
             for event in [*list_at(news, "state", "events"), *list_at(news, "timeline", "events")]:
                 self.joined[room_id].apply(event)
 
@@ -106,7 +110,7 @@ class Rooms:
 
     def _listed_and_upgraded(self) -> set[str]:
         rooms = set(self.listed)
-        for old, new in self.ledger.upgraded.items():  # oldest first, so a chain is followed
+        for old, new in self.records.upgraded.items():  # oldest first, so a chain is followed
             if old in rooms:
                 rooms.add(new)
         return rooms

@@ -1,4 +1,4 @@
-"""Following the homeserver's stream from a checkpoint that never runs ahead of what the core has stored."""
+"""The /sync loop. Its checkpoint is saved only after the core has stored the events before it."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -9,11 +9,11 @@ from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.history import MESSAGE_TYPES, History
-from adapters.matrix.intake import Intake
+from adapters.matrix.incoming import Incoming
 from adapters.matrix.joining import Joining
-from adapters.matrix.locked import LockedMessages
 from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
 from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.undecrypted import UndecryptedEvents
 from bot.domain.errors import StorageError
 from bot.ports.platform import KeyValueStore, Receiver
 
@@ -34,6 +34,8 @@ class _Batch:
 
 
 class Sync:
+    """Fetches batches of events, delivers them, and saves the checkpoint."""
+
     def __init__(
         self,
         settings: MatrixSettings,
@@ -49,8 +51,8 @@ class Sync:
         self.rooms = Rooms(settings, key_values)
         self.history = History(client, encryption, settings.user_id)
         self.joining = Joining(client, settings, self.rooms, receiver)
-        self._locked = LockedMessages(key_values, settings.user_id)
-        self._intake = Intake(settings, receiver, self.rooms, encryption, self.history, self._locked)
+        self._undecrypted = UndecryptedEvents(key_values, settings.user_id)
+        self._incoming = Incoming(settings, receiver, self.rooms, encryption, self.history, self._undecrypted)
         self._key = f"matrix since {settings.user_id}"
         self._filter = ""
         self._since = ""
@@ -67,7 +69,7 @@ class Sync:
         made = await self._client.call("POST", route("user", self._user_id, "filter"), wanted)
         self._filter = text_at(made, "filter_id")
         await self.joining.resolve_addresses()
-        await self._locked.load()
+        await self._undecrypted.load()
         started_before = await self.rooms.load()
         self._since = (await self._key_values.get(self._key) or "") if started_before else ""
         try:
@@ -79,7 +81,7 @@ class Sync:
             self._since = ""
             self._batch = await self._fetch(_FIRST_SYNC_SECONDS)
         if not self._since:  # the very first start: what has been said so far is history
-            self.rooms.ledger.read = list(self.rooms.joined)
+            self.rooms.records.read = list(self.rooms.joined)
             await self._deliver(self._batch)
             self._save_soon()
             await self.save()
@@ -89,22 +91,22 @@ class Sync:
     async def step(self, *, wait: bool) -> None:
         """Hand over one sync. After a failure, the next step takes up the same one."""
         if self._batch is None:
-            patience = self._patience() if wait else 0
-            self._batch = await self._fetch(patience + 30, timeout=round(patience * 1000))
+            poll_seconds = self._poll_seconds() if wait else 0
+            self._batch = await self._fetch(poll_seconds + 30, timeout=round(poll_seconds * 1000))
         await self._deliver(self._batch)
         if self._save_at is not None and self._save_at <= monotonic():
             await self.save()
-        await self._encryption.tend()
+        await self._encryption.maintain_keys()
 
     async def save(self) -> None:
         if self._save_at is not None:
-            await self._locked.save()
+            await self._undecrypted.save()
             await self._key_values.put(self._key, self._since)
             await self.rooms.save()  # last: a room marked as read is trusted to the checkpoint
             self._save_at = None
 
-    def _patience(self) -> float:
-        deadlines = [end for end in (self._save_at, self._locked.next_deadline()) if end is not None]
+    def _poll_seconds(self) -> float:
+        deadlines = [end for end in (self._save_at, self._undecrypted.next_deadline()) if end is not None]
         return max(0.0, min([_POLL_SECONDS, *(end - monotonic() for end in deadlines)]))
 
     async def _fetch(self, seconds: float, **query: str | int) -> _Batch:
@@ -119,21 +121,21 @@ class Sync:
             self._save_soon()
             if self._since:  # an invitation is told once, so it is saved before the checkpoint passes it
                 await self.save()
-        if await self._intake.unlock(batch.sessions):
+        if await self._incoming.retry_undecrypted(batch.sessions):
             self._save_soon()
-        new = [room_id for room_id in joined if room_id not in self.rooms.ledger.read]
+        new = [room_id for room_id in joined if room_id not in self.rooms.records.read]
         for room_id, news in joined.items():
             if self._since and self.rooms.serves(room := self.rooms.joined[room_id]):
                 async for event in self._events(room, news, end, new=room_id in new):
                     await self._hand_over(room, event)
         self._since, self._batch = end, None
-        self.rooms.ledger.read += new
+        self.rooms.records.read += new
         if new or object_at(batch.sync, "rooms", "invite"):
             self._save_soon()
 
     async def _hand_over(self, room: Room, event: Json) -> None:
         try:
-            if await self._intake.take(room, event):
+            if await self._incoming.take(room, event):
                 self._save_soon()
         except (MatrixError, StorageError):
             raise
@@ -151,7 +153,7 @@ class Sync:
                     yield event
                 return
             except MatrixError as error:
-                if error.passing:
+                if error.is_transient:
                     raise
                 logger.warning("could not read what was missed in %s: %s", room.id, error)
         if not new:

@@ -1,4 +1,4 @@
-"""Calls to Slack's Web API, within budget, with every failure sorted by what to do next."""
+"""Rate-limited calls to Slack's Web API, with failures sorted by what the caller does next."""
 
 import json
 import logging
@@ -16,8 +16,8 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from adapters.chat.retry import NotNow
-from adapters.slack.budget import Budget
+from adapters.chat.retry import RetryLater
+from adapters.slack.rate_limits import MethodRateLimiter
 from adapters.slack.settings import SlackSettings
 from bot.domain.errors import LongthreadError
 
@@ -42,12 +42,14 @@ class SlackError(LongthreadError):
         self.code = code
 
 
-class Unsure(NotNow):
+class OutcomeUnknown(RetryLater):
     """No clear answer came back: the call may have taken effect."""
 
 
 @dataclass(frozen=True)
 class Identity:
+    """The bot's own user and workspace, from auth.test."""
+
     user: str
     team: str
     enterprise: str
@@ -55,6 +57,8 @@ class Identity:
 
 
 class SlackApi:
+    """The Web API client that all parts of the adapter share."""
+
     def __init__(self, settings: SlackSettings, share: Callable[[], float] = lambda: 1.0) -> None:
         address = urlsplit(settings.api_url)
         self.proxy = None if proxy_bypass(address.netloc) else getproxies().get(address.scheme)
@@ -72,14 +76,14 @@ class SlackApi:
         )
         self.client.proxy = self.proxy  # the SDK's own choice ignores NO_PROXY
         self.token_fault: str | None = None
-        self._budget = lru_cache(maxsize=1024)(lambda method, channel: Budget(method, share))
+        self._limiter = lru_cache(maxsize=1024)(lambda method, channel: MethodRateLimiter(method, share))
 
     async def aclose(self) -> None:
         await self.session.close()
 
     async def take_spare(self, method: str) -> None:
-        """Set a call aside for later. Raises NotNow if previews have none left."""
-        self._budget(method, "").take_spare()
+        """Set a call aside for later. Raises RetryLater if previews have none left."""
+        self._limiter(method, "").take_spare()
 
     async def call(
         self,
@@ -90,13 +94,13 @@ class SlackApi:
         prepare: Callable[[], Awaitable[None]] | None = None,
         guard: Callable[[], None] | None = None,
     ) -> Json:
-        """Raises SlackError or NotNow. A final call waits out 429s; any other takes only spare budget.
+        """Raises SlackError or RetryLater. A final call waits out 429s; any other takes only spare budget.
 
         `prepare` runs once the budget allows the call, and `guard` as its bytes leave. Either may raise.
         """
-        budget = self._budget(method, arguments["channel"] if method == "chat.postMessage" else "")
+        limiter = self._limiter(method, arguments["channel"] if method == "chat.postMessage" else "")
         while True:
-            async with budget.turn(final=final):
+            async with limiter.acquire(final=final):
                 if prepare:
                     await prepare()
                 with _guarded(guard):
@@ -104,19 +108,19 @@ class SlackApi:
                 if response.status_code != 429 and _body(response).get("error") not in _THROTTLED:
                     break
                 wait = str(response.headers.get("Retry-After", ""))
-                budget.throttled(max(1, int(wait)) if wait.isdecimal() else 1)
+                limiter.throttled(max(1, int(wait)) if wait.isdecimal() else 1)
         try:
             body = outcome(method, response)
         except SlackError as error:
             if error.code not in BAD_TOKEN:
                 raise
             self.token_fault = error.code
-            raise NotNow from error  # the work keeps until someone mends the token
+            raise RetryLater from error  # the job waits until someone replaces the token
         self.token_fault = None
         return body
 
     async def send(self, method: str, arguments: Json, token: str | None = None) -> AsyncSlackResponse:
-        """One bare request. Raises NotNow if there is no response."""
+        """One bare request. Raises RetryLater if there is no response."""
         given = {name: value for name, value in arguments.items() if value is not None}
         headers = {"Authorization": f"Bearer {token}"} if token else None
         try:
@@ -127,11 +131,11 @@ class SlackApi:
         except SlackApiError as error:
             if isinstance(error.response, AsyncSlackResponse):
                 return error.response
-            raise Unsure from None
+            raise OutcomeUnknown from None
         except aiohttp.ClientConnectorError:
-            raise NotNow from None
+            raise RetryLater from None
         except (aiohttp.ClientError, TimeoutError):
-            raise Unsure from None
+            raise OutcomeUnknown from None
 
 
 @contextmanager
@@ -156,7 +160,7 @@ def outcome(method: str, response: AsyncSlackResponse) -> Json:
     if body.get("ok"):
         return body
     if "error" not in body or body["error"] in _SERVER_FAULTS or response.status_code >= 500:
-        raise Unsure
+        raise OutcomeUnknown
     raise SlackError(method, body["error"])
 
 

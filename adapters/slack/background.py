@@ -13,6 +13,8 @@ Result = TypeVar("Result")
 
 
 class Background:
+    """Owns the tasks that nobody awaits, and ends them with the connection."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()
 

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 
-from adapters.chat.retry import NotNow, wait_for_signal
+from adapters.chat.retry import RetryLater, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.history import next_cursor, read_page
@@ -25,7 +25,7 @@ _MOST_THREADS = 200
 
 
 class CatchUp:
-    """Replicas need no lock: each hands a thread over in order, and the core drops repeats."""
+    """Delivers missed messages. Replicas need no lock: each keeps the order, and the core drops repeats."""
 
     def __init__(
         self, api: SlackApi, me: Identity, incoming: Incoming, receiver: Receiver, key_values: KeyValueStore
@@ -54,7 +54,7 @@ class CatchUp:
                 if not self._behind.is_set():
                     await self._key_values.put(HEARD_UNTIL, str(now))
                     self._heard_until = now
-            except (StorageError, NotNow):
+            except (StorageError, RetryLater):
                 self._behind.set()
                 await asyncio.sleep(RETRY_SECONDS)
             await wait_for_signal(self._behind, HEARTBEAT_SECONDS)
@@ -94,7 +94,7 @@ class CatchUp:
         while True:
             try:
                 page = await read_page(self._api, place, cursor, {"oldest": f"{since:.6f}"}, final=False)
-            except NotNow as wait:  # live work goes first
+            except RetryLater as wait:  # live work goes first
                 await asyncio.sleep(wait.seconds or RETRY_SECONDS)
                 continue
             messages += page["messages"]

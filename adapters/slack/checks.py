@@ -2,7 +2,7 @@
 
 from contextlib import aclosing
 
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from adapters.slack.api import SlackApi, SlackError, outcome
 from adapters.slack.manifest import scopes
 from adapters.slack.settings import SlackSettings
@@ -13,7 +13,7 @@ async def check(settings: SlackSettings) -> list[Finding]:
     async with aclosing(SlackApi(settings)) as api:
         try:
             return [*await _bot_token(api, settings), await _events(api, settings)]
-        except NotNow:
+        except RetryLater:
             text = f"{settings.api_url} does not answer as Slack does"
             return [Finding("Slack", text, "Check the network, any proxy, and slack.api_url.")]
 

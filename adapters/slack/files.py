@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from adapters.chat.download import read_until_past
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.people import LOOKUP_SECONDS
 from adapters.slack.settings import SlackSettings
@@ -19,14 +19,16 @@ from bot.wording import slack as wording
 from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED, TOO_LARGE
 
 _FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
-_PAGES = ("text/html", "application/vnd.slack-docs")  # the second is a canvas
+_PAGES = ("text/html", "application/vnd.slack-docs")  # the second is a writer
 _FILE_ID = re.compile(r"F\w+")
 _TRANSFER_SECONDS = 120
 _TRANSFER = aiohttp.ClientTimeout(total=_TRANSFER_SECONDS)
-_FAILURES = (SlackError, NotNow, aiohttp.ClientError, TimeoutError)
+_FAILURES = (SlackError, RetryLater, aiohttp.ClientError, TimeoutError)
 
 
 class Files:
+    """Downloads attachments and uploads files."""
+
     def __init__(self, api: SlackApi, settings: SlackSettings) -> None:
         self._api = api
         self._token = settings.bot_token

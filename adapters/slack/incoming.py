@@ -26,6 +26,8 @@ def place_of(channel: str, message: Json) -> Place:
 
 
 class Incoming:
+    """Turns Slack's message events into the core's, leaving out those that the bot does not serve."""
+
     def __init__(self, me: Identity, settings: SlackSettings, people: People, files: Files) -> None:
         self._me = me
         self._channels = settings.channels

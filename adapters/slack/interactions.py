@@ -5,7 +5,7 @@ import json
 import time
 from contextlib import suppress
 
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from adapters.slack import menus
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.background import Background
@@ -14,7 +14,7 @@ from adapters.slack.incoming import NAME, Incoming, place_at
 from adapters.slack.links import permalink
 from adapters.slack.people import LOOKUP_SECONDS, People
 from adapters.slack.slash import typed_command
-from adapters.slack.working import session_status
+from adapters.slack.working_indicator import session_status
 from bot.commands.parsing import parse_command
 from bot.domain.events import ButtonPress, Message, Person, Place
 from bot.ports.platform import Receiver
@@ -24,6 +24,8 @@ _OFFERED_THREADS = 8
 
 
 class Interactions:
+    """Handles what people do in Slack other than writing messages."""
+
     def __init__(
         self,
         api: SlackApi,
@@ -48,7 +50,7 @@ class Interactions:
         if not self._incoming.serves(place.channel):
             return menus.notice(wording.NOT_HERE())
         name, command = typed_command(body["command"], await self._incoming.text(body.get("text", "")))
-        if parse_command(command) is None:  # or a slip of the finger would be put to the model
+        if parse_command(command) is None:  # or a mistyped command would go to the model
             name, command = "help", "/help"
         request_id = f"command:{body['trigger_id']}"
         if place.direct:
@@ -77,13 +79,13 @@ class Interactions:
         if kind == PRESS:
             card, icon = json.loads(action["value"])
             if not await self._receiver.receive(ButtonPress(click_id, NAME, channel, card, icon, person)):
-                self._whisper(body, menus.notice(wording.OUT_OF_DATE()))
+                self._post_ephemeral(body, menus.notice(wording.OUT_OF_DATE()))
         elif kind == menus.CONTROL:
             choice = json.loads(action["value"])
             place = place_at(channel, choice["thread"])
             await self._send(click_id, place, person, choice["command"])
             if place.thread != _seen_in(body):
-                self._whisper(body, self._receipt(place))
+                self._post_ephemeral(body, self._receipt(place))
         elif kind == menus.CHOICE:
             choice = json.loads(action["value"])
             place = place_at(channel, choice["thread"])
@@ -95,7 +97,7 @@ class Interactions:
         if await self._admitted(body):
             message = body["message"]
             on_its_own = "" if place_at(body["channel"]["id"]).direct else message["ts"]
-            self._whisper(body, menus.controls(message.get("thread_ts") or on_its_own))
+            self._post_ephemeral(body, menus.controls(message.get("thread_ts") or on_its_own))
 
     async def stop_button(self, event: Json) -> None:
         place = place_at(event["channel"], event.get("thread_ts", ""))
@@ -110,7 +112,7 @@ class Interactions:
         person = await self._people.allowed(body["user"]["id"], body["user"].get("team_id"))
         if person and self._incoming.serves(body["channel"]["id"]):
             return person
-        self._whisper(body, menus.notice(wording.NOT_HERE() if person else wording.NOT_ALLOWED()))
+        self._post_ephemeral(body, menus.notice(wording.NOT_HERE() if person else wording.NOT_ALLOWED()))
         return None
 
     async def _send(self, message_id: str, place: Place, person: Person, command: str) -> None:
@@ -122,17 +124,17 @@ class Interactions:
         return menus.notice(wording.SENT_TO_THREAD(), permalink(self._me.url, place, place.thread))
 
     async def _direct_channel(self, person: Person) -> str | None:
-        with suppress(SlackError, NotNow, TimeoutError):
+        with suppress(SlackError, RetryLater, TimeoutError):
             async with asyncio.timeout(LOOKUP_SECONDS):
                 return str(
                     (await self._api.call("conversations.open", {"users": person.id}))["channel"]["id"]
                 )
         return None
 
-    def _whisper(self, body: Json, content: Json) -> None:
+    def _post_ephemeral(self, body: Json, content: Json) -> None:
         """Tell the person privately, beside the message that they acted on."""
 
-        async def whisper() -> None:
+        async def post() -> None:
             thread = _seen_in(body) or None
             where = {"channel": body["channel"]["id"], "user": body["user"]["id"], "thread_ts": thread}
             try:
@@ -140,7 +142,7 @@ class Interactions:
             except SlackError:  # the bot is not in this channel
                 await self._respond(body, {**menus.notice(wording.NOT_HERE()), "replace_original": False})
 
-        self._background.start(whisper())
+        self._background.start(post())
 
     async def _respond(self, body: Json, content: Json) -> None:
         payload = {"response_type": "ephemeral", **content}

@@ -11,7 +11,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from adapters.slack.api import SILENT, Identity, Json
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.interactions import Interactions
@@ -79,7 +79,7 @@ def bolt_app(
         if isinstance(error, BoltUnhandledRequestError):
             return BoltResponse(status=200)  # or Slack would send it again
         logger.warning("an event was not acknowledged: %s", type(error).__name__)
-        if isinstance(error, StorageError | NotNow):
+        if isinstance(error, StorageError | RetryLater):
             missed_something()  # Slack gives up after five minutes
         return BoltResponse(status=500)
 

@@ -5,7 +5,7 @@ import logging
 from functools import lru_cache
 from time import monotonic
 
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.settings import SlackSettings
@@ -41,6 +41,8 @@ class _Profile:
 
 
 class People:
+    """Looks up users' names and permissions, with a cache."""
+
     def __init__(self, api: SlackApi, me: Identity, settings: SlackSettings, background: Background) -> None:
         self._api = api
         self._background = background
@@ -49,14 +51,14 @@ class People:
         self._remembered = lru_cache(maxsize=_REMEMBERED_PEOPLE)(lambda user: _Profile())
 
     async def allowed(self, user: str, team: str | None) -> Person | None:
-        """`team` is theirs, where the event says so. Raises NotNow if there is no telling yet."""
+        """`team` is theirs, where the event says so. Raises RetryLater if there is no telling yet."""
         profile = await self._profile(user)
         if profile.is_bot or user == "USLACKBOT":
             return None
         teams = profile.teams or ((team,) if team else ())
         if self._allowed.isdisjoint(("*", user, *teams)):
             if not teams and not profile.answered:
-                raise NotNow
+                raise RetryLater
             return None
         return Person(user, profile.name or user, user in self._admins, teams[0] if teams else "")
 
@@ -80,6 +82,6 @@ class People:
         except SlackError as error:
             logger.warning("could not tell who %s is: %s", user, error)
             profile.answered = True
-        except NotNow:
+        except RetryLater:
             pass
         profile.stale_at, profile.lookup = monotonic() + keep_for, None

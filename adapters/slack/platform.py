@@ -1,4 +1,4 @@
-"""Slack, as the core sees it."""
+"""The Platform port, implemented for Slack."""
 
 import asyncio
 import logging
@@ -10,10 +10,9 @@ from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 
 from adapters.chat.live_reply import LiveReply
-from adapters.chat.retry import NotNow, persist
+from adapters.chat.retry import RetryLater, keep_trying
 from adapters.slack.api import Identity, SlackApi, SlackError
 from adapters.slack.background import Background
-from adapters.slack.canvas import SlackCanvas, Streaming
 from adapters.slack.catch_up import CatchUp
 from adapters.slack.files import Files
 from adapters.slack.history import is_timestamp, latest_messages
@@ -22,9 +21,10 @@ from adapters.slack.interactions import Interactions
 from adapters.slack.links import permalink
 from adapters.slack.listeners import bolt_app
 from adapters.slack.people import People
+from adapters.slack.reply import SlackReplyWriter, Streaming
 from adapters.slack.settings import SlackSettings
 from adapters.slack.socket_mode import SocketMode
-from adapters.slack.working import WorkingSigns
+from adapters.slack.working_indicator import WorkingIndicator
 from bot.domain.events import File, Message, Person, Place
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
@@ -35,6 +35,8 @@ _EARLIER_SECONDS = 15.0
 
 
 class SlackPlatform:
+    """Connects to Slack, and wires the adapter's parts together."""
+
     name = NAME
     upload_limit = 1_000_000_000
 
@@ -50,22 +52,26 @@ class SlackPlatform:
         self._key_values = key_values
         self._share = share
         self._streaming = Streaming(settings.streaming)
-        self._absence: str | None = "not connected to Slack yet"
+        self._connection_problem: str | None = "not connected to Slack yet"
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
         async with aclosing(SlackApi(self._settings, self._share)) as self._api:
-            self._me = await persist(self._log_in)
+            self._me = await keep_trying(self._log_in)
             async with aclosing(Background()) as background:
                 self._assemble(background)
-                self._absence = None
+                self._connection_problem = None
                 try:
                     yield
                 finally:
-                    self._absence = "disconnected from Slack"
+                    self._connection_problem = "disconnected from Slack"
 
     def trouble(self) -> str | None:
-        return self._absence or self._token_trouble() or (self._socket.trouble if self._socket else None)
+        return (
+            self._connection_problem
+            or self._token_trouble()
+            or (self._socket.trouble if self._socket else None)
+        )
 
     async def listen(self) -> None:
         await (self._socket.run(self._catch_up.run) if self._socket else self._catch_up.run())
@@ -74,7 +80,7 @@ class SlackPlatform:
         """POST /slack/events. Bolt checks the signature."""
         if self._settings.signing_secret is None:
             return web.Response(status=404)
-        if self._absence:
+        if self._connection_problem:
             return web.Response(status=503)
         try:
             bolt_request = await to_bolt_request(request)
@@ -84,11 +90,11 @@ class SlackPlatform:
 
     def reply(self, place: Place, asker: Person, sent: SentMessages) -> Reply:
         return LiveReply(
-            SlackCanvas(self._api, self._me, self._streaming, place, asker, sent), PREVIEW_SECONDS
+            SlackReplyWriter(self._api, self._me, self._streaming, place, asker, sent), PREVIEW_SECONDS
         )
 
     def working(self, message: Message) -> AbstractAsyncContextManager[None]:
-        return self._signs.shown(message)
+        return self._indicator.shown(message)
 
     async def earlier(self, message: Message, limit: int) -> list[Message]:
         place = message.place
@@ -102,7 +108,7 @@ class SlackPlatform:
                 for raw in reversed(await latest_messages(self._api, place, limit * 4, before=before)):
                     if len(found) < limit and (heard := await self._incoming.message(place.channel, raw)):
                         found.append(heard)
-        except (SlackError, NotNow, TimeoutError) as error:
+        except (SlackError, RetryLater, TimeoutError) as error:
             logger.warning("could not read a thread under way: %r", error)
             return []
         return found[::-1]
@@ -121,11 +127,11 @@ class SlackPlatform:
             me = await self._api.call("auth.test", {})
             return Identity(me["user_id"], me["team_id"], me.get("enterprise_id") or "", me["url"])
         except SlackError as error:
-            self._absence = f"Slack refuses bot_token ({error.code})"
-        except NotNow:
-            self._absence = self._token_trouble() or "Slack cannot be reached"
-        logger.warning("%s; trying again", self._absence)
-        raise NotNow
+            self._connection_problem = f"Slack refuses bot_token ({error.code})"
+        except RetryLater:
+            self._connection_problem = self._token_trouble() or "Slack cannot be reached"
+        logger.warning("%s; trying again", self._connection_problem)
+        raise RetryLater
 
     def _token_trouble(self) -> str | None:
         return self._api.token_fault and f"Slack refuses bot_token ({self._api.token_fault})"
@@ -134,7 +140,7 @@ class SlackPlatform:
         api, me, settings, receiver = self._api, self._me, self._settings, self._receiver
         people = People(api, me, settings, background)
         self._files = Files(api, settings)
-        self._signs = WorkingSigns(api, background, agent=settings.agent)
+        self._indicator = WorkingIndicator(api, background, agent=settings.agent)
         self._incoming = Incoming(me, settings, people, self._files)
         self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
         interactions = Interactions(api, me, people, self._incoming, receiver, background)

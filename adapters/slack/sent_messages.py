@@ -17,7 +17,10 @@ _CLOCK_SKEW_SECONDS = 60
 
 
 class SlackSentMessages:
-    """A post names its reply in its metadata. A stream cannot until it stops, so it is noted beforehand."""
+    """Tracks a reply's messages, and finds its orphans: those that were sent but whose ids were lost.
+
+    A post names its reply in its metadata. A stream has none until it stops, so it is noted beforehand.
+    """
 
     def __init__(self, sent: SentMessages) -> None:
         self._sent = sent
@@ -38,7 +41,7 @@ class SlackSentMessages:
     async def expect_stream(self) -> None:
         await self.save([*self.message_ids, f"{_STREAM_EXPECTED}{time.time():.0f}"])
 
-    async def adopt_strays(self, api: SlackApi, bot_user: str, place: Place, *, final: bool) -> None:
+    async def adopt_orphans(self, api: SlackApi, bot_user: str, place: Place, *, final: bool) -> None:
         try:
             recent = await latest_messages(api, place, _SEARCHED_MESSAGES, final=final)
         except SlackError as error:
@@ -47,8 +50,8 @@ class SlackSentMessages:
         unsaved = [m for m in recent if m.get("user") == bot_user and m["ts"] not in self.message_ids]
         posts = [message["ts"] for message in unsaved if _reply_of(message) == self.key]
         streams = [message["ts"] for message in unsaved if self._may_be_expected_stream(message)]
-        if strays := posts + streams[-1:]:  # turns run in order, so only the last stream can be ours
-            await self.save([*self.message_ids, *strays])
+        if orphans := posts + streams[-1:]:  # turns run in order, so only the last stream can be ours
+            await self.save([*self.message_ids, *orphans])
 
     def _may_be_expected_stream(self, message: Json) -> bool:
         last = self._sent.message_ids[-1] if self._sent.message_ids else ""

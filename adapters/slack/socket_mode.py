@@ -9,7 +9,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from adapters.chat.retry import NotNow, persist
+from adapters.chat.retry import RetryLater, keep_trying
 from adapters.slack.api import SILENT, SlackApi, SlackError, outcome
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ Work = Callable[[], Coroutine[Any, Any, None]]
 
 
 class SocketMode:
-    """The SDK renews a connection when Slack asks. If that fails it can retry a dead address for ever."""
+    """Opens the socket, and reopens it itself: the SDK's reconnection can retry a dead address for ever."""
 
     def __init__(self, app: AsyncApp, api: SlackApi, app_token: str) -> None:
         self._app = app
@@ -34,7 +34,7 @@ class SocketMode:
     async def run(self, while_open: Work) -> NoReturn:
         """`while_open` starts afresh on every new connection, and is cancelled when that ends."""
         while True:
-            await persist(lambda: self._try_to_connect(while_open))
+            await keep_trying(lambda: self._try_to_connect(while_open))
             self._note("the socket to Slack was lost")
             await asyncio.sleep(REOPEN_SECONDS)
 
@@ -43,9 +43,9 @@ class SocketMode:
             return await self._hold_one_connection(while_open)
         except SlackError as error:
             self._note(f"Slack refuses app_token ({error.code})")
-        except (NotNow, TimeoutError):
+        except (RetryLater, TimeoutError):
             self._note("the socket to Slack cannot be opened")
-        raise NotNow
+        raise RetryLater
 
     def _note(self, trouble: str) -> None:
         self.trouble = trouble

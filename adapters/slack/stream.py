@@ -3,17 +3,21 @@
 from time import monotonic
 from typing import Protocol
 
-from adapters.slack.api import Json, SlackError, Unsure
+from adapters.slack.api import Json, OutcomeUnknown, SlackError
 from adapters.slack.blocks import Part
 
 LIFETIME_SECONDS = 240.0  # Slack ends a stream after about five minutes
 
 
 class Send(Protocol):
+    """Calls a Web API method in the reply's channel."""
+
     async def __call__(self, method: str, arguments: Json, *, final: bool) -> Json: ...
 
 
 class Stream:
+    """Appends to a streamed message, and stops it."""
+
     def __init__(self, send: Send, ts: str, shown: str | None, metadata: Json) -> None:
         self.ts = ts
         self.live = True
@@ -35,7 +39,7 @@ class Stream:
                 self.live = False
             elif more["markdown_text"]:
                 await self._send("chat.appendStream", more, final=False)
-        except (SlackError, Unsure):
+        except (SlackError, OutcomeUnknown):
             self._shown = None
             return False
         self._shown = part.markdown

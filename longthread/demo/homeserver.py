@@ -18,9 +18,10 @@ _UNLIMITED = {"per_second": 10_000, "burst_count": 10_000}
 
 
 class Homeserver:
-    """Use it in a `with`, or call `start` and `stop`. They block: in a loop, use `asyncio.to_thread`.
+    """Runs Synapse in a child process, inside a `with` or from `start` to `stop`.
 
-    Rate limits are lifted, except that `default_message_rate` keeps Synapse's own for messages.
+    Both block: in a loop, use `asyncio.to_thread`. Rate limits are lifted, except that
+    `default_message_rate` keeps Synapse's own for messages.
     """
 
     def __init__(self, folder: Path, *, default_message_rate: bool = False) -> None:

@@ -26,6 +26,7 @@ MODELS = {
     "Small": {"id": "small", "context_window": 8_192},
 }
 # The real program soon goes on without a name or an MCP server that is late, as either is on a busy machine.
+# This one has long timeouts. Scripts that also run in a checkout of the release import it by this name.
 PATIENT = """
 import functools, adapters.slack.people, longthread.cli
 from adapters.mcp.servers import McpServers

@@ -30,7 +30,7 @@ class SentMessages:
 
 
 class Adapter:
-    """Reception and notebook in one. Unlike the core, it keeps repeats, so that tests can see them."""
+    """A Receiver and a KeyValueStore in one. Unlike the core, it keeps repeats for tests to see."""
 
     def __init__(self, chat, data_dir):
         self.chat = chat

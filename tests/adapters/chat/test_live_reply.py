@@ -6,7 +6,7 @@ import pytest
 
 from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import FIRST_PREVIEW_SECONDS, LiveReply
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Undeliverable
 from tests.support.matrix_adapter import SentMessages
@@ -76,7 +76,7 @@ async def test_a_preview_in_flight_is_finished_and_not_doubled():
 
 @in_virtual_time
 async def test_the_final_card_waits_as_told_and_carries_on_where_it_got():
-    chat = Messenger(None, NotNow(100), NotNow())
+    chat = Messenger(None, RetryLater(100), RetryLater())
     await chat.reply.finish(Card(text="a b"))
     assert chat.sent == ["post a", "post b"]
     assert 100 < now() < 103

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from adapters.chat.retry import NotNow, persist, wait_for_signal
+from adapters.chat.retry import RetryLater, keep_trying, wait_for_signal
 from bot.domain.errors import Undeliverable
 from tests.support.virtual_time import in_virtual_time, now
 
@@ -21,10 +21,10 @@ def test_pauses_double_up_to_the_longest_unless_the_error_names_one(asked, times
     async def attempt():
         tried.append(now())
         if len(tried) <= len(asked):
-            raise NotNow(asked[len(tried) - 1])
+            raise RetryLater(asked[len(tried) - 1])
         return "done"
 
-    assert in_virtual_time(persist)(attempt, longest_pause=3) == "done"
+    assert in_virtual_time(keep_trying)(attempt, longest_pause=3) == "done"
     assert tried == times
 
 
@@ -34,7 +34,7 @@ def test_any_other_error_ends_the_trying(error):
         raise error
 
     with pytest.raises(error):
-        in_virtual_time(persist)(attempt)
+        in_virtual_time(keep_trying)(attempt)
 
 
 @in_virtual_time

@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
 from adapters.matrix.checks import check
-from adapters.matrix.login import Vault
+from adapters.matrix.login import CredentialStore
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.cards import Card
 from longthread.demo.processes import free_port
@@ -41,16 +41,16 @@ async def test_after_an_expired_token_the_bot_keeps_its_device(homeserver, tmp_p
     with closing(sqlite3.connect(homeserver.database, timeout=30)) as database, database:
         expiry = "UPDATE access_tokens SET valid_until_ms = 1 WHERE token = ?"
         database.execute(expiry, [account["access_token"]])
-    vault = Vault(tmp_path, account["user_id"])
-    vault.keep(
+    credentials = CredentialStore(tmp_path, account["user_id"])
+    credentials.save(
         homeserver=homeserver.url, device_id=account["device_id"], access_token=account["access_token"]
     )
 
     async with adapter.running():
-        vault.load()
-    assert vault.secrets.device_id == account["device_id"]
-    assert vault.secrets.access_token != account["access_token"]
-    assert {path.stat().st_mode & 0o777 for path in vault.folder.iterdir()} == {0o600}
+        credentials.load()
+    assert credentials.secrets.device_id == account["device_id"]
+    assert credentials.secrets.access_token != account["access_token"]
+    assert {path.stat().st_mode & 0o777 for path in credentials.folder.iterdir()} == {0o600}
 
 
 async def test_without_a_password_a_revoked_token_is_named_as_the_trouble(matrix_chat, tmp_path):

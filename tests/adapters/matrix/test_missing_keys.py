@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from adapters.matrix import locked
+from adapters.matrix import undecrypted
 from tests.support.chat import DIRECT
 from tests.support.matrix_adapter import Adapter
 from tests.support.waiting import until
@@ -28,7 +28,7 @@ def keys_held_back(member):
 async def test_a_message_is_read_when_its_key_comes_even_after_a_restart(
     encrypted_matrix_chat, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(locked, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(undecrypted, "KEY_WAIT_SECONDS", 600)
     chat, adapter = encrypted_matrix_chat, Adapter(encrypted_matrix_chat, tmp_path)
     async with adapter.running():
         await chat.welcome()
@@ -46,7 +46,7 @@ async def test_a_message_is_read_when_its_key_comes_even_after_a_restart(
 async def test_without_its_key_a_message_gets_a_notice_but_a_group_is_not_flooded(encrypted, monkeypatch):
     chat = encrypted.chat
     await chat.direct()
-    monkeypatch.setattr(locked, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(undecrypted, "KEY_WAIT_SECONDS", 0.05)
     with keys_held_back(chat.members["ann"]):
         group = [await chat.say(None, "one"), await chat.say(None, "two")]
         await chat.edit(group[0], "three")

@@ -18,11 +18,11 @@ async def start_slack(slack, slack_core, monkeypatch):
         "chat.live_reply.FIRST_PREVIEW_SECONDS",
         "slack.platform.PREVIEW_SECONDS",
         "chat.retry.FIRST_PAUSE_SECONDS",
-        "slack.canvas.EDIT_SECONDS",
+        "slack.reply.EDIT_SECONDS",
         "slack.catch_up.RETRY_SECONDS",
         "slack.socket_mode.WATCH_SECONDS",
         "slack.socket_mode.REOPEN_SECONDS",
-        "slack.working.DELAY_SECONDS",
+        "slack.working_indicator.DELAY_SECONDS",
     ):
         monkeypatch.setattr(f"adapters.{timer}", 0.01)
     async with AsyncExitStack() as stack:

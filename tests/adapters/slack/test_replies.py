@@ -219,7 +219,7 @@ async def test_a_channel_that_the_bot_has_left_is_given_up(slack, thread):
         await thread.reply().finish(FINAL)
 
 
-class DyingTrail(MemorySentMessages):
+class CrashingSentMessages(MemorySentMessages):
     """The process dies between a post and the saving of its id."""
 
     async def save(self, message_ids):
@@ -228,14 +228,14 @@ class DyingTrail(MemorySentMessages):
         await super().save(message_ids)
 
 
-@pytest.mark.parametrize("trail_type", [MemorySentMessages, DyingTrail])
+@pytest.mark.parametrize("sent_type", [MemorySentMessages, CrashingSentMessages])
 @pytest.mark.parametrize("how", [{}, {"streaming": False}, {"channel": "D0ANN", "threaded": False}])
-async def test_after_a_crash_the_answer_is_finished_in_the_same_message(slack, open_thread, how, trail_type):
+async def test_after_a_crash_the_answer_is_finished_in_the_same_message(slack, open_thread, how, sent_type):
     slack.api.page_size = 2
     thread = await open_thread(**how)
     for _ in range(3):
         slack.post(thread.place.channel, thread.place.thread, ANN, "more", unheard=True)
-    first_try = thread.reply(sent := trail_type())
+    first_try = thread.reply(sent := sent_type())
     await thread.preview(first_try, "Half of another wording")
     await first_try.abandon()
     [half] = thread.posts
@@ -245,7 +245,7 @@ async def test_after_a_crash_the_answer_is_finished_in_the_same_message(slack, o
 
 
 async def test_a_stray_stream_is_taken_only_by_the_reply_that_began_it(thread):
-    first_try = thread.reply(sent := DyingTrail())
+    first_try = thread.reply(sent := CrashingSentMessages())
     await thread.preview(first_try, "One")
     await first_try.abandon()
     await thread.reply(MemorySentMessages("a command", resumed=True)).finish(Card(markdown="The summary"))

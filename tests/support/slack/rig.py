@@ -12,7 +12,7 @@ from tests.support.slack.records import ANN, APP_TOKEN, BOT_TOKEN
 
 @dataclass
 class RecordingCore:
-    """A Reception and a Notebook."""
+    """A Receiver and a KeyValueStore, in memory."""
 
     received: list = field(default_factory=list)
     threads: list = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""One rate budget for everything a platform is sent: final answers wait their turn, the rest gives way."""
+"""Rate limiting of sends: final answers queue, while previews and reactions use only spare capacity."""
 
 import asyncio
 import math
@@ -6,15 +6,15 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from time import monotonic
 
-from adapters.chat.retry import NotNow
+from adapters.chat.retry import RetryLater
 
-LESSON_SECONDS = 300.0  # what a 429 taught is dropped after this long without another
+SLOWDOWN_SECONDS = 300.0  # the usual rate returns after this long without a 429
 _KEPT_FOR_FINALS = 0.25  # of the burst
 _MOST_SLOWDOWN = 8  # of a known rate
 
 
-class Pacer:
-    """A token bucket. With `per_second=None` it is unlimited until a 429 teaches it a rate.
+class RateLimiter:
+    """A token bucket. With `per_second=None` it is unlimited until the first 429.
 
     `share()` is this replica's fraction of the budget.
     """
@@ -39,26 +39,26 @@ class Pacer:
         return max(0.0, self._paused_until - monotonic())
 
     @property
-    def held_up(self) -> bool:
+    def is_backlogged(self) -> bool:
         return bool(self._queued or self.pause)
 
     def take_spare(self) -> None:
-        """Spend one send without waiting. Raises NotNow if there is none to spare."""
+        """Spend one send without waiting. Raises RetryLater if there is none to spare."""
         wait = self._wait_for(1 + (self._capacity() - 1) * _KEPT_FOR_FINALS)
         if wait or self._queued:
-            raise NotNow(wait or None)
+            raise RetryLater(wait or None)
         self._tokens -= 1
 
     async def take(self) -> None:
         """Spend one send, as soon as there is one."""
-        async with self.in_line():
+        async with self.queued():
             while wait := self._wait_for(1):  # noqa: ASYNC110 (only time refills the bucket)
                 await asyncio.sleep(wait)
             self._tokens -= 1
 
     @asynccontextmanager
-    async def in_line(self) -> AsyncIterator[None]:
-        """One at a time, in order. Nothing is spare while anyone is in line."""
+    async def queued(self) -> AsyncIterator[None]:
+        """One at a time, in order. Nothing is spare while anyone is queued."""
         self._queued += 1
         try:
             async with self._queue:
@@ -70,7 +70,7 @@ class Pacer:
         """The platform answered 429: pause everybody for this long, and go slower afterwards."""
         now = monotonic()
         self._longest_wait = max(self._longest_wait, seconds)
-        if now >= self._paused_until:  # else this send was already under way, and teaches nothing new
+        if now >= self._paused_until:  # else the send began before the pause, and is counted already
             if self._usual_gap:
                 self._gap = min(self._gap * 2, self._usual_gap * _MOST_SLOWDOWN)
             else:  # the wait is what our gap between sends was short of the server's
@@ -86,7 +86,7 @@ class Pacer:
         now = monotonic()
         if now < self._paused_until:
             return self._paused_until - now
-        if now > self._paused_until + LESSON_SECONDS:
+        if now > self._paused_until + SLOWDOWN_SECONDS:
             self._gap, self._longest_wait = self._usual_gap, 0.0
         if not self._gap:
             self._tokens = self._capacity()

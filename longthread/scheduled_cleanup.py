@@ -1,4 +1,4 @@
-"""Cleanup, on its cron schedule and on one replica."""
+"""Runs cleanup on its cron schedule, on one replica only."""
 
 import logging
 import time

@@ -7,10 +7,10 @@ from adapters.matrix.captions import Captions
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, related, text_at
 from adapters.matrix.history import History
-from adapters.matrix.locked import Locked, LockedMessages
 from adapters.matrix.parsing import Parser, replied_to
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.undecrypted import UndecryptedEvent, UndecryptedEvents
 from bot.domain.events import Message, Unreadable
 from bot.ports.platform import Receiver
 from bot.wording import matrix as wording
@@ -18,7 +18,9 @@ from bot.wording import matrix as wording
 _REMEMBERED_NOTICES = 1000
 
 
-class Intake:
+class Incoming:
+    """Decrypts and parses room events, and passes them to the Receiver."""
+
     def __init__(
         self,
         settings: MatrixSettings,
@@ -26,28 +28,30 @@ class Intake:
         rooms: Rooms,
         encryption: Encryption,
         history: History,
-        locked: LockedMessages,
+        undecrypted: UndecryptedEvents,
     ) -> None:
         self._settings = settings
         self._receiver = receiver
         self._rooms = rooms
         self._encryption = encryption
         self._history = history
-        self._locked = locked
+        self._undecrypted = undecrypted
         self._captions = Captions()
         self._told: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_NOTICES)
 
-    async def take(self, room: Room, raw: Json, *, patient: bool = True) -> bool:
+    async def take(self, room: Room, raw: Json, *, wait_for_key: bool = True) -> bool:
         """True if the event was of any interest."""
         if raw.get("sender") == self._settings.user_id:
             return False
         parser = Parser(self._settings, room)
         if raw.get("type") != "m.room.redaction" and not parser.sender(raw):
             return False
-        if not (clear := self._encryption.opened(room.id, raw)):
-            locked = Locked(room.id, raw["event_id"], text_at(raw, "content", "session_id")[:100])
-            if not (patient and self._locked.hold(locked)):
-                await self._give_up(parser, raw, locked)
+        if not (clear := self._encryption.decrypt_event(room.id, raw)):
+            undecrypted = UndecryptedEvent(
+                room.id, raw["event_id"], text_at(raw, "content", "session_id")[:100]
+            )
+            if not (wait_for_key and self._undecrypted.hold(undecrypted)):
+                await self._give_up(parser, raw, undecrypted)
             return True
         if not (event := parser.parse(clear)):
             return False
@@ -58,19 +62,21 @@ class Intake:
         self._captions.note(event)
         return True
 
-    async def unlock(self, sessions: set[str]) -> bool:
+    async def retry_undecrypted(self, sessions: set[str]) -> bool:
         """Give a last try to the messages whose keys came, or whose time is up. True if there were any."""
-        due = self._locked.due(sessions)
-        for locked in due:
-            if room := self._rooms.joined.get(locked.room_id):
-                await self.take(room, await self._history.event(room.id, locked.event_id), patient=False)
-            self._locked.release(locked)
+        due = self._undecrypted.due(sessions)
+        for undecrypted in due:
+            if room := self._rooms.joined.get(undecrypted.room_id):
+                await self.take(
+                    room, await self._history.event(room.id, undecrypted.event_id), wait_for_key=False
+                )
+            self._undecrypted.release(undecrypted)
         return bool(due)
 
     async def _as_reply(self, parser: Parser, mention: Message, clear: Json) -> Message:
         room_id, at_top = mention.place.channel, mention.place.thread == mention.id
         raw = await self._history.event(room_id, replied_to(clear))
-        original = self._encryption.opened(room_id, raw) or raw
+        original = self._encryption.decrypt_event(room_id, raw) or raw
         if at_top and (thread := related(original, "m.thread")):  # from an app that does not know threads
             mention = replace(mention, place=replace(mention.place, thread=thread))
         if parser.only_inherits_mention(clear, original):
@@ -80,12 +86,14 @@ class Intake:
             return replace(mention, files=quoted.files + mention.files)
         return mention
 
-    async def _give_up(self, parser: Parser, raw: Json, locked: Locked) -> None:
+    async def _give_up(self, parser: Parser, raw: Json, undecrypted: UndecryptedEvent) -> None:
         sender, place = parser.sender(raw), parser.place(raw)
         if not sender or text_at(raw, "content", "m.relates_to", "rel_type") not in ("", "m.thread"):
             return  # an edit or a vote waits for no answer
         # In a group, the message may not have been for the bot: one notice for each missing key will do.
-        occasion = (locked.session_id, related(raw, "m.thread"))
+        occasion = (undecrypted.session_id, related(raw, "m.thread"))
         if place.direct or occasion not in self._told:
-            await self._receiver.receive(Unreadable(locked.event_id, place, sender, wording.UNDECRYPTABLE()))
+            await self._receiver.receive(
+                Unreadable(undecrypted.event_id, place, sender, wording.UNDECRYPTABLE())
+            )
             self._told.append(occasion)

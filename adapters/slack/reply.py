@@ -9,8 +9,8 @@ from functools import partial
 from time import monotonic
 
 from adapters.chat.edited_messages import EditedMessages
-from adapters.chat.retry import NotNow
-from adapters.slack.api import Identity, Json, SlackApi, SlackError, Unsure
+from adapters.chat.retry import RetryLater
+from adapters.slack.api import Identity, Json, OutcomeUnknown, SlackApi, SlackError
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
 from adapters.slack.sent_messages import SlackSentMessages
@@ -30,13 +30,13 @@ _BEYOND_EDITING = {"message_not_found", "edit_window_closed", "cant_update_messa
 
 @dataclass
 class Streaming:
-    """Shared by all replies, so that only one has to find out that the workspace has no streams."""
+    """Whether the workspace has native streams. All replies share it, so only one has to find out."""
 
     available: bool
 
 
-class SlackCanvas:
-    """The Canvas of a LiveReply, and the Messenger of its own EditedMessages."""
+class SlackReplyWriter:
+    """Writes one reply to Slack. It is both a ReplyWriter and the Messenger of its EditedMessages."""
 
     def __init__(
         self,
@@ -55,21 +55,21 @@ class SlackCanvas:
         self._sent = SlackSentMessages(sent)
         self._messages = EditedMessages(self, self._sent)
         self._stream: Stream | None = None
-        self._may_have_strays = sent.resumed
+        self._may_have_orphans = sent.resumed
         self._edited_at: dict[str, float] = {}
 
     async def draw(self, card: Card, *, final: bool) -> None:
         if not final:
             card = replace(card, markdown=without_unfinished_ping(card.markdown))
         try:
-            if self._may_have_strays:
-                await self._sent.adopt_strays(self._api, self._me.user, self._place, final=final)
-                self._may_have_strays = False
+            if self._may_have_orphans:
+                await self._sent.adopt_orphans(self._api, self._me.user, self._place, final=final)
+                self._may_have_orphans = False
             await self._messages.draw(card, final=final)
             if final:
                 await self._stop_stream(final)
         except StorageError:
-            self._may_have_strays = True
+            self._may_have_orphans = True
             raise
         except SlackError as error:
             raise Undeliverable(str(error)) from None
@@ -84,8 +84,8 @@ class SlackCanvas:
                 return ts, True
             where = {"thread_ts": self._place.thread or None, "unfurl_links": False, "unfurl_media": False}
             return await self._write("chat.postMessage", where, part, final), True
-        except Unsure:
-            self._may_have_strays = True
+        except OutcomeUnknown:
+            self._may_have_orphans = True
             raise
 
     async def edit(self, message_id: str, part: Part, *, final: bool) -> None:
@@ -94,7 +94,7 @@ class SlackCanvas:
                 return
             await self._stop_stream(final)
         if not final and monotonic() < self._edited_at.get(message_id, -math.inf) + EDIT_SECONDS:
-            raise NotNow
+            raise RetryLater
         try:
             await self._write("chat.update", {"ts": message_id}, part, final)
         except SlackError as error:
@@ -105,7 +105,7 @@ class SlackCanvas:
                 await self.remove(message_id)
                 await self._sent.save([ts for ts in self._sent.message_ids if ts != message_id])
                 self._messages = EditedMessages(self, self._sent)
-                raise NotNow(0) from None
+                raise RetryLater(0) from None
             else:
                 raise
 
@@ -151,9 +151,9 @@ class SlackCanvas:
             started = await self._send(
                 "chat.startStream", arguments, final=False, prepare=self._sent.expect_stream
             )
-        except Unsure:
+        except OutcomeUnknown:
             raise
-        except NotNow:
+        except RetryLater:
             return None  # ordinary messages have a budget of their own
         except SlackError as error:
             if error.code in _NO_STREAMS:

@@ -1,4 +1,4 @@
-"""Logs, as text or as JSON lines, with no secret and no message text."""
+"""Sets up logging, as text or as JSON lines, with no secret and no message text."""
 
 import json
 import logging

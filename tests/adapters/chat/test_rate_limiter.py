@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from adapters.chat import pacing
-from adapters.chat.pacing import LESSON_SECONDS, Pacer
-from adapters.chat.retry import NotNow
+from adapters.chat import rate_limiter
+from adapters.chat.rate_limiter import SLOWDOWN_SECONDS, RateLimiter
+from adapters.chat.retry import RetryLater
 from adapters.matrix.client import MatrixError
 from adapters.matrix.outbox import Outbox
 from adapters.matrix.reply import MatrixReply
@@ -20,47 +20,47 @@ from tests.support.virtual_time import in_virtual_time, now
 
 @pytest.fixture(autouse=True)
 def _virtual_clock(monkeypatch):
-    monkeypatch.setattr(pacing, "monotonic", now)
+    monkeypatch.setattr(rate_limiter, "monotonic", now)
 
 
-async def times_of(pacer, finals):
+async def times_of(limiter, finals):
     times = []
     for _ in range(finals):
-        await pacer.take()
+        await limiter.take()
         times.append(round(now(), 3))
     return times
 
 
 @in_virtual_time
 async def test_a_known_rate_is_kept_after_its_burst():
-    assert await times_of(Pacer(2, 3), 5) == [0, 0, 0, 0.5, 1]
+    assert await times_of(RateLimiter(2, 3), 5) == [0, 0, 0, 0.5, 1]
 
 
 @in_virtual_time
 async def test_a_replica_keeps_to_its_share():
-    assert await times_of(Pacer(2, 4, lambda: 0.5), 4) == [0, 0, 1, 2]
+    assert await times_of(RateLimiter(2, 4, lambda: 0.5), 4) == [0, 0, 1, 2]
 
 
 @in_virtual_time
 async def test_an_unknown_rate_is_learned_and_forgotten():
-    pacer = Pacer(None, 10)
-    assert set(await times_of(pacer, 100)) == {0}
-    pacer.throttled(5)
-    pacer.throttled(5)  # a send that was under way
-    assert await times_of(pacer, 3) == [5, 10, 15]
-    await asyncio.sleep(LESSON_SECONDS)
-    assert len(set(await times_of(pacer, 100))) == 1
+    limiter = RateLimiter(None, 10)
+    assert set(await times_of(limiter, 100)) == {0}
+    limiter.throttled(5)
+    limiter.throttled(5)  # a send that was under way
+    assert await times_of(limiter, 3) == [5, 10, 15]
+    await asyncio.sleep(SLOWDOWN_SECONDS)
+    assert len(set(await times_of(limiter, 100))) == 1
 
 
 @in_virtual_time
 async def test_previews_leave_some_of_the_burst_and_give_way_to_finals():
-    pacer = Pacer(1, 9)
+    limiter = RateLimiter(1, 9)
     for _ in range(7):
-        pacer.take_spare()
-    with pytest.raises(NotNow) as refusal:
-        pacer.take_spare()
+        limiter.take_spare()
+    with pytest.raises(RetryLater) as refusal:
+        limiter.take_spare()
     assert refusal.value.seconds == pytest.approx(1)
-    assert await times_of(pacer, 3) == [0, 0, 1]
+    assert await times_of(limiter, 3) == [0, 0, 1]
 
 
 class LimitedServer:

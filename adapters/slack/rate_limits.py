@@ -1,11 +1,14 @@
-"""Slack's rate limits. Its figures are minimums: previews keep below them, and the rest heeds only a 429."""
+"""Slack's rate limits. The published ones are minimums, so only previews are held below them.
+
+Other calls slow down only after a 429.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
-from adapters.chat.pacing import Pacer
-from adapters.chat.retry import NotNow
+from adapters.chat.rate_limiter import RateLimiter
+from adapters.chat.retry import RetryLater
 
 # What previews may spend: calls a minute, and at once. Together they stay within Slack's figure.
 _SPARE = {
@@ -20,24 +23,24 @@ _SPARE = {
 _USUALLY_SPARE = (30, 15)  # of 50
 
 
-class Budget(Pacer):
-    """One method's allowance."""
+class MethodRateLimiter(RateLimiter):
+    """The rate limiter of one Web API method."""
 
     def __init__(self, method: str, share: Callable[[], float]) -> None:
         per_minute, burst = _SPARE.get(method, _USUALLY_SPARE)
         super().__init__(per_minute / 60, burst, share)
 
     @asynccontextmanager
-    async def turn(self, *, final: bool) -> AsyncIterator[None]:
+    async def acquire(self, *, final: bool) -> AsyncIterator[None]:
         """Make one call inside this."""
         if not final:
             self.take_spare()
             yield
-        elif self.held_up:
-            async with self.in_line():  # or all that waited would meet the next 429 together
+        elif self.is_backlogged:
+            async with self.queued():  # or all that waited would meet the next 429 together
                 await asyncio.sleep(self.pause)
                 yield
         else:
-            with suppress(NotNow):
+            with suppress(RetryLater):
                 self.take_spare()  # leaves that much less for previews
             yield

@@ -1,7 +1,7 @@
 import json
 import logging
 
-from longthread.logs import JsonLines, TextLines
+from longthread.logging_setup import JsonLines, TextLines
 
 
 def record(logger, message, error=None):
