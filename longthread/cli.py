@@ -15,6 +15,7 @@ from bot.domain.errors import LongthreadError
 from longthread.config import Config
 from longthread.config_file import ConfigError, load_config
 from longthread.init import init
+from longthread.platforms import PLATFORMS, configured_platforms
 
 if TYPE_CHECKING:
     from storage.db.database import Database
@@ -23,7 +24,7 @@ T = TypeVar("T")
 ConfigFile = Annotated[Path, typer.Option("--config", help="The config file.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, which is included.")]
 DEFAULT_CONFIG = Path("longthread.toml")
-Only = StrEnum("Only", ["slack", "matrix"])
+Only = StrEnum("Only", list(PLATFORMS))  # type: ignore[misc]  # mypy wants the members spelled out
 By = StrEnum("By", ["person", "channel", "model", "day"])
 Format = StrEnum("Format", ["table", "csv", "json"])
 
@@ -55,8 +56,8 @@ def run(
 ) -> None:
     """Run the bot, until SIGTERM or Ctrl-C."""
     settings = _load(config)
-    wanted = [only] if only else list(Only)
-    if not (platforms := [platform.value for platform in wanted if getattr(settings, platform)]):
+    wanted = [only.value] if only else list(PLATFORMS)
+    if not (platforms := [name for name in configured_platforms(settings) if name in wanted]):
         _fail(f"{config} needs a {' or a '.join(f'[{platform}]' for platform in wanted)} table.", 2)
     from longthread.logging_setup import start_logging
     from longthread.service import serve

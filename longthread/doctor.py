@@ -14,6 +14,7 @@ from bot.context.limits import TokenLimits
 from bot.domain.findings import Finding
 from bot.domain.text import one_line
 from longthread.config import Config
+from longthread.platforms import PLATFORMS, configured_platforms
 from storage.maintenance import checks as storage
 
 _LINE_CHARACTERS = 1_000
@@ -36,7 +37,9 @@ async def doctor(config: Config) -> bool:
 
 
 def _prepare_data_dir(config: Config) -> list[Finding]:
-    if config.database_url and not config.matrix:
+    if config.database_url and not any(
+        PLATFORMS[name].uses_data_dir for name in configured_platforms(config)
+    ):
         return []
     try:
         config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -52,15 +55,10 @@ def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
     if endpoint := embedding_endpoint(config):
         yield llm.check_embeddings(endpoint)
     yield llm.check_tokenizer(config.tokenizer)
-    if config.slack:
-        from adapters.slack import checks as slack
-
-        yield slack.check(config.slack)
-    if config.matrix:
-        from adapters.matrix import checks as matrix
-
-        yield matrix.check(config.matrix, config.data_dir)
-    if not (config.slack or config.matrix):
+    platforms = configured_platforms(config)
+    for name, settings in platforms.items():
+        yield PLATFORMS[name].check(settings, config.data_dir)
+    if not platforms:
         yield _no_platform()
     if config.mcp:
         from adapters.mcp import checks as mcp
@@ -71,7 +69,8 @@ def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
 
 
 async def _no_platform() -> list[Finding]:
-    return [Finding("platform", "there is none, so nobody can reach the bot", "Add [slack] or [matrix].")]
+    tables = " or ".join(f"[{name}]" for name in PLATFORMS)
+    return [Finding("platform", "there is none, so nobody can reach the bot", f"Add {tables}.")]
 
 
 async def _check_library(config: Config) -> list[Finding]:

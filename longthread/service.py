@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack, suppress
 
 from aiohttp import web
 
+from adapters.chat.descriptor import Dependencies
 from adapters.files.reader import AttachmentReader
 from adapters.library.folders import FileLibrary
 from adapters.llm.client import ModelClient
@@ -27,6 +28,7 @@ from bot.wording import language
 from longthread.config import Config
 from longthread.http import serving
 from longthread.platform_runner import PlatformRunner
+from longthread.platforms import PLATFORMS, configured_platforms
 from longthread.scheduled_cleanup import cleaning_on_schedule
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate_in_subprocess
@@ -127,21 +129,17 @@ class Service:
         )
 
     def _runner(self, name: str, services: Services) -> PlatformRunner:
-        """Each platform's libraries are imported only if it is served."""
-        config = self._config
-        receiver, key_values = EventReceiver(config, self._store), SqlKeyValueStore(self._database)
+        config, descriptor = self._config, PLATFORMS[name]
         ownership = Ownership(self._database, name, self._owner, config.limits.lease_seconds)
-        if name == "slack" and config.slack:
-            from adapters.slack.platform import SlackPlatform
-
-            slack = SlackPlatform(config.slack, receiver, key_values, ownership.share)
-            self._routes.append(web.post("/slack/events", slack.handle))
-            return PlatformRunner(slack, services, ownership, exclusive=False)
-        from adapters.matrix.platform import MatrixPlatform
-
-        assert config.matrix
-        matrix = MatrixPlatform(config.matrix, receiver, key_values, config.data_dir)
-        return PlatformRunner(matrix, services, ownership, exclusive=True)  # a device's keys have one owner
+        dependencies = Dependencies(
+            receiver=EventReceiver(config, self._store),
+            key_values=SqlKeyValueStore(self._database),
+            data_dir=config.data_dir,
+            share=ownership.share,
+            add_routes=self._routes.extend,
+        )
+        platform = descriptor.build(configured_platforms(config)[name], dependencies)
+        return PlatformRunner(platform, services, ownership, exclusive=descriptor.exclusive)
 
     async def _open_database(self, services: Services) -> None:
         while True:

@@ -8,9 +8,8 @@ from contextlib import suppress
 from adapters.chat.retry import wait_for_signal
 from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.fields import Json, list_at, object_at, text_at
-from adapters.matrix.parsing import PLATFORM
 from adapters.matrix.rooms import Room, Rooms
-from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.settings import NAME, MatrixSettings
 from bot.ports.platform import Receiver
 from bot.wording import matrix as wording
 
@@ -124,6 +123,6 @@ class Joining:
             return False
         if old.id in self._rooms.records.moved:
             return False
-        await self._receiver.channel_moved(PLATFORM, old.id, new.id)
+        await self._receiver.channel_moved(NAME, old.id, new.id)
         self._rooms.records.moved.append(old.id)
         return True

@@ -6,11 +6,10 @@ import mimetypes
 from adapters.matrix.fields import Json, object_at, related, text_at
 from adapters.matrix.mentions import MentionDetector
 from adapters.matrix.rooms import Room
-from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.settings import NAME, MatrixSettings
 from bot.domain.events import ButtonPress, File, Message, MessageChange, Person, Place
 from bot.domain.text import one_line
 
-PLATFORM = "matrix"
 _TEXTS = ("m.text", "m.emote", "m.location")  # m.notice is what bots send
 _FILES = ("m.image", "m.file", "m.audio", "m.video")
 
@@ -27,22 +26,18 @@ class Parser:
         event_id, content = text_at(event, "event_id"), object_at(event, "content")
         if event.get("type") == "m.room.redaction":  # counts whoever made it: moderators delete too
             target = text_at(event, "redacts") or text_at(content, "redacts")
-            deletion = MessageChange(
-                event_id, PLATFORM, self._room.id, target, text_at(event, "sender"), None
-            )
+            deletion = MessageChange(event_id, NAME, self._room.id, target, text_at(event, "sender"), None)
             return deletion if target else None
         if not (sender := self.sender(event)):
             return None
         if event.get("type") == "m.reaction" and (target := related(event, "m.annotation")):
             key = text_at(content, "m.relates_to", "key")
-            return ButtonPress(event_id, PLATFORM, self._room.id, target, key, sender)
+            return ButtonPress(event_id, NAME, self._room.id, target, key, sender)
         if event.get("type") != "m.room.message":
             return None
         if target := related(event, "m.replace"):
             said = self._said(object_at(content, "m.new_content"))
-            return (
-                MessageChange(event_id, PLATFORM, self._room.id, target, sender.id, said[0]) if said else None
-            )
+            return MessageChange(event_id, NAME, self._room.id, target, sender.id, said[0]) if said else None
         if not (said := self._said(content)):
             return None
         text, named, files = said
@@ -59,7 +54,7 @@ class Parser:
 
     def place(self, event: Json) -> Place:
         top = "" if self._room.direct else text_at(event, "event_id")
-        return Place(PLATFORM, self._room.id, related(event, "m.thread") or top, self._room.direct)
+        return Place(NAME, self._room.id, related(event, "m.thread") or top, self._room.direct)
 
     def only_inherits_mention(self, reply: Json, original: Json) -> bool:
         """Some apps copy into a reply the mentions of the message that it quotes."""

@@ -9,9 +9,9 @@ from urllib.parse import quote
 from adapters.matrix.client import MatrixError
 from adapters.matrix.connection import Connection
 from adapters.matrix.media import USUAL_UPLOAD_LIMIT
-from adapters.matrix.parsing import PLATFORM, Parser
+from adapters.matrix.parsing import Parser
 from adapters.matrix.reply import MatrixReply
-from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.settings import NAME, MatrixSettings
 from bot.domain.events import File, Message, Person, Place
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 class MatrixPlatform:
     """Serves the core's calls through the current Connection."""
 
-    name = PLATFORM
+    name = NAME
 
     def __init__(
         self, settings: MatrixSettings, receiver: Receiver, key_values: KeyValueStore, data_dir: Path

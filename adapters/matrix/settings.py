@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_va
 
 from bot.domain.settings import Section, Url
 
+NAME = "matrix"
+
 
 def _shaped(pattern: str, example: str) -> AfterValidator:
     def check(value: str) -> str:

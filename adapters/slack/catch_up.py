@@ -9,7 +9,8 @@ from adapters.chat.retry import RetryLater, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.history import next_cursor, read_page
-from adapters.slack.incoming import NAME, Incoming, place_of
+from adapters.slack.incoming import Incoming, place_of
+from adapters.slack.settings import NAME
 from bot.domain.errors import StorageError
 from bot.domain.events import Place
 from bot.ports.platform import KeyValueStore, Receiver

@@ -7,10 +7,8 @@ from adapters.slack import markup
 from adapters.slack.api import Identity, Json
 from adapters.slack.files import Files
 from adapters.slack.people import People
-from adapters.slack.settings import SlackSettings
+from adapters.slack.settings import NAME, SlackSettings
 from bot.domain.events import Message, MessageChange, Person, Place
-
-NAME = "slack"
 
 _WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 _MOST_NAMES = 20  # looked up for one message

@@ -10,11 +10,13 @@ from adapters.slack import menus
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.blocks import PRESS
-from adapters.slack.incoming import NAME, Incoming, place_at
+from adapters.slack.incoming import Incoming, place_at
 from adapters.slack.links import permalink
 from adapters.slack.people import LOOKUP_SECONDS, People
+from adapters.slack.settings import NAME
 from adapters.slack.slash import typed_command
 from adapters.slack.working_indicator import session_status
+from bot.commands import REGISTRY
 from bot.commands.parsing import parse_command
 from bot.domain.events import ButtonPress, Message, Person, Place
 from bot.ports.platform import Receiver
@@ -58,7 +60,7 @@ class Interactions:
                 return menus.notice(wording.NOT_HERE())
             await self._send(request_id, place, person, command)
             return None
-        if name in ("report", "cleanup"):  # not for the whole channel to read
+        if name in REGISTRY and REGISTRY[name].admin:  # not for the whole channel to read
             if not (direct := await self._direct_channel(person)):
                 return menus.notice(wording.ASK_IN_DM())
             await self._send(request_id, place_at(direct), person, command)

@@ -16,13 +16,13 @@ from adapters.slack.background import Background
 from adapters.slack.catch_up import CatchUp
 from adapters.slack.files import Files
 from adapters.slack.history import is_timestamp, latest_messages
-from adapters.slack.incoming import NAME, Incoming
+from adapters.slack.incoming import Incoming
 from adapters.slack.interactions import Interactions
 from adapters.slack.links import permalink
 from adapters.slack.listeners import bolt_app
 from adapters.slack.people import People
 from adapters.slack.reply import SlackReplyWriter, Streaming
-from adapters.slack.settings import SlackSettings
+from adapters.slack.settings import NAME, SlackSettings
 from adapters.slack.socket_mode import SocketMode
 from adapters.slack.working_indicator import WorkingIndicator
 from bot.domain.events import File, Message, Person, Place

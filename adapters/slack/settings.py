@@ -7,6 +7,8 @@ from pydantic import AfterValidator, SecretStr, field_validator, model_validator
 
 from bot.domain.settings import Section, Url
 
+NAME = "slack"
+
 
 def _slack_id(pattern: str, what: str) -> AfterValidator:
     def normalised(value: str) -> str:
