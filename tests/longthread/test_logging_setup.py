@@ -21,4 +21,8 @@ def test_a_librarys_message_and_an_exceptions_text_stay_out():
 
 
 def test_a_name_cannot_forge_a_line():
-    assert TextLines().format(record("bot.inbox.worker", "a\nb\x1b[0m")).endswith("error bot.worker a b [0m")
+    assert (
+        TextLines()
+        .format(record("bot.inbox.worker", "a\nb\x1b[0m"))
+        .endswith("error bot.inbox.worker a b [0m")
+    )

@@ -18,8 +18,8 @@ class Messenger:
 
     def __init__(self, *faults):
         self.faults, self.sent = list(faults), []
-        self.sent = SentMessages()
-        self.reply = LiveReply(EditedMessages(self, self.sent), interval=1)
+        self.messages = SentMessages()
+        self.reply = LiveReply(EditedMessages(self, self.messages), interval=1)
 
     def render(self, card):
         return card.text.split()
@@ -62,7 +62,7 @@ async def test_the_newest_card_wins_and_only_changed_messages_are_edited():
     await chat.stream("a bb", "a bbb c")
     await chat.reply.finish(Card(text="a z"))
     assert chat.sent == ["post a", "post b", "edit #1 bbb", "post c", "edit #1 z", "remove #2"]
-    assert chat.sent.message_ids == ["#0", "#1"]
+    assert chat.messages.message_ids == ["#0", "#1"]
 
 
 @in_virtual_time
@@ -101,7 +101,7 @@ async def test_nothing_is_sent_once_the_reply_is_abandoned_or_the_lease_lost():
     await chat.stream("a")
     await chat.reply.abandon()
     await chat.stream("b")
-    chat.sent.check = lost
+    chat.messages.check = lost
     with pytest.raises(LeaseLost):
         await chat.reply.finish(Card(text="c"))
     assert chat.sent == ["post a"]

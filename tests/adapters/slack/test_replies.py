@@ -263,9 +263,9 @@ async def test_a_reply_that_has_lost_its_lease_sends_nothing(thread):
 
 
 async def test_a_lease_that_runs_out_on_the_way_to_the_socket_sends_nothing(slack, thread):
-    finishing = asyncio.create_task(thread.reply(sent := MemorySentMessages()).finish(FINAL))
+    finishing = asyncio.create_task(thread.reply(messages := MemorySentMessages()).finish(FINAL))
     await asyncio.sleep(0)  # the request is made, and its bytes have not left
-    sent.lost = True
+    messages.lost = True
     with pytest.raises(LeaseLost):
         await finishing
     assert sent(slack) == []
