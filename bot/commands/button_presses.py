@@ -1,7 +1,7 @@
 """Handling a button that was pressed or typed. A valid press turns its job into the button's command."""
 
 from bot.commands.registry import REGISTRY, command
-from bot.domain.button_sets import ButtonSet, state_of
+from bot.domain.button_sets import ButtonSet, has_changed
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import Refusal
 from bot.domain.events import Person, Place
@@ -33,23 +33,22 @@ class ButtonPresses:
             raise Refusal(words.ADMINS_ONLY())
         if rules.only_for not in (None, self.asker.id) and not self.asker.admin:
             raise Refusal(words.NOT_YOURS())
-        field = definition.bound_to
-        if button_set.is_open(button) and not (
-            field and rules.state[field] != state_of(self.store.conversation)[field]
-        ):
+        stale = has_changed(definition.bound_to, rules.state, self.store.conversation)
+        if button_set.is_open(button) and not stale:
             async with self.store.writing() as tx:
                 if await tx.db.button_sets.press(button_set, button.icon):
                     await tx.db.signal("press", everywhere=True)
-                    return await tx.become(definition.lane, Command(name, argument, self.asker))
+                    given = Command(name, argument, self.asker, card_state=rules.state)
+                    return await tx.become(definition.lane, given)
         raise Refusal(words.OUT_OF_DATE())
 
     async def answer(self, icon: str) -> None:
-        """Press the yes or no of the open question, for someone who has typed it."""
+        """Press the yes or no of the latest question, for someone who has typed it. No older one counts."""
         async with self.store.reading() as db:
             latest = await db.button_sets.latest(self.store.conversation.id, _CARDS_SEARCHED)
-        for button_set in latest:
-            if (button := button_set.button(icon)) and button_set.is_open(button):
-                return await self._press(button_set, button)
+        question = next((button_set for button_set in latest if button_set.is_question), None)
+        if question and (button := question.button(icon)) and question.is_open(button):
+            return await self._press(question, button)
         raise Refusal(words.NO_QUESTION())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from bot.domain.button_sets import Binding
+from bot.domain.button_sets import Binding, has_changed
 from bot.domain.cards import Card
 from bot.domain.errors import Refusal
 from bot.domain.tasks import Claim, Command, Lane
@@ -55,6 +55,9 @@ async def run_command(
     definition = REGISTRY[given.name]
     if definition.admin and not given.sender.admin:
         raise Refusal(words.ADMINS_ONLY())
+    # Checked at the press too, but the jobs that were ahead in the queue have run since.
+    if has_changed(definition.bound_to, given.card_state, claim.conversation):
+        raise Refusal(words.OUT_OF_DATE())
     if definition.spends and not claim.resumed and (refusal := await budgets.refusal()):
         raise Refusal(refusal)
     if card := await injector.call(definition.run, given, given.argument):

@@ -9,6 +9,7 @@ from bot.jobs.contexts import ContextLoader
 from bot.jobs.store import JobStore
 from bot.turns.admit import Admission
 from bot.turns.turn import Turn
+from bot.wording import prompts
 from bot.wording import turns as words
 
 
@@ -31,7 +32,7 @@ async def retry(
         state.replaces = [entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls]
         async with store.writing() as tx:
             asked = await tx.db.entries.page(conversation.id, conversation.asked - 1, 1)
-            if [entry.seq for entry in asked] != [conversation.asked]:
+            if [entry.seq for entry in asked] != [conversation.asked] or asked[0].text == prompts.DELETED:
                 raise Refusal(words.NOTHING_TO_RETRY())
             await admission.begin_answer(tx, context, asked)
     await turn.take(Message(state.source, conversation.place, asker, "", 0))

@@ -15,6 +15,11 @@ def state_of(conversation: Conversation) -> dict[str, int | None]:
     return {field: getattr(conversation, field) for field in get_args(Binding)}
 
 
+def has_changed(field: Binding | None, state: dict[str, int | None] | None, now: Conversation) -> bool:
+    """Whether the field that a button is bound to differs from the state in which its card was made."""
+    return field is not None and state is not None and state[field] != getattr(now, field)
+
+
 @dataclass(frozen=True)
 class ButtonRules:
     buttons: tuple[Button, ...]
@@ -28,6 +33,10 @@ class ButtonSet:
     conversation_id: int
     rules: ButtonRules
     pressed: tuple[str, ...] = ()
+
+    @property
+    def is_question(self) -> bool:
+        return any(button.icon in (YES, NO) for button in self.rules.buttons)
 
     def button(self, icon: str) -> Button | None:
         # Clients differ in whether they send an emoji with its variation selector.

@@ -30,6 +30,7 @@ class Command:
     argument: str
     sender: Person
     source: str = ""  # the chat message that it was typed in
+    card_state: dict[str, int | None] | None = None  # from a button: the conversation, as its card knew it
     kind: Literal["command"] = "command"
 
     def entry(self, kind: Kind, text: str) -> Entry:

@@ -96,11 +96,14 @@ class _Installation:
 
     async def knows(self, card):
         """Wait until the card's id is stored. A reaction that came sooner would be to nothing."""
-        stored = "SELECT id FROM offers WHERE message_id = :id"
-        async with asyncio.timeout(60):
-            while not await self.sql(stored, id=card.id):  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
+        await self.stores("SELECT id FROM offers WHERE message_id = :id", id=card.id)
         return card
+
+    async def stores(self, query, **values):
+        """Wait until the query finds a row."""
+        async with asyncio.timeout(60):
+            while not await self.sql(query, **values):  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
 
     async def restart(self):
         await self.stop()
