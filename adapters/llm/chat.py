@@ -2,13 +2,17 @@
 
 import json
 import re
-from collections.abc import Set
-from dataclasses import dataclass
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from io import StringIO
 
 from adapters.llm.fields import data_url
+from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import (
+    MOST_CALLS,
     StreamError,
     StreamParser,
+    check_limit,
     repair_unicode,
     sendable_arguments,
     tool_calls,
@@ -26,6 +30,7 @@ QUIRKS = {
 _NO_REASONING = " "
 _NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 _BROKEN_OFF = ("error", "insufficient_system_resource", "aborted", "abort")
+_JSON_TOKEN = re.compile(r'\\.?|["{}]', re.DOTALL)
 _STREAMED_TEXTS = ("text", "summary", "thinking")
 
 
@@ -78,18 +83,56 @@ def _call(call: ToolCall, extra: Json | None) -> Json:
 class _CallSoFar:
     id: str = ""
     name: str = ""
-    arguments: str = ""
+    arguments: StringIO = field(default_factory=StringIO)
     extra: Json | None = None
+    depth: int = 0  # of the braces that are open, outside strings
+    closed: bool = False  # the last of them has been closed
+    in_string: bool = False
+    escaping: bool = False
+
+    def write(self, piece: str) -> None:
+        """Add to the arguments. Following their braces spares parsing them again after each piece."""
+        self.arguments.write(piece)
+        for token in _JSON_TOKEN.findall("\\" * self.escaping + piece):
+            self.escaping = token == "\\"
+            if token == '"':
+                self.in_string = not self.in_string
+            elif not self.in_string:
+                self.depth += (token == "{") - (token == "}")
+                self.closed = token == "}" and self.depth == 0
+
+    def is_ended_by(self, given_id: str | None) -> bool:
+        """Whether a piece with a name starts a new call. Some servers repeat the name in every piece."""
+        if given_id and self.id:
+            return given_id != self.id
+        return self.closed
+
+
+@dataclass
+class _BlockSoFar:
+    """A block of reasoning. It streams in fragments, but its signature holds only for the whole."""
+
+    fields: Json
+    texts: dict[str, StringIO] = field(default_factory=dict)
+
+    def is_continued_by(self, piece: Json) -> bool:
+        same = all(self.fields.get(key) == piece.get(key) for key in ("type", "index"))
+        return same and not self.fields.get("signature") and "data" not in piece
+
+    def whole(self) -> Json:
+        return self.fields | {
+            key: (self.fields.get(key) or "") + text.getvalue() for key, text in self.texts.items()
+        }
 
 
 class Stream(StreamParser):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, text: AnswerText) -> None:
+        super().__init__(text)
         self._calls: list[_CallSoFar] = []
         self._call_at: dict[int | None, _CallSoFar] = {}
         self._whole_calls: tuple[ToolCall, ...] = ()
-        self._reasoning: list[str] = []
-        self._blocks: dict[str, list[Json]] = {"reasoning_details": [], "thinking_blocks": []}
+        self._reasoning = StringIO()
+        self._blocks: dict[str, list[_BlockSoFar]] = {"reasoning_details": [], "thinking_blocks": []}
 
     def read(self, event: Json) -> None:
         if event.get("error") or event.get("object") == "error":
@@ -113,13 +156,17 @@ class Stream(StreamParser):
 
     def calls(self) -> tuple[ToolCall, ...]:
         if not self._whole_calls:  # made once, since a missing id is drawn at random
-            self._whole_calls = tool_calls((call.id, call.name, call.arguments) for call in self._calls)
+            self._whole_calls = tool_calls(
+                (call.id, call.name, call.arguments.getvalue()) for call in self._calls
+            )
         return self._whole_calls
 
     def provider_state(self) -> Json | None:
-        message: Json = {field: blocks for field, blocks in self._blocks.items() if blocks}
-        if self._reasoning:
-            message["reasoning_content"] = repair_unicode("".join(self._reasoning))
+        message: Json = {
+            name: [block.whole() for block in blocks] for name, blocks in self._blocks.items() if blocks
+        }
+        if self._reasoning.tell():
+            message["reasoning_content"] = repair_unicode(self._reasoning.getvalue())
         pairs = zip(self.calls(), self._calls, strict=True)
         extras = {call.id: written.extra for call, written in pairs if written.extra}
         return {"message": message, "calls": extras} if message or extras else None
@@ -138,16 +185,18 @@ class Stream(StreamParser):
     def _read_delta(self, delta: Json) -> None:
         content = delta.get("content") or delta.get("refusal")
         if isinstance(content, list):  # typed parts, with the reasoning among them
-            self.reasoned |= any(part.get("type") != "text" for part in content)
+            if thoughts := [part for part in content if part.get("type") != "text"]:
+                self.reasoned = True
+                self.count("reasoning", "".join(_texts_in(thoughts)))
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         if content:
             self.write(content)
         self.reasoned |= any(map(delta.get, ("reasoning", "reasoning_content", *self._blocks)))
-        if reasoning := delta.get("reasoning_content"):
-            self._reasoning.append(reasoning)
-        for field, blocks in self._blocks.items():
-            for piece in delta.get(field) or ():
-                _extend(blocks, piece)
+        self.count("reasoning", delta.get("reasoning_content") or delta.get("reasoning") or "")
+        self._reasoning.write(delta.get("reasoning_content") or "")
+        for name, blocks in self._blocks.items():
+            for piece in delta.get(name) or ():
+                self._read_block(blocks, piece)
         for piece in delta.get("tool_calls") or ():
             self._read_call(piece)
 
@@ -155,32 +204,36 @@ class Stream(StreamParser):
         function, index = piece.get("function") or {}, piece.get("index")
         call = self._call_at.get(index)
         # Gemini and Ollama send whole calls, all with one index or none.
-        if call is None or (function.get("name") and _is_another(call, piece.get("id"))):
+        if call is None or (function.get("name") and call.is_ended_by(piece.get("id"))):
             call = self._call_at[index] = _CallSoFar()
             self._calls.append(call)
+            self.count("tool calls", index)
+            check_limit(len(self._calls), MOST_CALLS, "tool calls")
         arguments = function.get("arguments") or ""
-        call.id = call.id or piece.get("id") or ""
-        call.name = call.name or function.get("name") or ""
-        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        new_id = "" if call.id else piece.get("id") or ""
+        new_name = "" if call.name else function.get("name") or ""
+        for output in (new_id, new_name, arguments, piece.get("extra_content") or ""):
+            self.count("tool calls", output)
+        call.id, call.name = call.id or new_id, call.name or new_name
+        call.write(arguments if isinstance(arguments, str) else json.dumps(arguments))
         call.extra = piece.get("extra_content") or call.extra
 
+    def _read_block(self, blocks: list[_BlockSoFar], piece: Json) -> None:
+        if not blocks or not blocks[-1].is_continued_by(piece):
+            self.count("reasoning blocks", piece)
+            blocks.append(_BlockSoFar(dict(piece)))
+            return
+        block = blocks[-1]
+        for key, value in piece.items():
+            if value and key in _STREAMED_TEXTS:
+                self.count("reasoning blocks", value)
+                block.texts.setdefault(key, StringIO()).write(value)
+            elif value and block.fields.get(key) != value:
+                self.count("reasoning blocks", {key: value})
+                block.fields[key] = value
 
-def _is_another(call: _CallSoFar, given_id: str | None) -> bool:
-    """Whether a piece with a name starts a new call. Some servers repeat the name in every piece."""
-    if given_id and call.id:
-        return given_id != call.id
-    return call.arguments.endswith("}") and sendable_arguments(call.arguments) == call.arguments
 
-
-def _extend(blocks: list[Json], piece: Json) -> None:
-    """Reasoning blocks stream in fragments, but their signatures hold only for the whole."""
-    last = blocks[-1] if blocks else {}
-    continues = all(last.get(key) == piece.get(key) for key in ("type", "index")) and not last.get(
-        "signature"
-    )
-    if not last or not continues or "data" in piece:
-        blocks.append(dict(piece))
-        return
-    for key, value in piece.items():
-        if value:
-            last[key] = (last.get(key) or "") + value if key in _STREAMED_TEXTS else value
+def _texts_in(parts: list[Json]) -> Iterator[str]:
+    for part in parts:
+        inner = part.get("thinking") or part.get("text") or ""
+        yield from _texts_in(inner) if isinstance(inner, list) else [str(inner)]

@@ -33,6 +33,7 @@ _ADVICE = {
     ),
     Cause.NOT_AN_API: ("what answers is no such API", "Check base_url. It usually ends in /v1."),
     Cause.INTERRUPTED: ("the answer broke off", "Look at the server's log, and at any proxy in between."),
+    Cause.RUNAWAY: ("the answer does not end", "Set max_output_tokens, and check the chat template."),
     Cause.EFFORT: (
         "its effort level is refused",
         "Change effort, or give that level other fields in efforts.",

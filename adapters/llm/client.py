@@ -9,13 +9,15 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import httpx
-from httpx_sse import EventSource, ServerSentEvent
+from httpx_sse import ServerSentEvent
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from adapters.llm import chat, responses
 from adapters.llm.connections import Connections, read_json
+from adapters.llm.events import read_events
 from adapters.llm.failures import TransientError, failure
 from adapters.llm.fields import effort_fields, merged
+from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import StreamError, StreamParser
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Completion, Json, Request
@@ -26,6 +28,8 @@ _QUIRKS = chat.QUIRKS | responses.QUIRKS
 TRIES = 3
 LONGEST_PAUSE = 20  # if the endpoint asks for more, the person had better be told
 _LINGER = 0.2  # for a stream to end after its last event, so that its connection can be used again
+# Handing over the whole text for every chunk would be quadratic, so a long one first has to grow by a share.
+_SHORT_TEXT, _GROWTH = 16_000, 1 / 256
 
 
 class ModelClient:
@@ -33,6 +37,7 @@ class ModelClient:
         self._connections = Connections()
         self._first_pause = first_pause
         self._quirks: defaultdict[str, set[str]] = defaultdict(set)
+        self._reasons_unopened: dict[tuple[str, str | None], bool] = {}  # by model and effort
 
     async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
         retrying = AsyncRetrying(
@@ -74,12 +79,14 @@ class ModelClient:
         self, request: Request, quirks: frozenset[str], on_text: Callable[[str], None]
     ) -> Completion:
         model = request.model
+        mode = (model.title, request.effort)
+        text = AnswerText(expect_unopened=self._reasons_unopened.get(mode, False))
         parser: StreamParser
         if model.api == "responses":
-            path, parser, body = responses.PATH, responses.Stream(), responses.body(request, quirks)
+            path, parser, body = responses.PATH, responses.Stream(text), responses.body(request, quirks)
             effort = effort_fields(request, responses.effort_field)
         else:
-            path, parser, body = chat.PATH, chat.Stream(), chat.body(request, quirks)
+            path, parser, body = chat.PATH, chat.Stream(text), chat.body(request, quirks)
             effort = effort_fields(request, chat.effort_field)
         body = merged(merged(body, model.extra_body), effort) | {"model": model.id, "stream": True}
         if request.tools and not request.may_call:
@@ -89,7 +96,7 @@ class ModelClient:
             async with self._connections.open(model, path, body) as response:
                 del body  # a long request is not kept for as long as its answer takes
                 if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
-                    await _follow(EventSource(response).aiter_sse(), parser, on_text)
+                    await _follow(read_events(response), parser, on_text)
                 else:
                     await _read_whole(response, request, effort, parser, on_text)
         except StreamError as reported:
@@ -103,8 +110,10 @@ class ModelClient:
             calls = parser.calls()
             # Reasoning is wanted back within a tool loop. On other turns it would only fill the window.
             provider_state = parser.provider_state() if calls else None
+        said = parser.whole_text()
+        self._reasons_unopened[mode] = text.unopened
         return Completion(
-            parser.whole_text(), calls, parser.usage, parser.cut_off, provider_state, parser.reasoned
+            said, calls, parser.usage, parser.cut_off, provider_state, parser.reasoned or text.reasoned
         )
 
     def _pause(self, state: RetryCallState) -> float:
@@ -123,20 +132,20 @@ def _is_worth_retrying(error: BaseException) -> bool:
 async def _follow(
     events: AsyncIterator[ServerSentEvent], parser: StreamParser, on_text: Callable[[str], None]
 ) -> None:
+    shown, retracted = 0, False
     async for event in events:
         data = event.data.strip()
         if data == "[DONE]":
             break
-        if not data:
-            continue
-        shown = len(parser.text)
         with _translating_parse_errors():
             parser.read({"error": data} if event.event == "error" and data[0] != "{" else json.loads(data))
-        if len(parser.text) > shown:
-            on_text(parser.text)
+        length = len(parser.text)
+        if length > shown * (1 if shown < _SHORT_TEXT else 1 + _GROWTH) or parser.text.unopened != retracted:
+            shown, retracted = length, parser.text.unopened
+            on_text(parser.text.so_far())
         if parser.finished and isinstance(parser, responses.Stream):  # that API sends no [DONE]
             break
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, ModelError):
         async with asyncio.timeout(_LINGER):
             async for _ in events:
                 pass
@@ -156,12 +165,12 @@ async def _read_whole(
     if not parser.finished:
         raise ModelError(Cause.NOT_AN_API, "JSON that is no completion")
     if parser.text:
-        on_text(parser.text)
+        on_text(parser.text.so_far())
 
 
 @contextmanager
 def _translating_parse_errors() -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         raise ModelError(Cause.NOT_AN_API, "an answer in a form that the API does not have") from None

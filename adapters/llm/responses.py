@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator, Set
 
 from adapters.llm.fields import data_url
-from adapters.llm.stream_parser import StreamError, StreamParser, sendable_arguments, tool_calls
+from adapters.llm.inline_reasoning import AnswerText
+from adapters.llm.stream_parser import (
+    MOST_CALLS,
+    StreamError,
+    StreamParser,
+    check_limit,
+    sendable_arguments,
+    tool_calls,
+)
 from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
 
 PATH = "/responses"
@@ -56,10 +64,11 @@ def _items(message: ChatMessage) -> Iterator[Json]:
 
 
 class Stream(StreamParser):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, text: AnswerText) -> None:
+        super().__init__(text)
         self._output: list[Json] = []
         self._streamed = False
+        self._call_count = 0
 
     def read(self, event: Json) -> None:
         match event.get("type"):
@@ -69,7 +78,9 @@ class Stream(StreamParser):
             case "response.output_item.added" if self.text and event["item"]["type"] == "message":
                 self.write("\n\n")
             case "response.output_item.done":
-                self._output.append(event["item"])
+                self._keep(event["item"])
+            case str(kind) if kind.endswith(".delta"):
+                self.count("reasoning" if "reasoning" in kind else "tool calls", event.get("delta", ""))
             case "response.completed" | "response.incomplete" | "response.failed":
                 self._finish(event["response"])
             case kind if kind == "error" or event.get("error"):
@@ -95,10 +106,26 @@ class Stream(StreamParser):
         message = {"phase": phase} if phase else {}
         return {"reasoning": items, "message": message} if items or message else None
 
+    def _keep(self, item: Json) -> None:
+        is_call = item["type"] == "function_call"
+        self._call_count += is_call
+        check_limit(self._call_count, MOST_CALLS, "tool calls")
+        # Counted apart from the deltas, which an item repeats.
+        self.count(
+            "whole tool calls"
+            if is_call
+            else "messages"
+            if item["type"] == "message"
+            else "reasoning blocks",
+            item,
+        )
+        self._output.append(item)
+
     def _finish(self, response: Json) -> None:
         if response.get("error") or response.get("status") == "failed":
             raise StreamError(response.get("error") or {"message": "the response failed"})
-        self._output = self._output or response.get("output") or []
+        for item in () if self._output else response.get("output") or ():
+            self._keep(item)
         if not self._streamed:
             for message in self._of_type("message"):
                 self.write(

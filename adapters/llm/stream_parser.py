@@ -3,13 +3,17 @@
 import json
 import secrets
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from adapters.llm.inline_reasoning import AnswerText
+from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Json, ToolCall, Usage
 from bot.domain.text import storable
 
-_OPEN, _CLOSE = "<think>", "</think>"
+OUTPUT_CHARACTERS = 2_000_000  # of each kind: text, reasoning, tool calls
+MOST_CALLS = 1000
 
 
 class StreamError(Exception):
@@ -22,15 +26,14 @@ class StreamError(Exception):
 class StreamParser(ABC):
     """Collects a streamed completion. Subclasses read their API's events into these attributes."""
 
-    def __init__(self) -> None:
-        self.text = ""  # what people may see so far
+    def __init__(self, text: AnswerText) -> None:
+        self.text = text
         self.usage: Usage | None = None
         self.finished = False
         self.cut_off = False
         self.reasoned = False
         self._held = ""
-        self._thinking = False
-        self._thought = False
+        self._characters: Counter[str] = Counter()
 
     @abstractmethod
     def read(self, event: Json) -> None: ...
@@ -42,32 +45,27 @@ class StreamParser(ABC):
     def provider_state(self) -> Json | None: ...
 
     def write(self, piece: str) -> None:
+        self.count("text", piece)
         piece, self._held = self._held + piece, ""
-        if not self.text:
-            piece = self._after_thinking(piece)
         if "\ud800" <= piece[-1:] <= "\udbff":  # its other half comes with the next piece
             piece, self._held = piece[:-1], piece[-1]
-        self.text += repair_unicode(piece)
+        self.text.write(repair_unicode(piece))
 
     def whole_text(self) -> str:
-        return self.text if self._thinking else self.text + repair_unicode(self._held).strip()
+        """Call this once, when the stream has ended."""
+        self.text.write(repair_unicode(self._held))
+        return self.text.whole(cut_off=self.cut_off)
 
-    def _after_thinking(self, piece: str) -> str:
-        """Servers without a reasoning parser leave the model's thoughts at the start of its text."""
-        if not self._thinking and not self._thought:
-            start = piece.lstrip()
-            if start.startswith(_OPEN):
-                self._thinking = self.reasoned = True
-            elif _OPEN.startswith(start):
-                self._held = piece
-                return ""
-        if self._thinking:
-            _, closed, rest = piece.partition(_CLOSE)
-            if not closed:
-                self._held = piece[-len(_CLOSE) :]
-                return ""
-            self._thinking, self._thought, piece = False, True, rest
-        return piece.lstrip() if self._thought else piece
+    def count(self, kind: str, output: object) -> None:
+        """Count output of this kind towards its limit."""
+        written = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+        self._characters[kind] += len(written)
+        check_limit(self._characters[kind], OUTPUT_CHARACTERS, f"characters of {kind}")
+
+
+def check_limit(amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise ModelError(Cause.RUNAWAY, f"over {limit:,} {unit}")
 
 
 def repair_unicode(text: str) -> str:

@@ -25,6 +25,7 @@ class Cause(StrEnum):
     EFFORT = "effort"  # the endpoint rejects the effort level
     REJECTED = "rejected"  # any other 4xx
     EMPTY = "empty"
+    RUNAWAY = "runaway"  # the stream went past a limit of size
 
 
 class ModelError(LongthreadError):

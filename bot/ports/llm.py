@@ -10,8 +10,8 @@ class Models(Protocol):
     async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
         """Stream one completion, or raise ModelError.
 
-        `on_text` gets the whole text so far, which starts afresh after a retry. Cancelling the call, or
-        an error from `on_text`, closes the connection.
+        `on_text` gets the whole text so far, which starts afresh after a retry, or if it turns out to
+        have been reasoning. Cancelling the call, or an error from `on_text`, closes the connection.
         """
 
 

@@ -27,6 +27,10 @@ BY_CAUSE = {
         "{model} 不接受思考强度“{effort}”。请用 !effort 另选一个。",
     ),
     Cause.REJECTED: Sentence("The provider of {model} rejected the request.", "{model} 的服务商拒绝了请求。"),
+    Cause.RUNAWAY: Sentence(
+        "{model} went past the size limit for one answer, so I stopped it.",
+        "{model} 的输出超过了单次回答的大小上限，已将其停止。",
+    ),
     Cause.EMPTY: Sentence("{model} returned no text.", "{model} 没有返回任何文字。"),
 }
 DETAIL = Sentence("({detail})", "（{detail}）")

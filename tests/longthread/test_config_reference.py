@@ -9,7 +9,7 @@ import pytest
 
 from adapters.files import documents, images, reader, worker
 from adapters.library import folders
-from adapters.llm import client, connections, embeddings
+from adapters.llm import client, connections, embeddings, events, stream_parser
 from longthread.config import Config
 from longthread.config_file import load_config, section_in
 from longthread.presets import PRESETS
@@ -75,6 +75,11 @@ def test_the_fixed_limits():
         "Tries of one model call": client.TRIES,
         "Seconds of `Retry-After` that are waited for": client.LONGEST_PAUSE,
         "Seconds to connect to a model": connections.CONNECT_SECONDS,
+        "Characters of a response's text, reasoning or tool calls, each": stream_parser.OUTPUT_CHARACTERS,
+        "Tool calls in one response": stream_parser.MOST_CALLS,
+        "Bytes of one event of a model's stream, with the keep-alives before it": events.EVENT_BYTES,
+        "Bytes of a model's stream": events.STREAM_BYTES,
+        "Events of a model's stream": events.STREAM_EVENTS,
         "Seconds for one batch of embeddings": embeddings.DEADLINE_SECONDS,
         "Bytes of all workspace files together": folders.WORKSPACE_BYTES,
         "Bytes of one file of a skill": folders.FILE_BYTES,

@@ -45,6 +45,7 @@ class Reply:
     html: str | None = None
     stream_error: str | None = None  # an error event after the text
     cut: bool = False  # the connection drops after the text
+    endless: list | bytes | None = None  # events, or raw bytes, that are repeated until the client hangs up
     events: list | None = None  # the whole stream by hand: dicts are data, strings are raw lines
 
     @property
@@ -229,6 +230,11 @@ class Endpoint:
             await response.write(wire.encoded(reply.events or stream.opening()))
             if reply.hold:
                 await reply.hold.wait()
+        if reply.endless:
+            again = reply.endless if isinstance(reply.endless, bytes) else wire.encoded(reply.endless)
+            while True:
+                await response.write(again * (1 + 65_536 // len(again)))
+                await asyncio.sleep(0)
         request.finished = True
         if reply.cut:
             http.transport.close()
