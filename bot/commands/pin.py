@@ -1,5 +1,7 @@
 """!pin: add text that every request carries, word for word."""
 
+from dataclasses import replace
+
 from bot.commands.registry import command
 from bot.context.context import Context
 from bot.context.counting import counted
@@ -33,7 +35,8 @@ async def pin(given: Command, store: JobStore, contexts: ContextLoader, counter:
     if not given.argument:
         raise Refusal(words.PIN_WHAT())
     context = await contexts.load()
-    entry = await sized_pin(counter, context, given.entry(Kind.PIN, given.argument))
+    entry = replace(given.entry(Kind.PIN, given.argument), speaker=context.name_of(given.sender))
+    entry = await sized_pin(counter, context, entry)
     async with store.writing() as tx:
         await tx.append([entry])
         await tx.conclude(Card(text=words.PINNED(number=len(context.pins) + 1)))

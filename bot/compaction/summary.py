@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot.compaction.plan import groups_of
+from bot.compaction.slices import take_slice
 from bot.compaction.summary_plan import SummaryPlan
 from bot.context.calibration import Calibration
 from bot.context.context import Context
-from bot.context.counting import NO_SUFFIX, PER_MESSAGE, counted, start_of
+from bot.context.counting import NO_SUFFIX, PER_MESSAGE, counted
 from bot.context.preamble import build_preamble
 from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.domain.errors import ModelError, Overflow, SummaryError
@@ -106,14 +107,14 @@ class Summariser:
     async def _write_in_slices(
         self, plan: SummaryPlan, done: Checkpoint | None, group: Sequence[Entry]
     ) -> Checkpoint:
-        text = "\n\n".join(map(prompts.as_transcript, group))
+        waiting = deque(passage for entry in group for passage in prompts.passages(entry))
         while True:
             if (room := plan.room(done) - PER_MESSAGE) < _LEAST_PIECE:
                 raise SummaryError(words.NO_ROOM(model=plan.writer.model.title))
-            part = await asyncio.to_thread(start_of, self.counter, text, room)
+            part = await asyncio.to_thread(take_slice, self.counter, waiting, room)
             as_entry = Entry(Kind.USER, part, 0, group[-1].at, seq=group[-1].seq)
             done = await self._write(plan, done, [await counted(self.counter, as_entry)])
-            if not (text := text[len(part) :]):
+            if not waiting:
                 return done
 
     async def _write(self, plan: SummaryPlan, done: Checkpoint | None, piece: Sequence[Entry]) -> Checkpoint:

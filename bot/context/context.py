@@ -8,6 +8,7 @@ from bot.context.limits import SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.preamble import Preamble
 from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, is_set_aside
+from bot.domain.events import Person
 from bot.domain.llm import Request
 from bot.domain.settings import Effort, Model
 from bot.wording import prompts
@@ -113,6 +114,14 @@ class Context:
         return bool(self.checkpoint) or any(
             e.excerpt is not None or self.is_set_aside(e) for e in self.entries
         )
+
+    def name_of(self, person: Person) -> str:
+        """A person's display name, with their id if someone else here has spoken under it."""
+        taken = {e.speaker for e in self.pins + self.entries if e.speaker_id not in ("", person.id)}
+        name = person.name
+        while name in taken:
+            name += f" ({person.id})"
+        return name
 
     def plus(self, *entries: Entry) -> "Context":
         return replace(self, entries=self.entries + entries)

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from bot.domain.excerpts import Excerpt
-from bot.domain.text import one_line
+from bot.domain.framing import inline
 from bot.ports.llm import Counter
+from bot.wording import prompts
 
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
 
@@ -43,7 +44,4 @@ def _day(excerpt: Excerpt) -> str:
 
 
 def _line(excerpt: Excerpt) -> str:
-    label = one_line(excerpt.speaker, 80) or excerpt.kind.value
-    if excerpt.name:
-        label += f" ({one_line(excerpt.name, 80)})"
-    return f"{label}: {'…' if excerpt.offset else ''}{excerpt.text.strip()}\n"
+    return f"{prompts.origin(excerpt)}: {inline(('…' if excerpt.offset else '') + excerpt.text.strip())}\n"

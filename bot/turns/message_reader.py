@@ -50,7 +50,7 @@ class MessageReader:
             message.text or prompts.NO_TEXT,
             tokens=0,
             at=message.sent_at,
-            speaker=message.sender.name,
+            speaker=self.context.name_of(message.sender),
             speaker_id=message.sender.id,
             source=message.id,
         )

@@ -123,7 +123,7 @@ def test_excerpts_are_quoted_once_in_order_with_speaker_and_date():
         excerpt(3, "first"),
     ]
     assert quote(ranked, 100, COUNTER) == (
-        "[2025-03-10]\nAda: first\nAda (log.txt): …middle\n[2025-03-11]\nBo b: later"
+        "[2025-03-10]\nAda: first\nAda (log.txt): …middle\n[2025-03-11]\n'Bo\\nb': later"
     )
 
 

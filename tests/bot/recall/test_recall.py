@@ -121,7 +121,7 @@ async def test_a_string_from_the_middle_of_a_large_entry_is_found(new_thread):
     )
     quoted = await thread.recall("Why did the request with ZX-99417 fail?", tokens=300, upto=0)
     assert lines[1500] in quoted
-    assert "Ada (server.log): …" in quoted
+    assert "Ada (server.log): <text>\n…" in quoted
     [hit] = await thread.recaller.search(thread.conversation, "row1500", 8, result.seq)
     assert '"id":"row1500"' in hit.text
     assert rows.startswith(hit.text, hit.offset)
