@@ -24,7 +24,9 @@ def messages_of(
     `opening` leads the first user turn, `recalled` ends the latest one, and `last` ends the request.
     """
     messages = [ChatMessage("user", text) for text in opening]
-    messages += (_message_of(entry, model, with_tools=bool(preamble.tools)) for entry in entries)
+    messages += (
+        _message_of(entry, model, with_tools=bool(preamble.tools)) for entry in _in_call_order(entries)
+    )
     if not messages or messages[0].role != "user":
         messages.insert(0, ChatMessage("user", prompts.RESUME))
     if recalled:
@@ -34,6 +36,18 @@ def messages_of(
     if last:
         messages.append(ChatMessage("user", last))
     return (ChatMessage("system", preamble.system), *_merged(_paired(messages)))
+
+
+def _in_call_order(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Results are stored as they finish, but some chat templates match them to their calls by position."""
+    places: dict[str, int] = {}
+    for are_results, group in groupby(entries, key=lambda entry: entry.kind in RESULTS):
+        run = list(group)
+        if are_results:
+            run.sort(key=lambda result: places.get(result.call_id, 0))
+        else:
+            places = {call.id: place for place, call in enumerate(run[-1].calls)}
+        yield from run
 
 
 def _message_of(entry: Entry, model: Model, *, with_tools: bool) -> ChatMessage:

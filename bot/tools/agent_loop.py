@@ -16,6 +16,7 @@ class Agent(Protocol):
     """What differs between the conversation's own model and a sub-agent: how each keeps its context."""
 
     context: Context
+    is_subagent: bool
 
     def open_step(self) -> str | None:
         """If the last entry has calls that are still to be run: a name for them, the same on every try."""
@@ -24,7 +25,8 @@ class Agent(Protocol):
 
     async def keep_calls(self, response: ModelResponse) -> None: ...
 
-    async def keep_results(self, results: list[Entry]) -> None: ...
+    def take_results(self, results: list[Entry]) -> None:
+        """Go on with these results, which are stored already."""
 
 
 @injectable
@@ -38,7 +40,7 @@ class AgentLoop:
         """Run steps until a response has no tool calls, and return it. The agent has not stored it."""
         while True:
             if step := agent.open_step():
-                await agent.keep_results(await self.tools.run(agent.context, step))
+                agent.take_results(await self.tools.run(agent.context, step, aside=agent.is_subagent))
             response = await agent.call_model(may_call=await self._take_step())
             if not response.completion.calls:
                 return response

@@ -17,15 +17,18 @@ from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import Injector, injectable
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
+from bot.ports.tool_servers import ToolServers
 from bot.tools import call_list
 from bot.tools.approval import Approvals
 from bot.tools.arguments import checked_arguments
 from bot.tools.call_list import CallList
+from bot.tools.finished import FinishedWork
 from bot.tools.tool import Tool, ToolInput
 from bot.wording import prompts
 
 _ALL_RESULTS = 0.5  # the share of `compact_at` that one step's results may take
 _MOST_CALLS = 32
+_RECONNECT_SECONDS = 60
 
 
 class ToolFinder(Protocol):
@@ -38,35 +41,46 @@ class ToolRunner:
     find_tool: ToolFinder
     approvals: Approvals
     calls: CallList
+    finished: FinishedWork
+    servers: ToolServers
     store: JobStore
     turn: TurnState
     cancellation: Cancellation
     counter: Counter
 
-    async def run(self, context: Context, step: str) -> list[Entry]:
-        """Run the calls of the context's last entry. Returns one result for each, in their order."""
+    async def run(self, context: Context, step: str, *, aside: bool) -> list[Entry]:
+        """Run those calls of the context's last entry that no earlier try has finished.
+
+        Returns one result for each call, in the order in which they were stored.
+        """
         said = context.entries[-1]
         self.calls.lead_with(said.text)
         tokens = min(context.share(KEPT), context.share(_ALL_RESULTS) // len(said.calls))
+        keys = [f"{step} {place}" for place in range(len(said.calls))]
+        results = {key: entry for key in keys if (entry := await self.finished.earlier(key))}
+
+        async def finish(place: int, key: str) -> None:
+            result = await self._result(context, said.calls[place], place, key, tokens)
+            results[key] = await self.finished.keep_result(key, result, aside=aside)
+
         try:
             async with asyncio.TaskGroup() as group:
-                results = [
-                    group.create_task(self._result(context, call, place, f"{step} {place}", tokens))
-                    for place, call in enumerate(said.calls)
-                ]
+                for place, key in enumerate(keys):
+                    if key not in results:
+                        group.create_task(finish(place, key))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
-        return [result.result() for result in results]
+        return sorted(results.values(), key=lambda result: result.seq)
 
     async def _result(self, context: Context, call: ToolCall, place: int, key: str, tokens: int) -> Entry:
         self.calls.note(key, call, call_list.RUNNING)
-        tool = next((self.find_tool(spec) for spec in context.preamble.tools if spec.name == call.name), None)
+        tool = None
         try:
             if place >= _MOST_CALLS:
                 raise ToolError(f"one step may make at most {_MOST_CALLS} calls")
             if key in self.turn.begun:
                 raise ToolError(prompts.MAY_HAVE_RUN)
-            if tool is None:
+            if (tool := await self._tool_named(call.name, context)) is None:
                 raise ToolError(f"there is no tool named {one_line(call.name, 100)}")
             given = ToolInput(call.name, checked_arguments(call, tool.spec), context, key, tokens)
             text, state = await self._call(tool, given), call_list.DONE
@@ -74,7 +88,8 @@ class ToolRunner:
             metrics.ERRORS.labels("tool").inc()
             text, state = f"Error: {error}", call_list.FAILED
         except Stopped:  # the other calls keep their results, and the turn ends at its next step
-            fate = prompts.MAY_HAVE_RUN if key in self.turn.begun else prompts.DID_NOT_RUN
+            begun = any(f"{other} ".startswith(f"{key} ") for other in self.turn.begun)  # or its sub-agent's
+            fate = prompts.MAY_HAVE_RUN if begun else prompts.DID_NOT_RUN
             text, state = f"Error: {fate}", call_list.BROKEN_OFF
         self.calls.note(key, call, state)
         result = Entry(
@@ -87,6 +102,17 @@ class ToolRunner:
             call_id=call.id,
         )
         return await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
+
+    async def _tool_named(self, name: str, context: Context) -> Tool | None:
+        specs, deadline = list(context.preamble.tools), time.monotonic() + _RECONNECT_SECONDS
+        while not (spec := next((each for each in specs if each.name == name), None)):
+            # After a restart, the tool's server may still be starting.
+            is_late = self.servers.missing() and time.monotonic() < deadline
+            specs = [tool.spec for tool in self.servers.tools() if tool.spec.name == name]
+            if not (self.store.claim.resumed and context.preamble.tools and (specs or is_late)):
+                return None
+            await self.cancellation.pause()
+        return self.find_tool(spec)
 
     async def _call(self, tool: Tool, given: ToolInput) -> str:
         if tool.needs_approval:

@@ -10,7 +10,6 @@ from bot.domain.cards import Card
 from bot.domain.conversation import Entry
 from bot.domain.errors import Overflow
 from bot.domain.tasks import MAIN, TurnState
-from bot.jobs.indexing import index_if_abridged
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.replies import Replies
@@ -31,10 +30,18 @@ class Answer:
     counter: Counter
     context: Context = field(init=False)
     text_so_far: str = field(default="", init=False)
+    is_subagent: bool = field(default=False, init=False)
 
     def start(self, context: Context) -> None:
         """Begin from this context, without the answer that !retry is to replace."""
         kept = tuple(entry for entry in context.entries if entry.seq not in self.turn.replaces)
+        before = tuple(entry for entry in kept if entry.seq <= self.turn.last_calls)
+        if (
+            before
+            and before[-1].seq == self.turn.last_calls
+            and len(kept) - len(before) < len(before[-1].calls)
+        ):
+            kept = before  # the step is still open, and running it brings its finished results back
         self.context = replace(context, entries=kept)
 
     @property
@@ -62,12 +69,8 @@ class Answer:
             await tx.save_progress()
         self.text_so_far = ""
 
-    async def keep_results(self, results: list[Entry]) -> None:
-        async with self.store.writing() as tx:
-            stored = await tx.append(results)
-            await index_if_abridged(tx, stored)
-            await tx.save_progress()
-        self.context = self.context.plus(*stored)
+    def take_results(self, results: list[Entry]) -> None:
+        self.context = self.context.plus(*results)
 
     async def discard(self, response: ModelResponse, context: Context) -> None:
         """Count a response that will not be shown, and go on from this context."""

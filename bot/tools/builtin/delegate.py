@@ -15,6 +15,7 @@ from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.tools.agent_loop import AgentLoop
+from bot.tools.finished import FinishedWork
 from bot.tools.tool import Tool, ToolInput, object_schema
 from bot.wording import prompts
 
@@ -26,6 +27,7 @@ async def delegate(
     store: JobStore,
     model: ModelCaller,
     counter: Counter,
+    finished: FinishedWork,
 ) -> str:
     parent, task = call.context, Entry(Kind.USER, storable(call.arguments["task"]), 0, time.time())
     context = Context(
@@ -35,23 +37,32 @@ async def delegate(
         contexts.preamble(parent.model, subagent=True),
         entries=(await counted(counter, task),),
     )
-    response = await loop.run(_SubAgent(context, call.key, store, model, counter))
-    return response.completion.text
+    agent = _SubAgent(context, call.key, store, model, counter, finished)
+    while said := await finished.earlier(agent.step):  # after a restart, it goes through its steps again
+        agent.context = agent.context.plus(replace(said, kind=Kind.ASSISTANT, seq=0))
+        agent.take_results(await loop.tools.run(agent.context, agent.step, aside=True))
+    return (await loop.run(agent)).completion.text
 
 
 @dataclass
 class _SubAgent:
-    """An agent whose context lives in memory. Only its tools' results are stored, for it to recall."""
+    """An agent whose context lives in memory. Its steps are stored aside, for recall and a restart."""
 
     context: Context
     key: str
     store: JobStore
     model: ModelCaller
     counter: Counter
+    finished: FinishedWork
     steps: int = 0
+    is_subagent: bool = True
+
+    @property
+    def step(self) -> str:
+        return f"{self.key} {self.steps}"
 
     def open_step(self) -> str | None:
-        return f"{self.key} {self.steps}" if self.context.entries[-1].calls else None
+        return self.step if self.context.entries[-1].calls else None
 
     async def call_model(self, *, may_call: bool) -> ModelResponse:
         context, compact_at = self.context, self.context.token_limits.compact_at
@@ -70,12 +81,12 @@ class _SubAgent:
         return response
 
     async def keep_calls(self, response: ModelResponse) -> None:
-        self.context = self.context.plus(await counted(self.counter, response.entry()))
+        said = await counted(self.counter, response.entry())
+        await self.finished.keep_calls(self.step, said)
+        self.context = self.context.plus(said)
 
-    async def keep_results(self, results: list[Entry]) -> None:
-        async with self.store.writing() as tx:
-            stored = await tx.append([replace(result, kind=Kind.ASIDE) for result in results])
-        self.context = self.context.plus(*(replace(result, kind=Kind.TOOL) for result in stored))
+    def take_results(self, results: list[Entry]) -> None:
+        self.context = self.context.plus(*(replace(result, kind=Kind.TOOL) for result in results))
         self.steps += 1
 
 
@@ -87,7 +98,6 @@ TOOL = Tool(
         object_schema({"task": {"type": "string", "minLength": 1}}, "task"),
     ),
     delegate,
-    has_effects=True,
     result_kind=Kind.SUBAGENT,
     for_subagents=False,
     position=3,
