@@ -32,6 +32,9 @@ class History:
                 raise
             return {}
 
+    async def message(self, parser: Parser, room_id: str, event_id: str) -> Message | None:
+        return self._as_edited(parser, room_id, await self.event(room_id, event_id))
+
     def between(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
         wanted = json.dumps({"types": MESSAGE_TYPES, "not_senders": [self._user_id]})
         return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)

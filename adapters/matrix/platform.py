@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -68,6 +69,17 @@ class MatrixPlatform:
         except MatrixError as error:
             logger.warning("could not read a thread in %s: %s", room.id, error)
             return []
+
+    async def message(self, place: Place, message_id: str) -> Message | None:
+        sync = self._connection.sync
+        if not (room := sync.rooms.joined.get(place.channel)):
+            return None
+        try:
+            message = await sync.history.message(Parser(self._settings, room), room.id, message_id)
+        except MatrixError as error:
+            logger.warning("could not read a message in %s: %s", room.id, error)
+            return None
+        return message and replace(message, place=place)
 
     async def download(self, file: File, limit: int) -> bytes:
         return await self._connection.media.download(file, limit)

@@ -24,6 +24,13 @@ def next_cursor(page: Json) -> str | None:
     return page.get("response_metadata", {}).get("next_cursor") or None
 
 
+async def one_message(api: SlackApi, place: Place, ts: str) -> Json | None:
+    if not is_timestamp(ts):
+        return None
+    page = await read_page(api, place, None, {"oldest": ts, "latest": ts, "inclusive": True}, final=True)
+    return next((raw for raw in page["messages"] if raw["ts"] == ts), None)  # a thread's root comes too
+
+
 async def latest_messages(
     api: SlackApi, place: Place, count: int, *, before: str | None = None, final: bool = True
 ) -> list[Json]:

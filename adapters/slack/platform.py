@@ -15,7 +15,7 @@ from adapters.slack.api import Identity, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.catch_up import CatchUp
 from adapters.slack.files import Files
-from adapters.slack.history import is_timestamp, latest_messages
+from adapters.slack.history import is_timestamp, latest_messages, one_message
 from adapters.slack.incoming import Incoming
 from adapters.slack.interactions import Interactions
 from adapters.slack.links import permalink
@@ -112,6 +112,15 @@ class SlackPlatform:
             logger.warning("could not read a thread under way: %r", error)
             return []
         return found[::-1]
+
+    async def message(self, place: Place, message_id: str) -> Message | None:
+        try:
+            async with asyncio.timeout(_EARLIER_SECONDS):
+                raw = await one_message(self._api, place, message_id)
+                return await self._incoming.message(place.channel, raw) if raw else None
+        except (SlackError, RetryLater, TimeoutError) as error:
+            logger.warning("could not read a message: %r", error)
+            return None
 
     async def download(self, file: File, limit: int) -> bytes:
         return await self._files.download(file, limit)

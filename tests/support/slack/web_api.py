@@ -230,8 +230,19 @@ class WebApi:
         self._enter(channel)
         return self._page(self.slack.threads.get((channel, ""), [])[::-1], [], **bounds)
 
-    def _page(self, messages, first, oldest=0, latest="inf", limit=100, cursor=0, include_all_metadata=""):
-        found = first + [posted for posted in messages if float(oldest) < float(posted.ts) < float(latest)]
+    def _page(
+        self,
+        messages,
+        first,
+        oldest=0,
+        latest="inf",
+        limit=100,
+        cursor=0,
+        include_all_metadata="",
+        inclusive="",
+    ):
+        ends = (oldest, latest) if inclusive in ("1", "true") else ()
+        found = first + [p for p in messages if float(oldest) < float(p.ts) < float(latest) or p.ts in ends]
         end = int(cursor) + min(int(limit), self.page_size)
         page = [
             self.slack.as_json(posted)
