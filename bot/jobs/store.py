@@ -1,5 +1,6 @@
 """A job's way to the database: reads, and transactions that hold only while the job has its lease."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
@@ -18,6 +19,8 @@ class JobStore:
         self.claim = claim
         self.conversation = claim.conversation  # as this job last saw it
         self.replaced = False  # the job has turned into another, which is still to be done
+        # A job's transactions cannot overlap anyway. Queueing here, they hold up no other job's.
+        self._writing = asyncio.Lock()
 
     def reading(self) -> AbstractAsyncContextManager[Records]:
         return self._store.reading()
@@ -28,7 +31,7 @@ class JobStore:
 
         Raises LeaseLost if another worker has taken over. Never wait for a model or a platform inside.
         """
-        async with self._store.writing(self.claim.lease, durable=durable) as db:
+        async with self._writing, self._store.writing(self.claim.lease, durable=durable) as db:
             yield Transaction(db, self)
 
 

@@ -1,7 +1,8 @@
 """The `delegate` tool: a sub-agent, which is a model with a fresh context that lasts for one task."""
 
+import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.compaction.plan import cuts_of
 from bot.context.context import Context
@@ -9,8 +10,10 @@ from bot.context.counting import counted, suffix
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import ModelError, ToolError
 from bot.domain.llm import ToolSpec
+from bot.domain.tasks import TurnState
 from bot.domain.text import storable
 from bot.jobs.contexts import ContextLoader
+from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
@@ -18,6 +21,21 @@ from bot.tools.agent_loop import AgentLoop
 from bot.tools.finished import FinishedWork
 from bot.tools.tool import Tool, ToolInput, object_schema
 from bot.wording import prompts
+
+_AT_ONCE = 4
+_MOST_CALLS = 256  # in a turn; after that, its sub-agents must answer with what they have
+
+
+@injectable
+class SubAgentLimits:
+    """What all the sub-agents of one turn share."""
+
+    turn: TurnState
+    running: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_AT_ONCE), init=False)
+
+    @property
+    def has_calls_left(self) -> bool:
+        return len(self.turn.calls) < _MOST_CALLS
 
 
 async def delegate(
@@ -28,6 +46,7 @@ async def delegate(
     model: ModelCaller,
     counter: Counter,
     finished: FinishedWork,
+    limits: SubAgentLimits,
 ) -> str:
     parent, task = call.context, Entry(Kind.USER, storable(call.arguments["task"]), 0, time.time())
     context = Context(
@@ -37,11 +56,12 @@ async def delegate(
         contexts.preamble(parent.model, subagent=True),
         entries=(await counted(counter, task),),
     )
-    agent = _SubAgent(context, call.key, store, model, counter, finished)
-    while said := await finished.earlier(agent.step):  # after a restart, it goes through its steps again
-        agent.context = agent.context.plus(replace(said, kind=Kind.ASSISTANT, seq=0))
-        agent.take_results(await loop.tools.run(agent.context, agent.step, aside=True))
-    return (await loop.run(agent)).completion.text
+    agent = _SubAgent(context, call.key, store, model, counter, finished, limits)
+    async with limits.running:
+        while said := await finished.earlier(agent.step):  # after a restart, it goes through its steps again
+            agent.context = agent.context.plus(replace(said, kind=Kind.ASSISTANT, seq=0))
+            agent.take_results(await loop.tools.run(agent.context, agent.step, aside=True))
+        return (await loop.run(agent)).completion.text
 
 
 @dataclass
@@ -54,6 +74,7 @@ class _SubAgent:
     model: ModelCaller
     counter: Counter
     finished: FinishedWork
+    limits: SubAgentLimits
     steps: int = 0
     is_subagent: bool = True
 
@@ -68,7 +89,7 @@ class _SubAgent:
         context, compact_at = self.context, self.context.token_limits.compact_at
         if context.size > compact_at and (cuts := cuts_of(context)):
             self.context = context = context.setting_aside(cuts[-1].upto)
-        if not (may_call := may_call and context.size <= compact_at):
+        if not (may_call := may_call and self.limits.has_calls_left and context.size <= compact_at):
             context = replace(context, instruction=suffix(self.counter, prompts.STEPS_USED_UP))
         if not context.fits:
             raise ToolError("the task is too large for a sub-agent's context; split it")

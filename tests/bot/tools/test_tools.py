@@ -151,6 +151,31 @@ async def test_sub_agents_share_the_turns_steps_and_budget(with_tools, endpoint,
     assert 4 <= sum(map(may_call, endpoint.requests)) <= most
 
 
+async def test_a_fan_out_of_sub_agents_is_bounded(with_tools, chat, endpoint, opened):
+    hold, tasks = asyncio.Event(), [("delegate", {"task": "Add"})] * 32
+
+    async def respond(request):
+        if request.messages[-1]["role"] == "tool" or request.body.get("tool_choice") == "none":
+            return "Done."
+        if "delegate" in request.tools:
+            return calls(*tasks) if "Fan out" in request.last else "Hello."
+        await hold.wait()
+        return calls(*[("test__add", {"a": 1, "b": 1})] * 32)
+
+    bot = await with_tools()
+    endpoint.respond = respond
+    thread = await chat.start("Fan out")
+    await until(lambda: len(endpoint.requests) > 4)
+    await opened(by="bob")
+    assert sum(request.last == "Add" for request in endpoint.requests) == 4
+    hold.set()
+
+    await chat.sees(thread, "Done.", " · ctx ")
+    ((made,),) = await bot.sql("SELECT count(*) FROM entries WHERE kind = 'aside'")
+    assert 256 - 32 <= made <= 256 + 3 * 32
+    assert endpoint.requests[-1].texts[-32:] == ["Done."] * 32
+
+
 async def test_after_stop_the_model_learns_what_became_of_each_call(with_tools, chat, endpoint, talk, server):
     await with_tools()
     endpoint.script(
