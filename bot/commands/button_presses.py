@@ -51,6 +51,18 @@ class ButtonPresses:
             return await self._press(question, button)
         raise Refusal(words.NO_QUESTION())
 
+    async def redo(self) -> bool:
+        """Press the Retry of a job that was just set aside, for someone who has typed it. False if none."""
+        conversation = self.store.conversation
+        async with self.store.reading() as db:
+            latest = await db.button_sets.latest(conversation.id, 1)
+        for button_set in latest:
+            button, rules = button_set.rules.buttons[0], button_set.rules
+            if button.is_redo and button_set.is_open(button) and rules.state["asked"] == conversation.asked:
+                await self._press(button_set, button)
+                return True
+        return False
+
 
 @command("yes", Lane.QUICK, words.YES)
 async def yes(presses: ButtonPresses) -> None:

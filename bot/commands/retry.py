@@ -1,10 +1,11 @@
 """!retry: answer the last message again."""
 
+from bot.commands.button_presses import ButtonPresses
 from bot.commands.registry import command
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import Message, Person
-from bot.domain.tasks import Lane, TurnState
+from bot.domain.tasks import Command, Lane, TurnState
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.store import JobStore
 from bot.turns.admit import Admission
@@ -21,9 +22,13 @@ async def retry(
     contexts: ContextLoader,
     admission: Admission,
     turn: Turn,
+    given: Command,
+    presses: ButtonPresses,
 ) -> None:
     conversation = store.conversation
     if not state.is_admitted:
+        if given.source and await presses.redo():
+            return
         if conversation.asked <= conversation.floor:
             raise Refusal(words.NOTHING_TO_RETRY())
         context = await contexts.load()

@@ -16,8 +16,15 @@ class Button:
     style: Literal["plain", "primary", "danger"] = "plain"
 
     @property
+    def is_redo(self) -> bool:
+        """Whether it is the Retry of a job that was set aside."""
+        return self.command.startswith("redo ")
+
+    @property
     def typed(self) -> str:
         """What to type instead of pressing."""
+        if self.is_redo:
+            return "!retry"
         return {YES: "!yes", NO: "!no"}.get(self.icon, f"!{self.command}")
 
 

@@ -12,6 +12,7 @@ from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.events import Message, MessageChange, Person
 
 MAIN = "main"  # the slot of the reply that a job is for; notices and questions have slots of their own
+ATTEMPTS = 5  # at one job, before it is set aside
 
 
 class Lane(StrEnum):
@@ -138,6 +139,8 @@ class Claim:
     attempt: int
     resumed: bool  # someone has worked on it before
     stopped: bool
+    sent_at: float
+    metered: bool  # it has been counted toward its sender's rate
 
     def key_of(self, slot: str) -> str:
         """Names one of the job's replies, and its buttons, the same on every try."""

@@ -66,7 +66,10 @@ class Dispatcher:
         seconds = self._limits.lease_seconds
         async with self._store.writing(durable=False) as db:
             lease_ends = time.monotonic() + seconds
-            claims, more = await db.leases.claim(self._owner, self._platform.name, seconds, most, busy)
+            running = {worker.claim.lease for worker in self._running}
+            claims, more = await db.leases.claim(
+                self._owner, self._platform.name, seconds, most, busy, running
+            )
         for claim in claims:
             worker = Worker(self._services, self._platform, claim, lease_ends)
             self._running[worker] = asyncio.create_task(self._work(worker))
@@ -82,13 +85,16 @@ class Dispatcher:
         if not (workers := list(self._running)):
             return
         seconds = self._limits.lease_seconds
+        for worker in workers:
+            worker.awaits_renewal |= not worker.cancellation.lease_lapsed
         async with self._store.writing(durable=False) as db:
             lease_ends = time.monotonic() + seconds
             held = await db.leases.renew(self._owner, [worker.claim.lease for worker in workers], seconds)
         for worker in workers:
             if worker.claim.lease in held:
-                worker.cancellation.lease_ends = lease_ends
+                worker.cancellation.lease_ends, worker.awaits_renewal = lease_ends, False
             else:  # finished just now, or taken over: in either case it has nothing more to do
+                worker.awaits_renewal &= worker.cancellation.lease_lapsed
                 worker.cancellation.revoke()
 
     async def _pass_stops_on(self) -> None:

@@ -10,7 +10,7 @@ from bot.domain.events import ButtonPress, Event, Message, MessageChange, Place,
 from bot.domain.settings import Limits, Settings
 from bot.domain.tasks import Command, HandlePress, Lane, Notice, Task
 from bot.domain.text import storable, storable_message
-from bot.inbox.limits import over_limit
+from bot.inbox.limits import counted_at, over_limit
 from bot.ports.platform import KnownThread
 from bot.ports.store import Records, Store
 from bot.turns.reply_policy import wants_answer
@@ -71,13 +71,16 @@ class EventReceiver:
         if length > limits.message_characters and (metered or parsed):
             refusal = words.TOO_MANY_CHARACTERS(size=length, limit=limits.message_characters)
         elif metered:
-            refusal = over_limit(
-                limits, await db.inbox.backlog(conversation.id, message.sender.id, message.sent_at)
-            )
+            refusal = await over_limit(db, limits, conversation.id, message)
         if refusal:
             task, lane, metered = Notice(refusal, message.sender), Lane.QUICK, False
         await db.inbox.add(
-            conversation.id, _key(conversation, message.id), lane, task, at=message.sent_at, metered=metered
+            conversation.id,
+            _key(conversation, message.id),
+            lane,
+            task,
+            at=counted_at(message),
+            metered=metered,
         )
         return True
 

@@ -8,22 +8,26 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fi
 
 from bot import metrics
 from bot.commands.button_presses import ButtonPresses
-from bot.commands.registry import run_command
+from bot.commands.registry import REGISTRY, run_command
 from bot.compaction.drafts import Drafter
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Refusal, Stopped, StorageError, Undeliverable
 from bot.domain.events import Message, MessageChange
 from bot.domain.tasks import (
+    ATTEMPTS,
     NOBODY,
     Claim,
     Command,
     DraftSummary,
     HandlePress,
     Notice,
+    Task,
     UpdateIndex,
     sender_of,
 )
 from bot.inbox.edits import Editor
+from bot.inbox.limits import Rates
+from bot.inbox.set_aside import set_aside
 from bot.inbox.wiring import injector_for
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.replies import Replies
@@ -35,7 +39,6 @@ from bot.wording import turns as words
 
 logger = logging.getLogger(__name__)
 
-ATTEMPTS = 5
 _ATTEMPTS_AT_NOTICE = 2
 _PAUSE_SECONDS = 0.5
 _RELEASE_TRIES = 60
@@ -48,10 +51,12 @@ class Worker:
         self.claim = claim
         self.asker = sender_of(claim.task)
         self.cancellation = Cancellation(lease_ends, stopped=claim.stopped)
+        self.awaits_renewal = False  # the lease's renewal was asked for in time, and has not come
         self._services = services
         self._parts = injector_for(services, platform, claim, self.cancellation)
         self._store = self._parts.get(JobStore)
         self._replies = self._parts.get(Replies)
+        self._rates = self._parts.get(Rates)
 
     async def run(self) -> None:
         """Finish the job, or leave it in the inbox for another try."""
@@ -65,9 +70,11 @@ class Worker:
             with suppress(StorageError):
                 await self._release(forgive=True)
             raise
-        except (LeaseLost, StorageError) as error:  # not the job's fault
+        except (LeaseLost, StorageError) as error:
             logger.warning("job %d is interrupted: %s", self.claim.id, type(error).__name__)
-            await self._release_when_possible(forgive=True)
+            # A lease that is lost while the database is well may mean that the job stalls its workers.
+            lost = isinstance(error, LeaseLost) or self.cancellation.lease_lapsed
+            await self._release_when_possible(forgive=self.awaits_renewal or not lost)
         except Exception:
             metrics.ERRORS.labels("internal").inc()
             logger.exception("job %d failed on attempt %d", self.claim.id, self.claim.attempt)
@@ -77,11 +84,12 @@ class Worker:
         if self.claim.attempt > ATTEMPTS + _ATTEMPTS_AT_NOTICE:
             return
         try:
-            if self.claim.attempt > ATTEMPTS:
-                await self._set_aside()
+            if self.claim.attempt > ATTEMPTS or _is_unknown_command(self.claim.task):
+                await set_aside(self._store)
             elif not self.claim.progress.concluded:
                 await self._mention_cleanup()
                 await self._perform()
+                self._rates.mute_flood()
             await self._replies.deliver()
         except Undeliverable as error:
             metrics.ERRORS.labels("undeliverable").inc()
@@ -90,6 +98,8 @@ class Worker:
     async def _perform(self) -> None:
         parts = self._parts
         try:
+            if not await self._rates.admit():
+                return
             match task := self.claim.task:
                 case Message():
                     await parts.get(Turn).take(task)
@@ -106,6 +116,7 @@ class Worker:
                 case UpdateIndex():
                     await self._services.recaller.prepare(self._store.conversation)
         except Refusal as refusal:
+            await self._rates.count_reply()
             await self._replies.respond(Card(text=str(refusal)))
         except Stopped:
             await self._replies.respond(Card(text=words.STOPPED()))
@@ -117,17 +128,6 @@ class Worker:
                 await tx.change(cleaned=False)
                 await tx.stage("cleaned", Card(text=words.CLEANED()))
             await self._replies.deliver("cleaned")
-
-    async def _set_aside(self) -> None:
-        """Give the job up. Its message leaves the context, or it would make the next turn fail too."""
-        metrics.ERRORS.labels("poison").inc()
-        logger.error("job %d is set aside after %d attempts", self.claim.id, ATTEMPTS)
-        self.claim.progress.staged.clear()
-        async with self._store.writing() as tx:
-            if isinstance(task := self.claim.task, Message):
-                stored = await tx.db.entries.from_source(tx.conversation.id, task.id)
-                await tx.withdraw([entry.seq for entry in stored])
-            await tx.conclude(Card(text=words.SET_ASIDE()) if self.asker != NOBODY else None)
 
     async def _finish(self) -> None:
         if self._store.replaced:
@@ -150,3 +150,7 @@ class Worker:
     )
     async def _release_when_possible(self, *, forgive: bool) -> None:
         await self._release(forgive=forgive, pause=_PAUSE_SECONDS * self.claim.attempt)
+
+
+def _is_unknown_command(task: Task) -> bool:
+    return isinstance(task, Command) and task.name not in REGISTRY

@@ -29,8 +29,12 @@ class Cancellation:
         if self._stopped:
             raise Stopped
 
+    @property
+    def lease_lapsed(self) -> bool:
+        return time.monotonic() > self.lease_ends
+
     def check_lease(self) -> None:
-        if time.monotonic() > self.lease_ends:
+        if self.lease_lapsed:
             raise LeaseLost
 
     @asynccontextmanager

@@ -90,7 +90,7 @@ class Checkpoints(Protocol):
 
 @dataclass(frozen=True)
 class Backlog:
-    last_minute: int
+    within_a_minute: int  # before or after, since messages arrive in any order
     of_person: int
     of_conversation: int
 
@@ -111,6 +111,15 @@ class Inbox(Protocol):
 
     async def unbegun(self, key: str) -> tuple[int, Task] | None:
         """The job, if no worker has had it yet. No worker can claim it until the transaction ends."""
+
+    async def lock_person(self, person_id: str) -> None:
+        """Until the transaction ends, nobody else counts anything against this person's rate."""
+
+    async def meter(self, job_id: int, at: float) -> None:
+        """Count the job toward its sender's rate, at this time."""
+
+    async def nth_latest_metered(self, claim: Claim, n: int) -> float:
+        """When the sender's n-th latest other job counts. 0 if that is over a minute ago."""
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog: ...
 
@@ -138,11 +147,18 @@ class Inbox(Protocol):
 
 class Leases(Protocol):
     async def claim(
-        self, owner: str, platform: str, seconds: float, turns: int, busy_people: Collection[str]
+        self,
+        owner: str,
+        platform: str,
+        seconds: float,
+        turns: int,
+        busy_people: Collection[str],
+        running: Collection[Lease] = (),
     ) -> tuple[list[Claim], bool]:
         """Lease the oldest jobs that may run now: at most `turns` turns, and none of the busy people's.
 
-        Also says whether more may be waiting.
+        Leases that are `running` here are left alone: after a stall they have lapsed, but can be renewed.
+        Also says whether more may be waiting. A job that cannot be read comes with its attempts used up.
         """
 
     async def renew(self, owner: str, leases: Collection[Lease], seconds: float, /) -> set[Lease]: ...

@@ -24,6 +24,10 @@ def retry() -> Button:
     return Button("🔄", RETRY(), "retry")
 
 
+def redo(what: str) -> Button:
+    return Button("🔄", RETRY(), f"redo {what}")
+
+
 def compact() -> Button:
     return Button("📦", COMPACT(), "compact")
 

@@ -17,8 +17,11 @@ CLEANED = Sentence(
     "此对话长时间无人使用，历史记录已被删除。我将重新开始。",
 )
 SET_ASIDE = Sentence(
-    "I failed at this several times, so I have set it aside. You can send it again.",
-    "我多次处理这条消息都失败了，已将它搁置。你可以重新发送。",
+    "I could not handle a message here, so I have set it aside.",
+    "我无法处理这里的一条消息，已将它搁置。",
+)
+CANNOT_REDO = Sentence(
+    "I cannot find that message in the chat. Please send it again.", "我在聊天中找不到那条消息，请重新发送。"
 )
 CUTTING = Sentence(
     "I sent {model} about {sent:,} tokens, but it counted only {reported:,}. Its server seems to cut long "
@@ -56,6 +59,12 @@ TOO_MANY_FILES = Sentence(
 TOO_FAST = Sentence(
     "You have reached the limit of {limit:,} answers a minute. Wait a little, and send that again.",
     "你已达到每分钟 {limit:,} 次回答的上限。请稍等片刻再发送。",
+)
+FLOOD = Sentence(
+    "You have reached the limit of {limit:,} commands and refusals a minute. For up to a minute I will "
+    "ignore your commands, and refuse without a reply. !stop still works.",
+    "你已达到每分钟 {limit:,} 次命令和拒绝的上限。接下来最多一分钟内，我会忽略你的命令，拒绝时也不再回复。"
+    "!stop 仍然有效。",
 )
 THREAD_QUEUE_FULL = Sentence(
     "This conversation has reached the limit of {limit:,} waiting messages. Send that again later.",

@@ -3,9 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
 
-from pydantic import Field, TypeAdapter
 from sqlalchemy import bindparam, exists, func, null, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -13,11 +11,11 @@ from bot.domain.tasks import Claim, Lane, Progress, Task, sender_of
 from bot.ports.store import Backlog
 from storage.db.database import insert_new, upsert
 from storage.db.tables import inbox
+from storage.queries.job_rows import PROGRESS, TASK, parsed, task_of, unparsed
 
 j = inbox.c
 WAITING = j.task.is_not(None)
-TASK: TypeAdapter[Task] = TypeAdapter(Annotated[Task, Field(discriminator="kind")])
-PROGRESS = TypeAdapter(Progress)
+_JOB = select(j.id, unparsed("task"), j.person_id.label("job_person_id"))
 
 _waiting = select(j.conversation_id, j.person_id, j.metered).where(WAITING).cte().prefix_with("MATERIALIZED")
 _BACKLOG = select(
@@ -25,15 +23,14 @@ _BACKLOG = select(
     .where(
         j.person_id == bindparam("person"),
         j.metered,
-        j.received_at.between(bindparam("since"), bindparam("at")),
+        j.received_at.between(bindparam("since"), bindparam("until")),
     )
     .scalar_subquery(),
     func.count().filter(_waiting.c.person_id == bindparam("person")),
     func.count().filter(_waiting.c.conversation_id == bindparam("conversation")),
 ).where(_waiting.c.metered)
 _NEXT = (
-    select(j.id, j.task)
-    .where(
+    _JOB.where(
         j.conversation_id == bindparam("conversation"),
         j.lane == bindparam("queue"),
         j.id > bindparam("job"),
@@ -75,19 +72,31 @@ class Inbox:
         return bool(await self.connection.scalar(select(jobs)))
 
     async def unbegun(self, key: str) -> tuple[int, Task] | None:
-        job = select(j.id, j.task).where(j.key == key, WAITING, j.attempts == 0).with_for_update()
+        job = _JOB.where(j.key == key, WAITING, j.attempts == 0).with_for_update()
         row = (await self.connection.execute(job)).first()
-        return (row.id, TASK.validate_python(row.task)) if row else None
+        return (row.id, task_of(row)) if row else None
+
+    async def lock_person(self, person_id: str) -> None:
+        if self.connection.dialect.name == "postgresql":  # SQLite has one writer at a time anyway
+            await self.connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(person_id))))
+
+    async def meter(self, job_id: int, at: float) -> None:
+        await self._update(job_id, metered=True, received_at=at)
+
+    async def nth_latest_metered(self, claim: Claim, n: int) -> float:
+        others = (j.person_id == sender_of(claim.task).id, j.metered, j.id != claim.id)
+        recent = select(j.received_at).where(*others, j.received_at > time.time() - 60)
+        return await self.connection.scalar(recent.order_by(j.received_at.desc()).offset(n - 1).limit(1)) or 0
 
     async def backlog(self, conversation_id: int, person_id: str, at: float) -> Backlog:
-        bounds = {"conversation": conversation_id, "person": person_id, "since": at - 60, "at": at}
+        bounds = {"conversation": conversation_id, "person": person_id, "since": at - 60, "until": at + 60}
         return Backlog(*(await self.connection.execute(_BACKLOG, bounds)).one())
 
     async def next_after(self, claim: Claim, job_id: int) -> tuple[int, Task] | None:
         bounds = {"conversation": claim.conversation.id, "queue": claim.lease.lane, "job": job_id}
         result = await self.connection.execute(_NEXT, bounds)
         row = result.first()
-        return (row.id, TASK.validate_python(row.task)) if row else None
+        return (row.id, task_of(row)) if row else None
 
     async def save(self, job_id: int, progress: Progress) -> None:
         await self._update(
@@ -112,8 +121,11 @@ class Inbox:
 
     async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
         jobs = (j.conversation_id == conversation_id, j.lane == lane, WAITING)
-        unconcluded = j.progress["concluded"].as_boolean().is_not(True)
-        head = await self.connection.scalar(select(func.min(j.id)).where(*jobs, unconcluded))
+        first = select(j.id, unparsed("progress")).where(*jobs).order_by(j.id).limit(2)  # only one has begun
+        progresses = {job: parsed(PROGRESS, stored) for job, stored in await self.connection.execute(first)}
+        head = next(
+            (job for job, progress in progresses.items() if not (progress and progress.concluded)), None
+        )
         if head is None or (before is not None and head > before):
             return False
         await self._update(head, stopped=True)

@@ -1,7 +1,8 @@
 """Leases on a conversation's lanes. Each new holder gets a higher epoch, which every write checks."""
 
+import logging
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -9,14 +10,18 @@ from sqlalchemy import Double, Insert, Row, and_, bindparam, exists, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.errors import LeaseLost
-from bot.domain.tasks import Claim, Lane, Lease
+from bot.domain.tasks import ATTEMPTS, Claim, Lane, Lease
 from storage.db.database import NOW, insert_new
 from storage.db.tables import conversations, inbox, leases
 from storage.queries.conversations import conversation_of
-from storage.queries.inbox import PROGRESS, TASK, WAITING
+from storage.queries.inbox import WAITING
+from storage.queries.job_rows import POSTED, PROGRESS, TASK, parsed, task_of, unparsed
+
+logger = logging.getLogger(__name__)
 
 j, s = inbox.c, leases.c
 _BATCH = 32
+_LANES = frozenset(Lane)
 _EXPIRY = NOW + bindparam("seconds", type_=Double)
 _LANE = and_(s.conversation_id == bindparam("conversation"), s.lane == bindparam("queue"))
 _HELD = and_(_LANE, s.epoch == bindparam("held"))
@@ -33,8 +38,9 @@ _READY = (
         conversations,
         *(
             j[name].label(f"job_{name}")
-            for name in ("id", "key", "lane", "attempts", "stopped", "task", "progress", "posted")
+            for name in ("id", "key", "lane", "person_id", "metered", "received_at", "attempts", "stopped")
         ),
+        *map(unparsed, ("task", "progress", "posted")),
         s.epoch,
     )
     .select_from(inbox.join(conversations))
@@ -62,8 +68,6 @@ _RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, exp
 _ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
 # The first attempt stays counted: it shows that work was begun.
 _FORGIVE = update(inbox).where(j.id == bindparam("job"), j.attempts > 1).values(attempts=j.attempts - 1)
-# For an hour. After that, it is more likely the job that stalls each of its workers.
-_FORGIVE_TAKEOVER = _FORGIVE.where(j.received_at > NOW - 3600)
 # The conversation is locked first, as reception does, so that waiting for it holds up no renewal.
 _FENCE = select(s.epoch).select_from(conversations.join(leases)).where(_HELD).with_for_update(key_share=True)
 
@@ -77,42 +81,79 @@ def _held(lease: Lease) -> dict[str, object]:
     return {"conversation": lease.conversation_id, "queue": lease.lane, "held": lease.epoch}
 
 
+def _claim_of(row: Row[Any]) -> Claim | None:
+    """What the next holder of the lease would get. None if the row is damaged."""
+    task, progress = parsed(TASK, row.job_task), parsed(PROGRESS, row.job_progress)
+    posted = parsed(POSTED, row.job_posted)
+    if task is None or progress is None or posted is None or row.job_lane not in _LANES:
+        return None
+    return Claim(
+        id=row.job_id,
+        key=row.job_key,
+        lease=Lease(row.id, Lane(row.job_lane), (row.epoch or 0) + 1),
+        conversation=conversation_of(row),
+        task=task,
+        progress=replace(progress, posted=posted),
+        attempt=row.job_attempts + 1,
+        resumed=row.job_attempts > 0,
+        stopped=row.job_stopped,
+        sent_at=row.job_received_at,
+        metered=row.job_metered,
+    )
+
+
 @dataclass(frozen=True)
 class Leases:
     connection: AsyncConnection
 
     async def claim(
-        self, owner: str, platform: str, seconds: float, turns: int, busy_people: Collection[str]
+        self,
+        owner: str,
+        platform: str,
+        seconds: float,
+        turns: int,
+        busy_people: Collection[str],
+        running: Collection[Lease] = (),
     ) -> tuple[list[Claim], bool]:
         most = min(turns, _BATCH) or _BATCH
         wanted = {"platform": platform, "room": turns > 0, "busy": list(busy_people), "most": most}
         rows = (await self.connection.execute(_READY, wanted)).all()
-        claims = [claim for row in rows if (claim := await self._take(row, owner, seconds))]
+        claims, repaired = [], False
+        for row in rows:
+            if Lease(row.id, row.job_lane, row.epoch) in running:
+                continue
+            if (claim := _claim_of(row)) is None:
+                await self._repair(row)
+                repaired = True
+            elif await self._take(claim.lease, owner, seconds):
+                claims.append(claim)
         if claims:
             await self.connection.execute(_ATTEMPT, [{"job": claim.id} for claim in claims])
-        return claims, bool(claims) and len(rows) == most
+        return claims, repaired or (bool(claims) and len(rows) == most)
 
-    async def _take(self, row: Row[Any], owner: str, seconds: float) -> Claim | None:
-        lane, terms = Lane(row.job_lane), {"owner": owner, "seconds": seconds}
+    async def _take(self, lease: Lease, owner: str, seconds: float) -> bool:
+        terms = {"owner": owner, "seconds": seconds}
         # What was read of the lease may be stale by now, so either statement may find nothing to do.
-        if row.epoch is None:
-            first = {"conversation_id": row.id, "lane": lane, "epoch": 1}
+        if lease.epoch == 1:
+            first = {"conversation_id": lease.conversation_id, "lane": lease.lane, "epoch": 1}
             taken = await self.connection.execute(_take_new(self.connection.dialect.name), first | terms)
         else:
-            taken = await self.connection.execute(_TAKE_OVER, _held(Lease(row.id, lane, row.epoch)) | terms)
-        if not taken.rowcount:
-            return None
-        return Claim(
-            id=row.job_id,
-            key=row.job_key,
-            lease=Lease(row.id, lane, (row.epoch or 0) + 1),
-            conversation=conversation_of(row),
-            task=TASK.validate_python(row.job_task),
-            progress=PROGRESS.validate_python((row.job_progress or {}) | {"posted": row.job_posted or {}}),
-            attempt=row.job_attempts + 1,
-            resumed=row.job_attempts > 0,
-            stopped=row.job_stopped,
-        )
+            taken = await self.connection.execute(
+                _TAKE_OVER, _held(replace(lease, epoch=lease.epoch - 1)) | terms
+            )
+        return bool(taken.rowcount)
+
+    async def _repair(self, row: Row[Any]) -> None:
+        """Make a damaged job readable, with its attempts used up, so that its next worker sets it aside."""
+        logger.error("job %d cannot be read", row.job_id)
+        readable = {
+            "lane": row.job_lane if row.job_lane in _LANES else Lane.TURN,
+            "task": TASK.dump_python(task_of(row), mode="json"),
+            "progress": None,
+            "posted": parsed(POSTED, row.job_posted),
+            "attempts": ATTEMPTS,
+        }
+        await self.connection.execute(update(inbox).where(j.id == row.job_id).values(readable))
 
     async def fence(self, lease: Lease) -> None:
         """Hold the lane until the transaction ends, unless someone else has taken it."""
@@ -130,11 +171,9 @@ class Leases:
         return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in result}
 
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
-        result = await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
+        await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
         if forgive:
-            await self.connection.execute(
-                _FORGIVE if result.rowcount else _FORGIVE_TAKEOVER, {"job": claim.id}
-            )
+            await self.connection.execute(_FORGIVE, {"job": claim.id})
 
     async def expire_all(self, platform: str) -> None:
         """End the leases at once, so that a process with no living peer takes over without waiting."""

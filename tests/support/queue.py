@@ -8,13 +8,11 @@ from bot.domain.tasks import Notice
 ANN = Person("ann", "Ann")
 
 
-async def enqueue(store, thread, *lanes, age=0):
+async def enqueue(store, thread, *lanes):
     async with store.writing() as db:
         conversation = await db.conversations.open(Place("slack", "C1", thread))
         for number, lane in enumerate(lanes):
-            await db.inbox.add(
-                conversation.id, f"{thread}{number}", lane, Notice("", ANN), at=time.time() - age
-            )
+            await db.inbox.add(conversation.id, f"{thread}{number}", lane, Notice("", ANN), at=time.time())
     return conversation
 
 

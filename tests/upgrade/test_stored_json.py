@@ -15,7 +15,7 @@ from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
 from storage.db.tables import metadata
 from storage.maintenance.migrate import opened
-from storage.queries.inbox import PROGRESS, TASK
+from storage.queries.job_rows import PROGRESS, TASK
 
 PARSERS = {
     "inbox.task": TASK,

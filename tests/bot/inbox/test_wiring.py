@@ -23,7 +23,7 @@ HANDLERS = {f"!{name}": (each.run, {str, Command}) for name, each in REGISTRY.it
 @pytest.fixture
 def injector():
     lease, conversation = Lease(1, Lane.TURN, 1), Conversation(1, PLACE)
-    claim = Claim(1, "key", lease, conversation, UpdateIndex(), Progress(), 1, False, False)
+    claim = Claim(1, "key", lease, conversation, UpdateIndex(), Progress(), 1, False, False, 0, False)
     services = Services(*(object() for _ in fields(Services)))
     return injector_for(services, object(), claim, Cancellation(0, stopped=False))
 

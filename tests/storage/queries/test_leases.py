@@ -47,14 +47,14 @@ async def test_a_worker_whose_lease_was_taken_over_can_write_nothing(store):
     await finish(store, new)
 
 
-@pytest.mark.parametrize(("age", "attempt"), [(0, 2), (7200, 11)])
-async def test_a_takeover_from_a_living_worker_counts_only_against_an_old_job(store, age, attempt):
-    await enqueue(store, "t", Lane.TURN, age=age)
+@pytest.mark.parametrize(("forgive", "attempt"), [(True, 2), (False, 11)])
+async def test_a_takeover_counts_against_a_job_unless_its_worker_forgives_it(store, forgive, attempt):
+    await enqueue(store, "t", Lane.TURN)
     (slow,) = await claim(store, seconds=0)
     for _ in range(10):
         (taker,) = await claim(store, seconds=0)
         async with store.writing() as db:
-            await db.leases.release(slow, forgive=True)
+            await db.leases.release(slow, forgive=forgive)
         slow = taker
 
     assert slow.attempt == attempt

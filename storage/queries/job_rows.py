@@ -1,0 +1,35 @@
+"""Reading a job's JSON columns, so that a damaged row is a fault of that job alone."""
+
+import json
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, TypeAdapter
+from sqlalchemy import Label, LargeBinary, Row, Text, cast
+
+from bot.domain.events import Person
+from bot.domain.tasks import Notice, Progress, Task
+from storage.db.tables import inbox
+
+T = TypeVar("T")
+
+TASK: TypeAdapter[Task] = TypeAdapter(Annotated[Task, Field(discriminator="kind")])
+PROGRESS = TypeAdapter(Progress)
+POSTED = TypeAdapter(dict[str, list[str]])
+
+
+def unparsed(column: str) -> Label[Any]:
+    """A JSON column as it is stored. Were it decoded with the result, one bad row would fail the query."""
+    return cast(inbox.c[column], Text().with_variant(LargeBinary(), "sqlite")).label(f"job_{column}")
+
+
+def parsed(parser: TypeAdapter[T], stored: str | bytes | None) -> T | None:
+    """None if the column cannot be read. NULL reads as an empty object."""
+    try:
+        return parser.validate_python({} if stored is None else json.loads(stored))
+    except (ValueError, RecursionError):
+        return None
+
+
+def task_of(row: Row[*tuple[Any, ...]]) -> Task:
+    """The row's task or, if that cannot be read, an empty one of the same person."""
+    return parsed(TASK, row.job_task) or Notice("", Person(row.job_person_id, row.job_person_id))
