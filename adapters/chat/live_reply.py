@@ -5,7 +5,8 @@ import logging
 from typing import Protocol
 
 from adapters.chat.retry import RetryLater, keep_trying, wait_for_signal
-from bot.domain.cards import Card
+from bot.domain.cards import Card, Shortening
+from bot.domain.errors import Stopped
 
 logger = logging.getLogger(__name__)
 
@@ -15,7 +16,7 @@ FIRST_PREVIEW_SECONDS = 0.7  # an answer that is done by then costs one message 
 class ReplyWriter(Protocol):
     """Puts one reply into a platform's chat."""
 
-    async def draw(self, card: Card, *, final: bool) -> None:
+    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> None:
         """Make the chat show this card. After RetryLater, the next call resumes where this one stopped."""
 
 
@@ -35,9 +36,9 @@ class LiveReply:
         if self._previews is None:
             self._previews = asyncio.create_task(self._preview())
 
-    async def finish(self, card: Card) -> None:
+    async def finish(self, card: Card, shortening: Shortening | None = None) -> None:
         await self.abandon()
-        await keep_trying(lambda: self._writer.draw(card, final=True))
+        await keep_trying(lambda: self._writer.draw(card, final=True, shortening=shortening))
 
     async def abandon(self) -> None:
         self._over.set()
@@ -54,6 +55,8 @@ class LiveReply:
                     drawn = card
                 except RetryLater:
                     pass
+                except Stopped:
+                    return
                 except Exception as error:  # the final draw will meet the same fault, and report it
                     logger.warning("previews stopped: %s", type(error).__name__)
                     return

@@ -4,6 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+
+from adapters.chat.render_threads import give_way
 
 _FENCE_LINE = re.compile(r"^( {0,12})(`{3,12}(?=[^`\n]*$)|~{3,12}(?!~))(.*)$", re.MULTILINE)
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # best first
@@ -28,26 +31,29 @@ class Fence:
         return f"\n{self.indent}{self.marker}"
 
 
-def split_markdown(text: str, fits: Callable[[str], bool]) -> list[str]:
-    """Parts that each fit; none for blank text. Only line ends at a cut are dropped.
+def split_markdown(text: str, fits: Callable[[str], bool], most: int | None = None) -> list[str]:
+    """Up to `most` parts that each fit; none for blank text. Only line ends at a cut are dropped.
 
     A code block moves whole to the next part; one too long for that is closed and reopened. A cut
     depends only on the text that would have fitted, so earlier parts stay the same as the text grows.
     """
-    parts = []
+    parts = (part.strip("\n") for part in _parts(text, fits) if part.strip())
+    return list(islice(parts, most))
+
+
+def _parts(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
     start, reopened = 0, ""
     while start < len(text):
         window = _longest_fitting(text, start, reopened, fits)
         if start + len(window) - len(reopened) == len(text):
-            parts.append(window)
+            yield window
             break
         head = _up_to_best_break(window, len(reopened))
         while not fits(_closed(head)) and len(head) > len(reopened) + 1:  # less Markdown can be more HTML
             head = _up_to_best_break(head[:-1], len(reopened))
-        parts.append(_closed(head))
+        yield _closed(head)
         start += len(head) - len(reopened)
         reopened = fence.opening if (fence := open_fence(head)) else ""
-    return [part.strip("\n") for part in parts if part.strip()]
 
 
 def open_fence(text: str) -> Fence | None:
@@ -67,6 +73,7 @@ def _code_blocks(text: str) -> Iterator[tuple[Fence, int | None]]:
     """Each with its end, if it has one."""
     fence = None
     for line in _FENCE_LINE.finditer(text):
+        give_way()
         indent, marker, words = line[1], line[2], line[3].split(maxsplit=1)
         if fence is None:
             fence = Fence(line.start(), indent, marker, words[0][:20] if words else "")
@@ -78,6 +85,7 @@ def _code_blocks(text: str) -> Iterator[tuple[Fence, int | None]]:
 
 
 def _closed(text: str) -> str:
+    give_way()
     fence = open_fence(text)
     return text.removesuffix("\n") + fence.closing if fence else text
 

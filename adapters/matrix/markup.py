@@ -6,9 +6,11 @@ from html import escape
 from urllib.parse import unquote
 
 import nh3
-from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
+
+from adapters.chat.render_threads import give_way
+from adapters.matrix.markdown_parser import PARSER, TooComplex, parse
 
 _ROOM_PING = re.compile(r"@(?=room\b)", re.IGNORECASE)
 _PILL = re.compile(r"matrix\.to/+#/+@", re.IGNORECASE)
@@ -20,6 +22,7 @@ def unpinging(text: str) -> str:
 
 
 def text_html(text: str) -> str:
+    give_way()
     return escape(unpinging(text), quote=False).replace("\n", "<br>")
 
 
@@ -28,7 +31,11 @@ def link_html(label: str, url: str) -> str:
 
 
 def markdown_html(markdown: str) -> str:
-    return _CLEANER.clean(_MARKDOWN.render(markdown)).strip()
+    try:
+        tokens = parse(markdown)
+    except TooComplex:
+        return f"<pre>{escape(unpinging(markdown), quote=False)}</pre>"
+    return _CLEANER.clean(PARSER.renderer.render(tokens, PARSER.options, {})).strip()
 
 
 def _text(_: RendererHTML, tokens: Sequence[Token], index: int, *__: object) -> str:
@@ -44,9 +51,8 @@ def _unless_pill(_tag: str, attribute: str, value: str) -> str | None:
     return None if attribute == "href" and _PILL.search(unquote(value)) else value
 
 
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True})  # with tables, and raw HTML as text
-_MARKDOWN.add_render_rule("text", _text)
-_MARKDOWN.add_render_rule("image", _image_as_link)
+PARSER.add_render_rule("text", _text)
+PARSER.add_render_rule("image", _image_as_link)
 _CLEANER = nh3.Cleaner(
     tags={
         *("p", "br", "hr", "a", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li"),

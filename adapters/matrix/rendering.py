@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
+from itertools import chain
 
 from adapters.chat.splitting import split_markdown
 from adapters.matrix.fields import Json
 from adapters.matrix.markup import link_html, markdown_html, text_html, unpinging
-from bot.domain.cards import Button, Card, Row
+from bot.domain.cards import MOST_MESSAGES, Button, Card, Row
 from bot.domain.text import one_line, storable
 from bot.wording import matrix as wording
 
@@ -54,20 +55,20 @@ class Renderer:
     """Renders one reply's cards, and caches the pieces of a growing answer that are complete."""
 
     def __init__(self) -> None:
-        self._markdown = lru_cache(maxsize=32)(markdown_html)
+        self._markdown = lru_cache(maxsize=64)(markdown_html)
 
     def render(self, card: Card) -> list[Part]:
-        pieces = [
-            *_pieces(card.title, lambda text: f"<p><strong>{text_html(text)}</strong></p>"),
-            *_pieces(card.text, lambda text: f"<p>{text_html(text)}</p>"),
-            *_pieces(storable(card.markdown), self._markdown),
-            *_lines([_row(row) for row in card.rows]),
-            *_pieces(card.note, lambda text: f"<p><em>{text_html(text)}</em></p>"),
-            *_pieces(card.footer, lambda text: f"<p><sub>{text_html(text)}</sub></p>"),
-            *_lines(_legend(card.buttons)),
-        ]
-        parts = pieces[:1] or [Part("…", "…")]
-        for piece in pieces[1:]:
+        pieces = chain(
+            _pieces(card.title, lambda text: f"<p><strong>{text_html(text)}</strong></p>"),
+            _pieces(card.text, lambda text: f"<p>{text_html(text)}</p>"),
+            _pieces(storable(card.markdown), self._markdown),
+            _lines([_row(row) for row in card.rows]),
+            _pieces(card.note, lambda text: f"<p><em>{text_html(text)}</em></p>"),
+            _pieces(card.footer, lambda text: f"<p><sub>{text_html(text)}</sub></p>"),
+            _lines(_legend(card.buttons)),
+        )
+        parts = [next(pieces, Part("…", "…"))]
+        while len(parts) <= MOST_MESSAGES and (piece := next(pieces, None)):
             joined = Part(f"{parts[-1].body}\n\n{piece.body}", parts[-1].html + piece.html)
             parts[-1:] = [joined] if joined.size <= PART_BYTES else [parts[-1], piece]
         return parts

@@ -6,7 +6,7 @@ from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import LiveReply
 from adapters.matrix.outbox import Outbox, OutcomeUnknown, placed
 from adapters.matrix.rendering import Part, Renderer
-from bot.domain.cards import Card
+from bot.domain.cards import Card, Shortening
 from bot.domain.events import Place
 from bot.ports.platform import SentMessages
 
@@ -23,8 +23,8 @@ class MatrixReply(LiveReply):
         self._place = place
         self._sent = sent
 
-    async def finish(self, card: Card) -> None:
-        await super().finish(card)
+    async def finish(self, card: Card, shortening: Shortening | None = None) -> None:
+        await super().finish(card, shortening)
         icons = [button.icon for button in card.buttons]
         self._outbox.offer(self._place.channel, self._sent.message_ids[-1], icons)
 

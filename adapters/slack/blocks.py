@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from adapters.chat.render_threads import give_way
 from adapters.chat.splitting import split_markdown, without_code
 from adapters.slack.api import Json
 from adapters.slack.markup import defused, escaped
@@ -37,11 +38,11 @@ class Part:
         return {"blocks": blocks, "text": self.notification, "parse": "none"}
 
 
-def render(card: Card, key: str) -> list[Part]:
-    """A press on one of the card's buttons hands `key` back."""
+def render(card: Card, key: str, most: int | None = None) -> list[Part]:
+    """A press on one of the card's buttons hands `key` back. Markdown past `most` messages is left out."""
     messages: list[list[Json]] = []
     room = 0
-    for block in _blocks(card, key):
+    for block in _blocks(card, key, most):
         size = _size(block)
         second_markdown = _is_markdown(block) and messages and any(map(_is_markdown, messages[-1]))
         if not messages or size > room or second_markdown or len(messages[-1]) == _MOST_BLOCKS:
@@ -76,9 +77,9 @@ def button(label: str, action_id: str, value: object, style: str = "plain") -> J
     }
 
 
-def _blocks(card: Card, key: str) -> Iterator[Json]:
+def _blocks(card: Card, key: str, most: int | None) -> Iterator[Json]:
     yield from _paragraphs([_runs(card.title, bold=True), _runs(card.text)])
-    for text in split_markdown(defused(storable(card.markdown)), _fits):
+    for text in split_markdown(defused(storable(card.markdown)), _fits, most):
         yield {"type": "markdown", "text": defused(text)}  # a cut can make a word into a mention
     yield from _paragraphs([_row(row) for row in card.rows], "quote")  # its bar sets them apart
     yield from _paragraphs([_runs(card.note)])
@@ -134,6 +135,7 @@ def _texts(node: Json, field: str = "text") -> Iterator[str]:
 
 
 def _size(node: Json) -> int:
+    give_way()
     return sum(len(text.encode()) for field in ("text", "url") for text in _texts(node, field))
 
 

@@ -15,7 +15,7 @@ from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
 from adapters.slack.sent_messages import SlackSentMessages
 from adapters.slack.stream import Stream
-from bot.domain.cards import Card
+from bot.domain.cards import MOST_MESSAGES, Card, Shortening
 from bot.domain.errors import StorageError, Undeliverable
 from bot.domain.events import Person, Place
 from bot.ports.platform import SentMessages
@@ -58,14 +58,14 @@ class SlackReplyWriter:
         self._may_have_orphans = sent.resumed
         self._edited_at: dict[str, float] = {}
 
-    async def draw(self, card: Card, *, final: bool) -> None:
+    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> None:
         if not final:
             card = replace(card, markdown=without_unfinished_ping(card.markdown))
         try:
             if self._may_have_orphans:
                 await self._sent.adopt_orphans(self._api, self._me.user, self._place, final=final)
                 self._may_have_orphans = False
-            await self._messages.draw(card, final=final)
+            await self._messages.draw(card, final=final, shortening=shortening)
             if final:
                 await self._stop_stream(final)
         except StorageError:
@@ -75,7 +75,7 @@ class SlackReplyWriter:
             raise Undeliverable(str(error)) from None
 
     def render(self, card: Card) -> list[Part]:
-        return render(card, self._sent.key)
+        return render(card, self._sent.key, MOST_MESSAGES + 1)
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         await self._stop_stream(final)

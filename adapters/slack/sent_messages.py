@@ -32,6 +32,10 @@ class SlackSentMessages:
     def message_ids(self) -> list[str]:
         return list(filter(is_timestamp, self._sent.message_ids))
 
+    @property
+    def stopped(self) -> bool:
+        return self._sent.stopped
+
     async def save(self, message_ids: Sequence[str]) -> None:
         await self._sent.save(message_ids)
 

@@ -1,4 +1,4 @@
-"""!stop: end the running answer or compaction."""
+"""!stop: end the running answer or compaction, or the posting of a long answer."""
 
 from bot.commands.registry import command
 from bot.domain.cards import Card

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 YES, NO = "✅", "❌"
+MOST_MESSAGES = 10  # for one card, with its file if it needs one
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,25 @@ class Card:
     note: str = ""
     footer: str = ""  # small print
     buttons: tuple[Button, ...] = ()
+
+    @property
+    def body(self) -> str:
+        """All above the note, as one text."""
+        rows = (
+            ": ".join(filter(None, (row.label, row.value))) + (f" ({row.link})" if row.link else "")
+            for row in self.rows
+        )
+        return "\n\n".join(filter(None, (self.title, self.text, self.markdown, "\n".join(rows))))
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it may take more than two messages on some platform."""
+        return len(body := self.body) > 4000 or body.count("\n") >= 36
+
+
+@dataclass(frozen=True)
+class Shortening:
+    """Only a card's first messages are shown. One more has this note, and the card's footer and buttons."""
+
+    messages: int
+    note: str

@@ -59,6 +59,10 @@ class Overflow(ModelError):
         self.window = window
 
 
+class CardTooLong(LongthreadError):
+    """The card needs more chat messages than one reply may have."""
+
+
 # Tell the model, and go on.
 
 

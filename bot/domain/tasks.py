@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bot.domain.cards import Card
+from bot.domain.cards import Card, Shortening
 from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.events import Message, MessageChange, Person
 
@@ -114,7 +114,14 @@ class Progress:
     turn: Annotated[TurnState, Field(alias="marks")] = field(default_factory=TurnState)
     staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
     posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
+    shortened: dict[str, Shortening] = field(default_factory=dict)  # staged cards not to be shown in full
     concluded: bool = False  # only the staged cards are left
+
+    @property
+    def is_stoppable(self) -> bool:
+        """Whether there is more to do than send a few messages."""
+        posting = (card for slot, card in self.staged.items() if slot not in self.shortened)
+        return not self.concluded or any(card.is_long for card in posting)
 
 
 @dataclass(frozen=True)

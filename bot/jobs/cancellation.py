@@ -16,6 +16,10 @@ class Cancellation:
         self._stopped = stopped
         self._stoppable: set[asyncio.Timeout] = set()
 
+    @property
+    def stopped(self) -> bool:
+        return self._stopped
+
     def stop(self) -> None:
         self._stopped = True
         while self._stoppable:

@@ -1,14 +1,21 @@
 """Sending a job's chat messages. Each reply has a named slot, which shows previews and then a final card."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from bot.domain.cards import Card
+from bot.domain.cards import MOST_MESSAGES, Card, Shortening
+from bot.domain.errors import CardTooLong, Refusal, Stopped
 from bot.domain.tasks import MAIN, Claim, sender_of
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.platform import Platform, Reply
+from bot.wording import replies as words
+
+_FILE_NAME = "answer.md"
 
 
 @injectable
@@ -37,13 +44,46 @@ class Replies:
         """Send the cards that are staged in these slots, or else in all."""
         staged = self.claim.progress.staged
         for slot in slots or list(staged):
-            await self._reply(slot).finish(staged[slot])
+            await self._finish(slot, staged[slot])
             del staged[slot], self._open[slot]
 
     async def abandon(self) -> None:
         """Stop all previews."""
         while self._open:
             await self._open.popitem()[1].abandon()
+
+    async def _finish(self, slot: str, card: Card) -> None:
+        reply, progress = self._reply(slot), self.claim.progress
+        if slot not in progress.shortened:
+            try:
+                return await reply.finish(card)
+            except Stopped:
+                shortening = self._after_posted(slot, words.REST_STOPPED(), MOST_MESSAGES - 1)
+            except CardTooLong:
+                shortening = await self._upload(slot, card)
+            progress.shortened[slot] = shortening
+            async with self.store.writing() as tx:  # so that another try does not upload it again
+                await tx.save_progress()
+        await reply.finish(card, progress.shortened[slot])
+        del progress.shortened[slot]
+        return None
+
+    async def _upload(self, slot: str, card: Card) -> Shortening:
+        with TemporaryDirectory(prefix="longthread-") as folder:
+            path = Path(folder, _FILE_NAME)
+            await asyncio.to_thread(path.write_bytes, card.body.encode(errors="replace"))
+            self.cancellation.check_lease()
+            try:
+                await self.platform.upload(self.claim.conversation.place, path)
+            except Refusal as refusal:
+                return Shortening(MOST_MESSAGES - 1, words.NO_FILE(limit=MOST_MESSAGES, reason=refusal))
+        return self._after_posted(
+            slot, words.IN_FILE(limit=MOST_MESSAGES, name=_FILE_NAME), MOST_MESSAGES - 2
+        )
+
+    def _after_posted(self, slot: str, note: str, most: int) -> Shortening:
+        """End a card after the messages that people see already, or else after its first."""
+        return Shortening(min(len(self.claim.progress.posted.get(slot, ())) or 1, most), note)
 
     def _reply(self, slot: str) -> Reply:
         if slot not in self._open:
@@ -71,6 +111,10 @@ class _SentMessages:
     @property
     def message_ids(self) -> Sequence[str]:
         return self.claim.progress.posted.get(self.slot, ())
+
+    @property
+    def stopped(self) -> bool:
+        return self.cancellation.stopped
 
     async def save(self, message_ids: Sequence[str]) -> None:
         progress = self.claim.progress

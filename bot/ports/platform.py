@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from bot.domain.cards import Card
+from bot.domain.cards import Card, Shortening
 from bot.domain.events import Event, File, Message, Person, Place
 
 
@@ -24,6 +24,10 @@ class SentMessages(Protocol):
     @property
     def message_ids(self) -> Sequence[str]: ...
 
+    @property
+    def stopped(self) -> bool:
+        """Whether someone said !stop."""
+
     async def save(self, message_ids: Sequence[str]) -> None: ...
 
     def check(self) -> None:
@@ -31,13 +35,16 @@ class SentMessages(Protocol):
 
 
 class Reply(Protocol):
-    """One card, edited in place, over as many chat messages as it needs."""
+    """One card, edited in place, over a few chat messages."""
 
     def show(self, card: Card) -> None:
         """Show work in progress. This never waits and never fails, and the newest card wins."""
 
-    async def finish(self, card: Card) -> None:
-        """Show the final card. Waits out rate limits and outages; raises Undeliverable if that is futile."""
+    async def finish(self, card: Card, shortening: Shortening | None = None) -> None:
+        """Show the final card. Waits out rate limits and outages; raises Undeliverable if that is futile.
+
+        Without a shortening it may raise CardTooLong or Stopped. Call it again with one then.
+        """
 
     async def abandon(self) -> None:
         """Stop sending. Harmless after `finish`."""

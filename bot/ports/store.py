@@ -137,7 +137,7 @@ class Inbox(Protocol):
     async def finish(self, job_id: int) -> None: ...
 
     async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
-        """Flag the lane's first job that has more to do than send its cards. False if there is none."""
+        """Flag the lane's first job that has more to do than send a few messages. False if there is none."""
 
     async def stopped(self) -> set[int]: ...
 

@@ -124,7 +124,7 @@ class Inbox:
         first = select(j.id, unparsed("progress")).where(*jobs).order_by(j.id).limit(2)  # only one has begun
         progresses = {job: parsed(PROGRESS, stored) for job, stored in await self.connection.execute(first)}
         head = next(
-            (job for job, progress in progresses.items() if not (progress and progress.concluded)), None
+            (job for job, progress in progresses.items() if not progress or progress.is_stoppable), None
         )
         if head is None or (before is not None and head > before):
             return False

@@ -10,6 +10,8 @@ import pytest
 from adapters.files import documents, images, reader, worker
 from adapters.library import folders
 from adapters.llm import client, connections, embeddings, events, stream_parser
+from adapters.matrix import markdown_parser
+from bot.domain import cards
 from longthread.config import Config
 from longthread.config_file import load_config, section_in
 from longthread.presets import PRESETS
@@ -81,6 +83,8 @@ def test_the_fixed_limits():
         "Bytes of a model's stream": events.STREAM_BYTES,
         "Events of a model's stream": events.STREAM_EVENTS,
         "Seconds for one batch of embeddings": embeddings.DEADLINE_SECONDS,
+        "Chat messages for one answer or card": cards.MOST_MESSAGES,
+        "Levels of nested Markdown that Matrix shows formatted": markdown_parser.DEEPEST_NESTING,
         "Bytes of all workspace files together": folders.WORKSPACE_BYTES,
         "Bytes of one file of a skill": folders.FILE_BYTES,
         "Characters of a skill's name": folders.NAME_CHARACTERS,

@@ -21,6 +21,7 @@ class SentMessages:
         self.key = key or uuid.uuid4().hex
         self.resumed = resumed
         self.message_ids = []
+        self.stopped = False
 
     async def save(self, message_ids):
         self.message_ids = list(message_ids)

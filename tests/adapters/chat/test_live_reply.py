@@ -1,6 +1,7 @@
 """A streamed reply, and the chat messages that it is drawn on."""
 
 import asyncio
+import threading
 
 import pytest
 
@@ -8,7 +9,7 @@ from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import FIRST_PREVIEW_SECONDS, LiveReply
 from adapters.chat.retry import RetryLater
 from bot.domain.cards import Card
-from bot.domain.errors import LeaseLost, Undeliverable
+from bot.domain.errors import CardTooLong, LeaseLost, Undeliverable
 from tests.support.matrix_adapter import SentMessages
 from tests.support.virtual_time import in_virtual_time, now
 
@@ -105,3 +106,26 @@ async def test_nothing_is_sent_once_the_reply_is_abandoned_or_the_lease_lost():
     with pytest.raises(LeaseLost):
         await chat.reply.finish(Card(text="c"))
     assert chat.sent == ["post a"]
+
+
+@in_virtual_time
+async def test_previews_leave_room_for_a_file_and_an_ending():
+    chat, text = Messenger(), "a b c d e f g h i j"
+    await chat.stream(text)
+    await asyncio.sleep(5)
+    assert len(chat.sent) == 8
+    with pytest.raises(CardTooLong):
+        await chat.reply.finish(Card(text=f"{text} k"))
+    assert len(chat.sent) == 8
+    await chat.reply.finish(Card(text=text))
+    assert len(chat.sent) == 10
+
+
+async def test_a_long_card_is_rendered_off_the_event_loop_and_only_its_start():
+    chat, rendered = Messenger(), []
+    chat.render = lambda card: rendered.append((threading.current_thread(), len(card.markdown))) or []
+    with pytest.raises(CardTooLong):
+        await chat.reply.finish(Card(markdown="x" * 2_000_000))
+    [(thread, length)] = rendered
+    assert thread is not threading.current_thread()
+    assert length == 250_000

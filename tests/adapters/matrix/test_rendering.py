@@ -66,3 +66,24 @@ def test_every_part_still_fits_in_an_event_as_an_encrypted_edit(unit):
     card = Card(text=text, markdown=text, rows=(Row("a", text), *[Row(text[:50], "b")] * 200))
     for part in Renderer().render(card):
         assert len(json.dumps(part.replacing("$" + "x" * 43))) * 4 / 3 < 63_000
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        ">" * 70 + " a\n" + "b\n" * 5000,
+        ">" * 30 + " a\n" + "b\n" * 5000,
+        ">" * 150 + " deep",
+        "[" * 5000,
+        "|a" * 2000 + "|\n" + "|-" * 2000 + "|\n" + "a\n" * 2000,
+        "[a]: https://example.org/" + "b" * 8000 + "\n\n" + "[a] " * 2000,
+    ],
+    ids=["deep quote", "lazy quote", "too deep to keep", "brackets", "sparse table", "references"],
+)
+def test_markdown_that_costs_too_much_is_shown_as_written(markdown):
+    assert markdown_html(markdown) == f"<pre>{markdown.replace('>', '&gt;')}</pre>"
+
+
+def test_a_long_table_and_a_nested_list_are_still_formatted():
+    assert markdown_html("|a|b|\n|-|-|\n" + "|one|two|\n" * 500).count("<tr>") == 501
+    assert markdown_html("".join(f"{'  ' * depth}- [a](b)\n" for depth in range(10))).count("<ul>") == 10

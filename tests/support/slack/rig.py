@@ -56,6 +56,7 @@ class MemorySentMessages:
     resumed: bool = False
     message_ids: list = field(default_factory=list)
     lost: bool = False
+    stopped: bool = False
 
     async def save(self, message_ids):
         self.message_ids = list(message_ids)

@@ -1,0 +1,61 @@
+"""Parsing Markdown at a bounded cost, whatever a model wrote."""
+
+import time
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from adapters.chat.render_threads import give_way
+
+DEEPEST_NESTING = 40  # a list takes two levels; at 100 the parser would silently drop text
+_MOST_TOKENS = 40_000  # short rows under a wide heading are filled up with cells
+_MOST_LINK_CHARACTERS = 200_000  # each use of a reference repeats its address
+_STEPS_PER_CHARACTER = 3  # each level of a quotation reads all its lines again
+_CPU_SECONDS = 0.5  # for the forms on which single steps are slow
+
+
+class TooComplex(Exception):
+    """The Markdown would take too long to parse, or make too much HTML."""
+
+
+def parse(markdown: str) -> list[Token]:
+    """Raises TooComplex."""
+    budget = {
+        "steps": 1000 + _STEPS_PER_CHARACTER * len(markdown),
+        "deadline": time.thread_time() + _CPU_SECONDS,
+    }
+    tokens = PARSER.parse(markdown, budget)
+    inline = (child for token in tokens for child in token.children or ())
+    if sum(len(str(value)) for token in inline for value in token.attrs.values()) > _MOST_LINK_CHARACTERS:
+        raise TooComplex
+    return tokens
+
+
+def _watch(state: StateBlock | StateInline, *_: object) -> bool:
+    """A rule that matches nothing. The parser tries it first, at every step."""
+    give_way()
+    state.env["steps"] -= 1
+    if (
+        state.env["steps"] < 0
+        or state.level > DEEPEST_NESTING
+        or len(state.tokens) > _MOST_TOKENS
+        or time.thread_time() > state.env["deadline"]
+    ):
+        raise TooComplex
+    return False
+
+
+class _Renderer(RendererHTML):
+    def renderToken(self, *arguments: Any, **named: Any) -> str:
+        give_way()
+        return super().renderToken(*arguments, **named)
+
+
+PARSER = MarkdownIt("js-default", {"breaks": True}, renderer_cls=_Renderer)  # with tables; raw HTML is text
+PARSER.block.ruler.before("table", "watch", _watch, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+PARSER.inline.ruler.before("text", "watch", _watch)
+parse("*a*")  # the rules are compiled at first use, which is not thread-safe

@@ -1,0 +1,16 @@
+"""What stands under a reply that is not shown in full."""
+
+from bot.wording import Sentence
+
+IN_FILE = Sentence(
+    "This is too long for {limit} messages, so only its start is shown here. All of it is in {name}.",
+    "内容太长，{limit} 条消息放不下，这里只显示开头。完整内容见 {name}。",
+)
+NO_FILE = Sentence(
+    "This is too long for {limit} messages, so only its start is shown here. {reason}",
+    "内容太长，{limit} 条消息放不下，这里只显示开头。{reason}",
+)
+REST_STOPPED = Sentence(
+    "Stopped. I did not post the rest; !export has the whole conversation.",
+    "已停止。其余内容没有发出；可用 !export 导出完整对话。",
+)
