@@ -23,6 +23,7 @@ from benchmarks.recall_embeddings import MODEL, served
 from benchmarks.recall_setting import TOKENS, add_options, append, loaded_counter, new_database
 from bot.domain.conversation import Entry, Kind
 from bot.recall import Recall
+from bot.recall.quoting import quote
 from storage.search import SqlArchive
 
 CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}
@@ -52,7 +53,9 @@ async def measure(samples, database, recall, counter, tokens):
         for asked in sample["qa"]:
             evidence = [entries.get(turn) for turn in set(asked.get("evidence", ()))]
             if asked["category"] in CATEGORIES and evidence and all(evidence):
-                quoted = await recall.recall(conversation, asked["question"], conversation.last_seq, tokens)
+                quoted = quote(
+                    await recall.recall(conversation, asked["question"], conversation.last_seq, tokens)
+                )
                 sizes.append(counter.count(quoted))
                 shares[asked["category"]].append(
                     mean(f"{turn.speaker}: {turn.text.strip()}" in quoted for turn in evidence)

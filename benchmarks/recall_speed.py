@@ -17,6 +17,7 @@ from itertools import accumulate, product
 from benchmarks.recall_setting import TOKENS, add_options, append, loaded_counter, new_database
 from bot.domain.conversation import Entry, Kind
 from bot.recall import Recall
+from bot.recall.quoting import quote
 from bot.recall.vocabulary import STOP_WORDS
 from storage.search import SqlArchive
 
@@ -83,7 +84,7 @@ async def measure(recall, conversation):
         entry = message(conversation.place.thread, chance.randrange(length - 100))
         question = question_about(entry, chance)
         wall, cpu = time.perf_counter(), time.process_time()
-        quoted = await recall.recall(conversation, question, length - 100, TOKENS)
+        quoted = quote(await recall.recall(conversation, question, length - 100, TOKENS))
         walls.append((time.perf_counter() - wall) * 1000)
         cpus.append((time.process_time() - cpu) * 1000)
         found += entry.text in quoted

@@ -37,7 +37,11 @@ def broken_rules(config: Table) -> Iterator[Fault]:
     titles = {place: _text(model, "name") or _text(model, "id") for place, model in models.items()}
     yield from _repeated(titles)
     yield from _repeated({place: _text(server, "name") for place, server in servers.items()})
-    yield from _unknown_models(config, [*titles.values(), *(_text(model, "id") for model in models.values())])
+    names = [*titles.values(), *(_text(model, "id") for model in models.values())]
+    wanted = {(*place, "fallback"): _text(model, "fallback") for place, model in models.items()}
+    wanted |= {(key,): _text(config, key) for key in ("default_model", "summary_model")}
+    yield from _unknown_models(wanted, names)
+    yield from _fallback_cycles(models, titles)
     yield from _schedule(_table(config, "cleanup"))
     if any("money" in budget for budget in _entries(_table(config, "limits"), "budgets").values()):
         for place, model in models.items():
@@ -58,12 +62,26 @@ def _repeated(names: dict[Place, str]) -> Iterator[Fault]:
         seen.add(name.casefold())
 
 
-def _unknown_models(config: Table, names: list[str]) -> Iterator[Fault]:
+def _unknown_models(references: dict[Place, str], names: list[str]) -> Iterator[Fault]:
     names = list(dict.fromkeys(filter(None, names)))
-    for key in ("default_model", "summary_model"):
-        if (wanted := _text(config, key)) and names and wanted.casefold() not in map(str.casefold, names):
+    for place, wanted in references.items():
+        if wanted and names and wanted.casefold() not in map(str.casefold, names):
             advice = did_you_mean(wanted, names) or f"There are {', '.join(names)}"
-            yield Fault((key,), f'no model has the name or id "{wanted}". {advice}')
+            yield Fault(place, f'no model has the name or id "{wanted}". {advice}')
+
+
+def _fallback_cycles(models: dict[Place, Table], titles: dict[Place, str]) -> Iterator[Fault]:
+    # As in `Settings.find_model`, a title wins over an id, and an earlier model over a later one.
+    named = {_text(models[place], "id").casefold(): place for place in reversed(models)}
+    named |= {titles[place].casefold(): place for place in reversed(models)}
+    named.pop("", None)
+    for start in models:
+        chain = [start]
+        while (place := named.get(_text(models[chain[-1]], "fallback").casefold())) and place not in chain:
+            chain.append(place)
+        if place == start == min(chain):  # each cycle is named once
+            path = " → ".join(titles[each] for each in (*chain, start))
+            yield Fault((*start, "fallback"), f"leads in a cycle: {path}. Remove one of these fallbacks")
 
 
 def _schedule(cleanup: Table) -> Iterator[Fault]:

@@ -22,6 +22,7 @@ from adapters.mcp.servers import McpServers
 from bot.context.calibration import Calibration
 from bot.domain.errors import StorageError
 from bot.inbox.receiver import EventReceiver
+from bot.jobs.outages import Outages
 from bot.jobs.services import Services
 from bot.recall import Recall
 from bot.wording import language
@@ -120,6 +121,7 @@ class Service:
             models,
             self._tokenizer,
             Calibration(config.compaction),
+            Outages(),
             Recall(
                 SqlArchive(self._database), self._tokenizer, embedder, config.recall.embedding_model or ""
             ),

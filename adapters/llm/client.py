@@ -42,7 +42,7 @@ class ModelClient:
     async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
         retrying = AsyncRetrying(
             retry=retry_if_exception(_is_worth_retrying),
-            stop=stop_after_attempt(TRIES),
+            stop=stop_after_attempt(TRIES if request.retry else 1),
             wait=self._pause,
             reraise=True,
         )

@@ -3,13 +3,13 @@
 import json
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
-from bot.domain.errors import Cause, ModelError, Overflow
+from bot.domain.errors import Cause, ModelError, NoCredit, Overflow, Rejected
 from bot.domain.llm import Json
-from bot.domain.settings import Endpoint
+from bot.domain.settings import Endpoint, Model
 from bot.domain.text import one_line, storable
 
 _DETAIL_CHARACTERS = 300
@@ -46,6 +46,23 @@ _WINDOW = (
     r"should be \[1, (\d+)\]",
 )
 
+# The core searches for the cause of any refusal that is not plainly about the account or the config. So these
+# words only sort errors, and one that they miss costs a few calls.
+_REFUSALS = (400, 413, 422, 451)
+_SURELY = (
+    r"flagged|moderation|content.?(filter|policy)|\bimage"  # OpenRouter says 403 or 404, and llama.cpp 500
+)
+_SURELY_CONTENT = re.compile(_SURELY)
+_CONTENT = re.compile(
+    rf"{_SURELY}|\b(messages|input|contents)(\[|\.|\", )\d|signature|encrypted.content|tool.?(call|use).?id"
+)
+_KEY = re.compile(r"api.?key")  # Gemini and xAI say 400
+_CREDIT = re.compile(r"quota|billing|credits?\b|\bbalance\b|arrearage|overdue|usage limit|余额|欠费")
+_OUTPUT_CAP = re.compile(r"max_?(\w+_)?(output)?tokens")
+_NO_SUCH_MODEL = re.compile(
+    r"model.{0,80}(not exist|not found|not_found)|(invalid|unknown|not a valid) model|support tools"
+)
+
 
 class TransientError(ModelError):
     """A failure that is worth another try, after `seconds` if the endpoint named them."""
@@ -75,23 +92,53 @@ def failure(
         status = _status_meant(labels)
     detail = redacted(f"HTTP {status}: {message}" if message else f"HTTP {status}", endpoint)
 
+    if "insufficient_quota" in said or status == 402:
+        return NoCredit(detail)  # waiting buys none
     if status == 429:
-        if "insufficient_quota" in said:
-            return ModelError(Cause.REJECTED, detail)  # waiting buys no credit
         return TransientError(Cause.BUSY, detail, _retry_after(headers or {}))
     if any(phrase in said for phrase in _OVERFLOW):
         return Overflow(detail, _first_number(_TOKENS, said), _first_number(_WINDOW, said))
-    if status in (401, 403) or re.search("api key not valid|valid api key", said):  # Gemini says 400
+    if _CONTENT.search(said) and (
+        status in _REFUSALS or (status in (403, 404, 500) and _SURELY_CONTENT.search(said))
+    ):
+        return Rejected(detail, is_deliberate=True)
+    if status in (401, 403) or (status < 500 and _KEY.search(said)):
         return ModelError(Cause.KEY, detail)
     if status >= 500 or status == 408:
         return TransientError(Cause.SERVER, detail, _retry_after(headers or {}))
-    if status < 400 or (is_page and status != 413):
+    if status < 400 or (is_page and status not in _REFUSALS):
         return ModelError(Cause.NOT_AN_API, detail)
     if effort and re.search(
         "|".join(["effort", *(rf"\b{re.escape(key)}\b(?! mode)" for key in effort)]), said
     ):
         return ModelError(Cause.EFFORT, detail)
+    if _CREDIT.search(said):
+        return NoCredit(detail)
+    if status in _REFUSALS and not _names_a_setting(said, endpoint):
+        return Rejected(detail, is_deliberate=status == 413)
     return ModelError(Cause.REJECTED, detail)
+
+
+def _names_a_setting(said: str, endpoint: Endpoint) -> bool:
+    """Whether the error is about something that the config sets, which no change of the messages mends."""
+    if _OUTPUT_CAP.search(said):
+        return (
+            not re.search(r"\b(inputs?|prompt|messages|context)\b|输入|上下文", said)
+            or "extra inputs" in said
+        )
+    keys = _keys_of(endpoint.extra_body) if isinstance(endpoint, Model) else ()
+    said = said.replace("provider returned error", "")  # OpenRouter's preface; `provider` is one of its keys
+    return bool(_NO_SUCH_MODEL.search(said)) or any(
+        re.search(rf"\b{re.escape(key.lower())}\b", said) for key in keys
+    )
+
+
+def _keys_of(table: Json) -> Iterator[str]:
+    """Its own keys, and those of inner tables that are no everyday words."""
+    for key, value in table.items():
+        yield key
+        if isinstance(value, dict):
+            yield from (inner for inner in _keys_of(value) if "_" in inner)
 
 
 def redacted(text: str, endpoint: Endpoint) -> str:

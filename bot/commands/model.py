@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.commands.parsing import plain
+from bot.commands.parsing import models_matching
 from bot.commands.registry import command
 from bot.compaction import cards
 from bot.compaction.compactor import Compactor
@@ -22,19 +22,10 @@ from bot.wording import compaction as compaction_words
 from bot.wording import models as words
 
 
-def matching(models: Sequence[Model], name: str) -> list[Model]:
-    wanted = plain(name)
-    return (
-        [model for model in models if plain(model.title) == wanted]
-        or [model for model in models if plain(model.id) == wanted]
-        or [model for model in models if wanted in plain(model.title) or wanted in plain(model.id)]
-    )
-
-
 @command("model", Lane.QUICK, words.MODEL_HELP, takes="[NAME]")
 async def model(name: str, settings: Settings, store: JobStore, contexts: ContextLoader) -> Card | None:
     context, models = await contexts.load(), settings.models
-    found = matching(models, name)
+    found = models_matching(models, name)
     if not name or len(found) != 1:
         preface = (words.SEVERAL if found else words.NO_SUCH_MODEL)(name=one_line(name, 80)) if name else ""
         return _picker(contexts, context, found or models, preface)

@@ -1,9 +1,11 @@
-"""Telling a command from a message."""
+"""Telling a command from a message, and reading its argument."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from bot.commands.registry import REGISTRY
+from bot.domain.settings import Model
 
 _GAP = r"[\s\u200b\u2060\ufeff]"
 _PREFIX = rf"[/!／！]{_GAP}*+"
@@ -25,3 +27,12 @@ def parse_command(text: str) -> tuple[str, str] | None:
 def plain(argument: str) -> str:
     """A name or a number, without the differences that nobody means."""
     return " ".join(unicodedata.normalize("NFKC", argument).casefold().split()).strip("\"'`“”‘’")
+
+
+def models_matching(models: Sequence[Model], name: str) -> list[Model]:
+    wanted = plain(name)
+    return (
+        [model for model in models if plain(model.title) == wanted]
+        or [model for model in models if plain(model.id) == wanted]
+        or [model for model in models if wanted in plain(model.title) or wanted in plain(model.id)]
+    )

@@ -1,21 +1,27 @@
-"""!retry: answer the last message again."""
+"""!retry: answer the last message again, perhaps with another model."""
 
 from bot.commands.button_presses import ButtonPresses
+from bot.commands.parsing import models_matching
 from bot.commands.registry import command
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import Message, Person
+from bot.domain.settings import Model, Settings
 from bot.domain.tasks import Command, Lane, TurnState
+from bot.domain.text import one_line
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.store import JobStore
 from bot.turns.admit import Admission
 from bot.turns.turn import Turn
+from bot.wording import models as model_words
 from bot.wording import prompts
 from bot.wording import turns as words
 
 
-@command("retry", Lane.TURN, words.RETRY_HELP, spends=True, bound_to="asked")
+@command("retry", Lane.TURN, words.RETRY_HELP, takes="[MODEL]", spends=True, bound_to="asked")
 async def retry(
+    name: str,
+    settings: Settings,
     store: JobStore,
     state: TurnState,
     asker: Person,
@@ -32,6 +38,8 @@ async def retry(
         if conversation.asked <= conversation.floor:
             raise Refusal(words.NOTHING_TO_RETRY())
         context = await contexts.load()
+        if name:
+            context = contexts.for_model(context, _named_model(settings, name))
         # Tool calls stay: they have had their effects, and the model should not ask for them again.
         since = (entry for entry in context.entries if entry.seq > conversation.asked)
         state.replaces = [entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls]
@@ -39,5 +47,15 @@ async def retry(
             asked = await tx.db.entries.page(conversation.id, conversation.asked - 1, 1)
             if [entry.seq for entry in asked] != [conversation.asked] or asked[0].text == prompts.DELETED:
                 raise Refusal(words.NOTHING_TO_RETRY())
+            await tx.change(omissions=conversation.omissions_without([conversation.asked]))
             await admission.begin_answer(tx, context, asked)
     await turn.take(Message(state.source, conversation.place, asker, "", 0))
+
+
+def _named_model(settings: Settings, name: str) -> Model:
+    found = models_matching(settings.models, name)
+    if len(found) != 1:
+        fault = (model_words.SEVERAL if found else model_words.NO_SUCH_MODEL)(name=one_line(name, 80))
+        titles = ", ".join(model.title for model in found or settings.models)
+        raise Refusal(f"{fault} {words.RETRY_WITH(models=titles)}")
+    return found[0]

@@ -8,24 +8,36 @@ from dataclasses import replace
 from bot.compaction.plan import groups_of
 from bot.compaction.slices import take_slice
 from bot.compaction.summary_plan import SummaryPlan
+from bot.compaction.tool_call_text import is_only_a_tool_call
 from bot.context.calibration import Calibration
 from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX, PER_MESSAGE, counted
 from bot.context.preamble import build_preamble
 from bot.domain.conversation import Checkpoint, Entry, Kind
-from bot.domain.errors import ModelError, Overflow, SummaryError
+from bot.domain.errors import ModelError, Overflow, Rejected, SummaryError
+from bot.domain.llm import Completion
 from bot.domain.settings import Model, Settings
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, explain, record
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
+from bot.recovery.fallback import Fallbacks
+from bot.recovery.recovery import Recovered, Recovery, RefusedCall
 from bot.wording import compaction as words
 from bot.wording import prompts
 
 _RUNAWAY_CHARACTERS = 12  # for each token allowed
 _OVERFLOWS = 3
 _LEAST_PIECE = 50
+
+
+class _Runaway(SummaryError):
+    """The model is writing far more than it was asked for."""
+
+
+class _TrySmaller(Exception):
+    """A piece was refused, and half of it is to be tried."""
 
 
 @injectable
@@ -36,6 +48,8 @@ class Summariser:
     store: JobStore
     contexts: ContextLoader
     model: ModelCaller
+    recovery: Recovery
+    fallbacks: Fallbacks
     calibration: Calibration
     counter: Counter
 
@@ -46,36 +60,50 @@ class Summariser:
         author: Model | None = None,
         focus: str = "",
         on_progress: Callable[[float], None] = lambda _: None,
+        *,
+        keep_drafts: bool = True,
     ) -> Checkpoint:
         """A summary of the entries up to `upto`, sized for `context`. Raises SummaryError.
 
         It is written by `summary_model`, or else by `author`, or else by the context's model. Each finished
         piece is stored as a draft, so that none is written twice.
         """
-        plan = SummaryPlan(
-            context, self._writer_context(context, author or context.model), focus, self.counter
-        )
+        author = author or context.model
+        while True:
+            plan = SummaryPlan(context, self._writer_context(context, author), focus, self.counter)
+            try:
+                return await self._fold(plan, upto, on_progress, keep_drafts)
+            except ModelError as error:
+                if not self.fallbacks.can_replace(plan.writer.model, error):
+                    raise SummaryError(explain(error, plan.writer)) from error
+
+    async def _fold(
+        self, plan: SummaryPlan, upto: int, on_progress: Callable[[float], None], keep_drafts: bool
+    ) -> Checkpoint:
+        context = plan.context
         async with self.store.reading() as db:
             drafts = await db.checkpoints.drafts(context.conversation.id)
         done = next((draft for draft in drafts if plan.can_build_on(draft, upto)), context.checkpoint)
         waiting = deque(groups_of(context.after(done) if done else context, upto))
         if done and not waiting and done is context.checkpoint:  # only the summary itself is left to shrink
-            old = Entry(Kind.USER, prompts.summary(done), done.tokens, done.at, seq=upto)
+            old = Entry(Kind.USER, prompts.summary(done), done.tokens, done.at)
             done, waiting = None, deque([[old]])
         total = len(waiting)
         while waiting:
             on_progress(1 - len(waiting) / total)
             done = await self._fold_some(plan, done, waiting)
-            if plan.is_shorter(done):
+            if keep_drafts and plan.is_shorter(done):
                 async with self.store.writing() as tx:
                     await tx.db.checkpoints.add_draft(context.conversation, done)
+        if plan.refused:  # halving alone has helped
+            self.calibration.learn_too_large(plan.writer.model, plan.refused.local_tokens)
         if done is None or not plan.is_shorter(done):
             raise SummaryError(words.NOT_SHORTER())
         return done
 
     def _writer_context(self, context: Context, author: Model) -> Context:
         """The conversation's own model gets the prefix that it has cached. Another has no use for it."""
-        model = self.settings.find_model(self.settings.summary_model) or author
+        model = self.fallbacks.choose(self.settings.find_model(self.settings.summary_model) or author)
         writer = context if model is context.model else self.contexts.for_model(context, model)
         if model is not author:
             bare = build_preamble(self.counter, prompts.SYSTEM, context.conversation.place)
@@ -92,13 +120,16 @@ class Summariser:
             groups = plan.next_groups(done, waiting)
             try:
                 if groups:
-                    done = await self._write(plan, done, [entry for group in groups for entry in group])
+                    piece = [entry for group in groups for entry in group]
+                    done = await self._write(plan, done, piece, piece[-1].seq or plan.context.upto)
                 else:
                     done = await self._write_in_slices(plan, done, waiting[0])
-            except Overflow as overflow:
+            except Overflow:
                 plan.overflows += 1
                 if plan.overflows > _OVERFLOWS:
-                    raise SummaryError(explain(overflow, plan.writer)) from overflow
+                    raise
+            except _TrySmaller:
+                pass
             else:
                 for _ in range(len(groups) or 1):
                     waiting.popleft()
@@ -107,45 +138,73 @@ class Summariser:
     async def _write_in_slices(
         self, plan: SummaryPlan, done: Checkpoint | None, group: Sequence[Entry]
     ) -> Checkpoint:
-        waiting = deque(passage for entry in group for passage in prompts.passages(entry))
+        upto = group[-1].seq or plan.context.upto  # the old summary, as an entry, has no seq
+        waiting = deque(
+            passage for entry in group for passage in prompts.passages(plan.writer.as_sent(entry))
+        )
         while True:
             if (room := plan.room(done) - PER_MESSAGE) < _LEAST_PIECE:
                 raise SummaryError(words.NO_ROOM(model=plan.writer.model.title))
             part = await asyncio.to_thread(take_slice, self.counter, waiting, room)
-            as_entry = Entry(Kind.USER, part, 0, group[-1].at, seq=group[-1].seq)
-            done = await self._write(plan, done, [await counted(self.counter, as_entry)])
+            as_entry = Entry(Kind.USER, part, 0, group[-1].at)
+            done = await self._write(plan, done, [await counted(self.counter, as_entry)], upto)
             if not waiting:
                 return done
 
-    async def _write(self, plan: SummaryPlan, done: Checkpoint | None, piece: Sequence[Entry]) -> Checkpoint:
-        request = replace(plan.writer, checkpoint=done, entries=tuple(piece))
+    async def _write(
+        self, plan: SummaryPlan, done: Checkpoint | None, piece: Sequence[Entry], upto: int
+    ) -> Checkpoint:
         for limit in (plan.words, plan.words // 3):
-            if text := await self._ask(plan, replace(request, instruction=plan.instruction(limit))):
-                checkpoint = await asyncio.to_thread(plan.audited, text, request)
-                if checkpoint.tokens <= plan.allowance:
-                    return checkpoint
+            request = replace(
+                plan.writer, checkpoint=done, entries=tuple(piece), instruction=plan.instruction(limit)
+            )
+            try:
+                request, completion = await self._ask(plan, request)
+            except _Runaway:
+                continue
+            if completion.cut_off:
+                raise SummaryError(words.CUT_OFF())
+            if not completion.text:
+                raise SummaryError(words.EMPTY())
+            if is_only_a_tool_call(completion.text):
+                raise SummaryError(words.ONLY_A_TOOL_CALL())
+            checkpoint = await asyncio.to_thread(plan.audited, completion.text, request, upto)
+            if checkpoint.tokens <= plan.allowance:
+                return checkpoint
         raise SummaryError(words.TOO_LONG())
 
-    async def _ask(self, plan: SummaryPlan, request: Context) -> str | None:
-        """The model's summary, or None if it ran on and on."""
+    async def _ask(self, plan: SummaryPlan, request: Context) -> tuple[Context, Completion]:
+        """The request as it was accepted, and what the model made of it."""
 
         def watch(text: str) -> None:
             if len(text) > plan.allowance * _RUNAWAY_CHARACTERS:
-                raise SummaryError
+                raise _Runaway
 
         try:
             response = await self.model.call(request, "summary", watch, may_call=False)
-        except SummaryError:
-            return None
         except Overflow as overflow:
             self.calibration.learn_from_overflow(request.model, request.content_tokens, overflow)
             raise
-        except ModelError as error:
-            raise SummaryError(explain(error, request)) from error
+        except Rejected as error:
+            recovered = await self._recover(plan, RefusedCall(request, error, "summary", watch=watch))
+            request, response = recovered.context, recovered.response
         async with self.store.writing() as tx:
             await record(tx, response)
-        if response.completion.cut_off:
-            raise SummaryError(words.CUT_OFF())
-        if not response.completion.text:
-            raise SummaryError(words.EMPTY())
-        return response.completion.text
+        return request, response.completion
+
+    async def _recover(self, plan: SummaryPlan, refused: RefusedCall) -> Recovered:
+        request = refused.context
+
+        async def halve(_: Context) -> None:
+            plan.refused = request
+            raise _TrySmaller
+
+        if plan.refused:  # a second refusal is no chance
+            refused = replace(refused, error=Rejected(refused.error.detail, is_deliberate=True))
+        recovered = await self.recovery.recover(
+            replace(refused, shorten=halve if plan.can_halve(request) else None)
+        )
+        plan.writer = plan.writer.omitting(recovered.context.omissions)
+        if recovered.form.omitted:  # so the size was not the cause
+            plan.refused = None
+        return recovered

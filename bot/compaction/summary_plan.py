@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.compaction import audit
+from bot.compaction.plan import cuts_of
 from bot.context.context import Context
 from bot.context.counting import Suffix, suffix
 from bot.context.limits import SUMMARY
@@ -15,6 +16,8 @@ from bot.wording import prompts
 _MOST_WORDS = 1500
 _WORDS_PER_TOKEN = 0.5  # leaves a margin, since models count words badly
 _MOST_APPENDIX_TOKENS = 600
+_LEAST_SLICED = 1000  # tokens; a shorter turn is not refused for its size
+_LEAST_HALVED = 3  # entries; among so few, recovery finds a refused one by itself
 
 
 class SummaryPlan:
@@ -26,6 +29,7 @@ class SummaryPlan:
         self.allowance = min(context.share(SUMMARY), writer.share(SUMMARY))  # local tokens
         self.words = min(_MOST_WORDS, int(self.allowance * _WORDS_PER_TOKEN))
         self.overflows = 0  # each halves what a call takes in
+        self.refused: Context | None = None  # the last request that was refused for no known reason
 
     def instruction(self, words: int) -> Suffix:
         return suffix(self.counter, prompts.summarise(words, self.focus))
@@ -37,40 +41,54 @@ class SummaryPlan:
     def is_shorter(self, checkpoint: Checkpoint) -> bool:
         return self.context.after(checkpoint).history < self.context.history
 
-    def room(self, done: Checkpoint | None) -> int:
-        """The local tokens of entries that one call can take, beside the summary so far."""
+    def can_halve(self, request: Context) -> bool:
+        """Whether to try half of a refused piece. That cures its size, or closes in on a refused message."""
+        size = sum(map(request.tokens_of, request.entries))
+        return size > _LEAST_SLICED or (len(request.entries) > _LEAST_HALVED and bool(cuts_of(request)))
+
+    def room(self, done: Checkpoint | None, least: int = _LEAST_SLICED) -> int:
+        """The local tokens of entries that one call can take, beside the summary so far.
+
+        After a refusal that is half of the refused piece, or `least` if that is more.
+        """
         limits = self.writer.token_limits
         reply = limits.to_provider(min(self.allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
         room = limits.to_local(min(limits.max_input, limits.window - reply)) - self.writer.fixed
-        return (room - self.instruction(_MOST_WORDS).tokens - (done.tokens if done else 0)) >> self.overflows
+        room = (room - self.instruction(_MOST_WORDS).tokens - (done.tokens if done else 0)) >> self.overflows
+        if self.refused:
+            return min(room, max(least, sum(map(self.refused.tokens_of, self.refused.entries)) // 2))
+        return room
 
     def next_groups(
         self, done: Checkpoint | None, waiting: Iterable[Sequence[Entry]]
     ) -> list[Sequence[Entry]]:
-        """As many of the first groups as one call can take; none if the first is too large."""
-        room, taken = self.room(done), []
+        """As many of the first groups as one call can take; none if the first must be cut into slices."""
+        for_one, for_more = self.room(done), self.room(done, least=0)
+        size, taken = 0, list[Sequence[Entry]]()
         for group in waiting:
-            if (room := room - sum(map(self.writer.tokens_of, group))) < 0:
+            if (size := size + sum(map(self.writer.tokens_of, group))) > (for_more if taken else for_one):
                 break
             taken.append(group)
         return taken
 
-    def audited(self, text: str, request: Context) -> Checkpoint:
+    def audited(self, text: str, request: Context, upto: int) -> Checkpoint:
         """A checkpoint of the text: invented exact strings are marked, and dropped ones are listed."""
+        entries = [
+            request.as_sent(entry) if entry.seq in request.omissions.entries else entry
+            for entry in request.entries
+        ]
         shown = [
             request.preamble.system,
             self.focus,
-            *map(prompts.as_transcript, request.pins + request.entries),
+            *map(prompts.as_transcript, [*request.pins, *entries]),
         ]
         sources = "\n".join([*shown, prompts.summary(request.checkpoint)] if request.checkpoint else shown)
-        bare = Checkpoint(
-            request.entries[-1].seq, audit.mark_invented(text, sources), 0, time.time(), focus=self.focus
-        )
+        bare = Checkpoint(upto, audit.mark_invented(text, sources), 0, time.time(), focus=self.focus)
         used = self._counted(replace(bare, appendix=" ")).tokens
         budget = min(
             _MOST_APPENDIX_TOKENS, self.allowance // 3, self.allowance - used, (request.history - used) // 2
         )
-        dropped = audit.appendix(text, request.checkpoint, request.entries, budget, self.counter)
+        dropped = audit.appendix(text, request.checkpoint, entries, budget, self.counter)
         return self._counted(replace(bare, appendix=dropped))
 
     def _counted(self, checkpoint: Checkpoint) -> Checkpoint:

@@ -43,7 +43,7 @@ def breakdown_of(context: Context) -> list[BreakdownRow]:
     for entry in context.pins + context.entries:
         items[_ROW_OF[entry.kind]].append((entry.name, context.tokens_of(entry)))
     if context.checkpoint:
-        items["summary"].append(("", context.checkpoint.tokens))
+        items["summary"].append(("", 0 if context.omits_summary else context.checkpoint.tokens))
     if context.recalled.tokens:
         items["recalled"].append(("", context.recalled.tokens))
 

@@ -52,15 +52,30 @@ class Calibration:
         self._sums: dict[str, tuple[float, float]] = {}  # local and reported; older calls fade
         self._windows: dict[str, int] = {}  # where a provider has named a smaller one than the config
         self._overflowed: set[str] = set()
+        self._largest: dict[str, int] = {}  # of the accepted requests, in local tokens
 
     async def load(self, ledger: Ledger, models: tuple[Model, ...]) -> None:
         for model in models:
             for local, reported in await ledger.comparisons(model.title, _REMEMBERED_CALLS):
                 self.learn(model, local, reported)
+                self.note_accepted(model, local)
 
     def learn(self, model: Model, local: int, reported: int) -> None:
         earlier, latest = self._sums.get(model.title, (0, 0)), _credible(local, reported)
         self._sums[model.title] = (earlier[0] * _FADE + latest[0], earlier[1] * _FADE + latest[1])
+
+    def note_accepted(self, model: Model, local: int) -> None:
+        self._largest[model.title] = max(local, self.largest_accepted(model))
+
+    def largest_accepted(self, model: Model) -> int:
+        return self._largest.get(model.title, 0)
+
+    def learn_too_large(self, model: Model, local: int) -> None:
+        """Lower the window, after a request was refused and a shorter form of it was accepted."""
+        largest = self.largest_accepted(model)
+        self._largest[model.title] = largest = largest if largest < local else 0  # the window has shrunk
+        fitting = self.token_limits(model).to_provider(max(largest, local // 2))
+        self._lower_window(model, max(fitting, _LEAST_GUESSED_WINDOW) + (model.max_output_tokens or 0))
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:
         """Correct the ratio or the window after a provider refused a request as too large.
@@ -75,7 +90,11 @@ class Calibration:
         elif not window:
             self._sums[model.title] = (local, size * _AFTER_OVERFLOW)
         self._overflowed.add(model.title)
-        if window and (model.max_output_tokens or 0) * 2 < window < self.token_limits(model).window:
+        if window and (model.max_output_tokens or 0) * 2 < window:
+            self._lower_window(model, window)
+
+    def _lower_window(self, model: Model, window: int) -> None:
+        if window < self.token_limits(model).window:
             self._windows[model.title] = window
             logger.warning(
                 "%s overflows at %d tokens, so its context_window is too high", model.title, window

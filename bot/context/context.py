@@ -1,13 +1,15 @@
 """Everything that one request would carry."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
 from bot.context.limits import SUMMARY, TokenLimits
 from bot.context.messages import messages_of
+from bot.context.portable import with_portable_calls
 from bot.context.preamble import Preamble
-from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, is_set_aside
+from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, Omissions, is_set_aside
 from bot.domain.events import Person
 from bot.domain.llm import Request
 from bot.domain.settings import Effort, Model
@@ -33,7 +35,17 @@ class Context:
     recalled: Suffix = NO_SUFFIX
     instruction: Suffix = NO_SUFFIX
 
+    @cached_property
+    def omissions(self) -> Omissions:
+        return self.conversation.omissions.get(self.model.title, Omissions())
+
+    @property
+    def omits_summary(self) -> bool:
+        return self.checkpoint is not None and self.checkpoint.at == self.omissions.summary_at
+
     def tokens_of(self, entry: Entry) -> int:
+        if entry.seq in self.omissions.entries:
+            return _NOTE_TOKENS * max(1, len(entry.calls))
         if self.is_set_aside(entry):
             return _NOTE_TOKENS
         if entry.kind is Kind.IMAGE and not self.model.multimodal:
@@ -49,12 +61,13 @@ class Context:
     @cached_property
     def fixed(self) -> int:
         """The local count of what no compaction can shrink."""
-        return self.preamble.tokens + sum(pin.tokens for pin in self.pins)
+        return self.preamble.tokens + sum(map(self.tokens_of, self.pins))
 
     @cached_property
     def history(self) -> int:
         """The local count of the summary and the entries after it."""
-        return (self.checkpoint.tokens if self.checkpoint else 0) + sum(map(self.tokens_of, self.entries))
+        summary = self.checkpoint.tokens if self.checkpoint and not self.omits_summary else 0
+        return summary + sum(map(self.tokens_of, self.entries))
 
     @property
     def local_tokens(self) -> int:
@@ -133,21 +146,48 @@ class Context:
     def setting_aside(self, upto: int) -> "Context":
         return replace(self, conversation=replace(self.conversation, set_aside=upto))
 
+    def omitting(self, omissions: Omissions) -> "Context":
+        all_models = {**self.conversation.omissions, self.model.title: omissions}
+        return replace(self, conversation=replace(self.conversation, omissions=all_models))
+
+    def as_sent(self, entry: Entry) -> Entry:
+        """The entry, or the note that requests carry in its place."""
+        if entry.seq in self.omissions.entries:
+            return prompts.omitted(entry)
+        if self.is_set_aside(entry):
+            return replace(entry, text=prompts.set_aside(entry.seq), excerpt=None)
+        return entry
+
+    def is_native(self, entry: Entry) -> bool:
+        """Whether its tool calls are sent as the model wrote them: with their ids and provider state."""
+        if entry.speaker != self.model.title or entry.seq in self.omissions.entries:
+            return False
+        if upto := self.omissions.provider_state_upto:
+            return bool(entry.provider_state) and entry.seq > max(upto, self._turn_start)
+        return True
+
+    @cached_property
+    def _turn_start(self) -> int:
+        said = (entry.seq for entry in reversed(self.entries) if entry.kind is Kind.USER)
+        return max(next(said, 0), self.conversation.asked)
+
     @property
     def effort(self) -> Effort | None:
         return self.conversation.effort or self.model.effort
 
     def request(self, *, may_call: bool = True) -> Request:
-        opening = [prompts.rendered(pin) for pin in self.pins]
+        opening = [prompts.rendered(self.as_sent(pin)) for pin in self.pins]
         if self.checkpoint:
-            opening.append(prompts.summary(self.checkpoint))
-        entries = [
-            replace(entry, text=prompts.set_aside(entry.seq), excerpt=None)
-            if self.is_set_aside(entry)
-            else entry
-            for entry in self.entries
-        ]
+            opening.append(prompts.OMITTED if self.omits_summary else prompts.summary(self.checkpoint))
+        entries = list(with_portable_calls(self._sent_entries(), self.is_native))
         messages = messages_of(
             self.model, self.preamble, opening, entries, self.recalled.text, self.instruction.text
         )
         return Request(self.model, messages, self.effort, self.preamble.tools, may_call)
+
+    def _sent_entries(self) -> Iterator[Entry]:
+        """A stretch of omitted messages shares one note."""
+        previous = None
+        for entry in map(self.as_sent, self.entries):
+            if entry is not previous:
+                yield (previous := entry)

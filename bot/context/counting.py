@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, replace
 
 from bot.domain.conversation import Entry
+from bot.domain.excerpts import Excerpt
 from bot.ports.llm import Counter
 from bot.wording import prompts
 
@@ -23,6 +24,7 @@ class Suffix:
     text: str = ""
     tokens: int = 0
     items: int = 0
+    excerpts: tuple[Excerpt, ...] = ()  # that the text quotes, best first
 
 
 NO_SUFFIX = Suffix()
@@ -34,8 +36,8 @@ async def count(counter: Counter, text: str) -> int:
     return await asyncio.to_thread(counter.count, text)
 
 
-def suffix(counter: Counter, text: str, items: int = 0) -> Suffix:
-    return Suffix(text, PER_MESSAGE + counter.count(text), items)
+def suffix(counter: Counter, text: str) -> Suffix:
+    return Suffix(text, PER_MESSAGE + counter.count(text))
 
 
 async def counted(counter: Counter, entry: Entry) -> Entry:

@@ -54,8 +54,7 @@ def _message_of(entry: Entry, model: Model, *, with_tools: bool) -> ChatMessage:
     text = prompts.rendered(entry)
     if entry.kind is Kind.ASSISTANT:
         if with_tools:
-            provider_state = entry.provider_state if entry.speaker == model.title else None
-            return ChatMessage("assistant", text, calls=entry.calls, provider_state=provider_state)
+            return ChatMessage("assistant", text, calls=entry.calls, provider_state=entry.provider_state)
         calls = (prompts.call_as_text(call.name, call.arguments) for call in entry.calls)
         return ChatMessage("assistant", "\n".join(filter(None, (text, *calls))))
     if entry.kind in RESULTS:

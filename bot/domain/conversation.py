@@ -1,6 +1,7 @@
 """A conversation as it is stored: an append-only history of entries, and checkpoints that point into it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypedDict
 
@@ -83,6 +84,15 @@ class ReportedCount:
 
 
 @dataclass(frozen=True)
+class Omissions:
+    """What a conversation's requests to one model leave out, because its provider refused them."""
+
+    entries: frozenset[int] = frozenset()  # by seq; recall passes over them too
+    summary_at: float | None = None  # the checkpoint that was made at this time
+    provider_state_upto: int = 0  # once this is set, that of all earlier turns is left out as well
+
+
+@dataclass(frozen=True)
 class Conversation:
     """The stored state of one thread or direct chat, apart from its entries."""
 
@@ -100,12 +110,21 @@ class Conversation:
     reported_count: ReportedCount | None = None
     recalled_tokens: int = 0  # what recall added to the latest request
     recalled_items: int = 0
+    omissions: Mapping[str, Omissions] = field(default_factory=dict)  # by the model's title
+    edited: tuple[int, ...] = ()  # the entries whose text has changed since the last answer
     joined: bool = True  # False where the bot has only left a notice
     speaker_id: str | None = None  # the first person to talk
     crowded: bool = False  # someone else has talked too
     warned_of_cutting: bool = False
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
     horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat
+
+    def omissions_without(self, seqs: Collection[int]) -> dict[str, Omissions]:
+        """The omissions, with these entries given another chance on every model."""
+        return {
+            title: replace(each, entries=each.entries.difference(seqs))
+            for title, each in self.omissions.items()
+        }
 
 
 class ConversationChanges(TypedDict, total=False):
@@ -121,6 +140,8 @@ class ConversationChanges(TypedDict, total=False):
     reported_count: ReportedCount | None
     recalled_tokens: int
     recalled_items: int
+    omissions: Mapping[str, Omissions]
+    edited: tuple[int, ...]
     joined: bool
     speaker_id: str | None
     crowded: bool

@@ -24,6 +24,7 @@ class Cause(StrEnum):
     INTERRUPTED = "interrupted"  # the stream ended early
     EFFORT = "effort"  # the endpoint rejects the effort level
     REJECTED = "rejected"  # any other 4xx
+    QUESTION = "question"  # the endpoint refuses the person's own message, and takes a request without it
     EMPTY = "empty"
     RUNAWAY = "runaway"  # the stream went past a limit of size
 
@@ -35,6 +36,20 @@ class ModelError(LongthreadError):
         super().__init__(cause.value)  # the detail may quote a message, so it stays out of tracebacks
         self.cause = cause
         self.detail = detail
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether the provider answers nobody just now, so that another model may stand in."""
+        return self.cause in (Cause.BUSY, Cause.SERVER, Cause.UNREACHABLE, Cause.TIMEOUT, Cause.INTERRUPTED)
+
+
+class NoCredit(ModelError):
+    def __init__(self, detail: str) -> None:
+        super().__init__(Cause.REJECTED, detail)
+
+    @property
+    def is_outage(self) -> bool:
+        return True
 
 
 class SummaryError(LongthreadError):
@@ -52,9 +67,21 @@ class Stopped(LongthreadError):
 # Shrink the request, and try again.
 
 
-class Overflow(ModelError):
-    def __init__(self, detail: str, tokens: int | None = None, window: int | None = None) -> None:
+class Rejected(ModelError):
+    """The provider refuses this request, for a reason that may lie in its messages."""
+
+    def __init__(self, detail: str, *, is_deliberate: bool = False) -> None:
         super().__init__(Cause.REJECTED, detail)
+        self.is_deliberate = (
+            is_deliberate  # the error names the content, so the same request would fail again
+        )
+
+
+class Overflow(Rejected):
+    """The provider says plainly that the request has too many tokens."""
+
+    def __init__(self, detail: str, tokens: int | None = None, window: int | None = None) -> None:
+        super().__init__(detail, is_deliberate=True)
         self.tokens = tokens  # the request's size and the real window, where the provider names them
         self.window = window
 

@@ -46,6 +46,7 @@ class Request:
     effort: Effort | None = None
     tools: tuple[ToolSpec, ...] = ()
     may_call: bool = True  # False keeps the tools in the cached prefix, but asks for text
+    retry: bool = True  # False gives up at the first failure
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,7 @@ class Model(Endpoint):
     prices: Prices | None = None
     api: Annotated[Literal["chat", "responses"], AnyCase] = "chat"
     timeout_seconds: float = Field(600, gt=0)
+    fallback: Name | None = None
 
     @property
     def title(self) -> str:

@@ -1,8 +1,10 @@
 """The work that waits in the inbox, and how far it has got."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -90,6 +92,7 @@ class TurnState:
     question: str = ""
     source: str = ""  # the chat message that it answers
     replaces: list[int] = field(default_factory=list)  # the entries of the answer that !retry is to replace
+    stands_in_for: str = ""  # the model that is down, if `model` is its fallback
     # Its tool calls, each under a key of its own:
     steps: int = 0
     last_calls: int = 0  # the latest entry that makes any
@@ -100,6 +103,13 @@ class TurnState:
     approvals: dict[str, tuple[float, str]] = field(default_factory=dict)  # the open ones: deadline, title
     # A command that works in parts:
     parts_done: int = 0
+
+    def question_in(self, entries: Sequence[Entry]) -> list[Entry]:
+        """The message that is being answered, with its files, unless it has been compacted."""
+        since = [entry for entry in entries if entry.seq >= self.asked]
+        if not since or since[0].seq != self.asked:
+            return []
+        return list(takewhile(lambda entry: entry.speaker_id == since[0].speaker_id, since))
 
     @property
     def is_admitted(self) -> bool:

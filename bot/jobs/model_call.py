@@ -17,6 +17,7 @@ from bot.domain.usage import Call, Purpose, cost_of
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.images import with_images
 from bot.jobs.injector import injectable
+from bot.jobs.outages import Outages
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter, Models
 from bot.wording import failures as words
@@ -30,6 +31,7 @@ class ModelResponse:
     call: Call
     reported_count: ReportedCount | None = None  # the provider's count, if it can be compared with ours
     cut_silently: ReportedCount | None = None  # that count instead, if it shows that the request was cut
+    is_recorded: bool = False
 
     def entry(self, source: str = "") -> Entry:
         """What the model said, still to be counted."""
@@ -68,6 +70,7 @@ class ModelCaller:
     cancellation: Cancellation
     counter: Counter
     calibration: Calibration
+    outages: Outages
     asker: Person
 
     async def call(
@@ -75,7 +78,8 @@ class ModelCaller:
     ) -> ModelResponse:
         """Send the context to its model. The caller records the response; a broken one is recorded here."""
         self.cancellation.check_lease()  # nobody should pay for a call whose result cannot be stored
-        request = await with_images(self.store, context.request(may_call=may_call))
+        retry = not (context.model.fallback and self.outages.is_down(context.model))
+        request = await with_images(self.store, replace(context.request(may_call=may_call), retry=retry))
         began, so_far = time.monotonic(), ""
 
         def follow(text: str) -> None:
@@ -91,11 +95,15 @@ class ModelCaller:
         except (ModelError, Stopped, SummaryError) as error:
             if isinstance(error, ModelError):
                 metrics.ERRORS.labels(f"model_{error.cause}").inc()
+                if error.is_outage:
+                    self.outages.note_failure(context.model, error, time.monotonic() - began)
             if so_far:
                 broken = await self._account(context, purpose, Completion(so_far), began)
                 async with self.store.writing() as tx:
                     await record(tx, broken)
             raise
+        self.outages.note_success(context.model)
+        self.calibration.note_accepted(context.model, context.local_tokens)
         allowed_calls = completion.calls if may_call and context.preamble.tools else ()
         calls = tuple(
             replace(call, name=storable(call.name), arguments=storable(call.arguments))
@@ -136,7 +144,9 @@ class ModelCaller:
 
 
 async def record(tx: Transaction, response: ModelResponse) -> None:
-    """Add the call to the usage totals and the metrics."""
+    """Add the call to the usage totals and the metrics, unless that has been done."""
+    if response.is_recorded:
+        return
     call = response.call
     await tx.db.ledger.record(tx.conversation, call)
     for kind, tokens in vars(call.usage).items():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bot.context.calibration import Calibration
 from bot.domain.settings import Settings
+from bot.jobs.outages import Outages
 from bot.ports.files import FileReader
 from bot.ports.library import Library
 from bot.ports.llm import Counter, Models
@@ -19,6 +20,7 @@ class Services:
     models: Models
     counter: Counter
     calibration: Calibration
+    outages: Outages
     recaller: Recaller
     files: FileReader
     library: Library

@@ -1,6 +1,6 @@
 """What the core needs in order to find originals again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,11 +17,13 @@ class Recaller(Protocol):
     async def prepare(self, conversation: Conversation) -> None:
         """Index, and embed, what is new. Runs off the answer's path, and is safe to repeat."""
 
-    async def recall(self, conversation: Conversation, question: str, upto: int, tokens: int) -> str:
-        """The originals that best match the question, with speaker and date, as text for the model.
+    async def recall(
+        self, conversation: Conversation, question: str, upto: int, tokens: int, without: Container[int] = ()
+    ) -> list[Excerpt]:
+        """The originals that best match the question, best first, apart from the entries `without`.
 
         Only what a request lacks is searched: entries up to `upto`, entries that have an excerpt, and tool
-        output that was set aside. The text has at most `tokens` by the local count; "" if nothing matches.
+        output that was set aside. Quoted, they have at most `tokens` by the local count.
         """
 
     async def search(

@@ -1,8 +1,10 @@
 """Writing excerpts down for the model, within a budget of tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
+from bot.context.counting import NO_SUFFIX, Suffix, suffix
 from bot.domain.excerpts import Excerpt
 from bot.domain.framing import inline
 from bot.ports.llm import Counter
@@ -11,8 +13,8 @@ from bot.wording import prompts
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
 
 
-def quote(ranked: Iterable[Excerpt], tokens: int, counter: Counter) -> str:
-    """As many of the best as fit, labels included, in the order in which they were said."""
+def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter) -> list[Excerpt]:
+    """As many of the best as fit when they are quoted, labels included; best first."""
     chosen: dict[tuple[str, str], Excerpt] = {}  # by day and line, so that nothing is quoted twice
     days: set[str] = set()
     room, misfits = tokens, 0
@@ -28,15 +30,24 @@ def quote(ranked: Iterable[Excerpt], tokens: int, counter: Counter) -> str:
         elif (misfits := misfits + 1) == _MISFITS:
             break
     # The count of a whole can exceed the sum of its lines.
-    while counter.count(text := _written(chosen)) > tokens and chosen:
+    while counter.count(quote(chosen.values())) > tokens and chosen:
         chosen.popitem()
-    return text
+    return list(chosen.values())
 
 
-def _written(chosen: dict[tuple[str, str], Excerpt]) -> str:
-    in_order = sorted(chosen, key=lambda said: (chosen[said].seq, chosen[said].offset))
-    by_day = groupby(in_order, key=lambda said: said[0])
-    return "".join(day + "".join(line for _, line in lines) for day, lines in by_day).rstrip()
+def quote(excerpts: Iterable[Excerpt]) -> str:
+    """The excerpts with their speakers and dates, in the order in which they were said."""
+    by_day = groupby(sorted(excerpts, key=lambda excerpt: (excerpt.seq, excerpt.offset)), key=_day)
+    return "".join(day + "".join(map(_line, said)) for day, said in by_day).rstrip()
+
+
+def as_suffix(excerpts: Sequence[Excerpt], counter: Counter) -> Suffix:
+    """What a request carries of them."""
+    if not excerpts:
+        return NO_SUFFIX
+    return replace(
+        suffix(counter, prompts.recalled(quote(excerpts))), items=len(excerpts), excerpts=tuple(excerpts)
+    )
 
 
 def _day(excerpt: Excerpt) -> str:

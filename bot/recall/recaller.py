@@ -1,6 +1,7 @@
 """Recall: look a question up in the archive, rank what comes back, and quote the best of it."""
 
 from bisect import bisect
+from collections.abc import Container
 from datetime import UTC, datetime
 from itertools import accumulate, islice
 
@@ -10,7 +11,7 @@ from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange
 from bot.recall.lookup import look_up
 from bot.recall.question import Question, read_question
-from bot.recall.quoting import quote
+from bot.recall.quoting import choose
 from bot.recall.ranking import Ranking
 
 # For each token of the budget. Either way, about four times as much is weighed as fits.
@@ -38,13 +39,15 @@ class Recall:
         if (index := await self._archive.index(conversation)) and self._semantic:
             await self._semantic.embed_missing(index)
 
-    async def recall(self, conversation: Conversation, question: str, upto: int, tokens: int) -> str:
+    async def recall(
+        self, conversation: Conversation, question: str, upto: int, tokens: int, without: Container[int] = ()
+    ) -> list[Excerpt]:
         asked = _read(question)
         if tokens <= 0 or not asked.terms:
-            return ""
+            return []
         last = await self._archive.last_missing(conversation, upto)
         if last <= conversation.floor or not (index := await self._archive.index(conversation, last)):
-            return ""
+            return []
         search_range = SearchRange(index.floor + 1, last, upto, conversation.set_aside)
         matches = await look_up(self._archive, index, search_range, asked)
         similarities = None
@@ -55,7 +58,8 @@ class Recall:
         ranking = Ranking(matches)
         scores = ranking.scores(similarities)
         found = await self._candidates(index, search_range, ranking.shortlist(scores), tokens)
-        return quote(ranking.by_worth(found, scores, asked), tokens, self._counter)
+        ranked = (each for each in ranking.by_worth(found, scores, asked) if each.seq not in without)
+        return choose(ranked, tokens, self._counter)
 
     async def search(
         self, conversation: Conversation, words: str, limit: int, seq: int | None = None

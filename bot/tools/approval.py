@@ -22,7 +22,7 @@ from bot.wording import prompts
 from bot.wording import tools as words
 
 _MOST_CHARACTERS = 20_000  # nobody should approve what they cannot see
-_LOST_SIGNAL_SECONDS = 30  # the longest delay if another replica's signal never arrives
+_LOST_SIGNAL_SECONDS = 5  # the longest delay if another replica's signal never arrives
 _OUTCOMES = {YES: words.APPROVED, NO: words.REFUSED, CLOSED: words.EXPIRED}
 
 

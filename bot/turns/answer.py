@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import field, replace
+from functools import partial
 
+from bot.compaction.compactor import Compactor
 from bot.context.calibration import Calibration
 from bot.context.context import Context
 from bot.context.counting import counted
 from bot.domain.cards import Card
-from bot.domain.conversation import Entry
-from bot.domain.errors import Overflow
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import ModelError, Overflow, Rejected
 from bot.domain.tasks import MAIN, TurnState
+from bot.jobs.contexts import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
+from bot.recovery.fallback import Fallbacks
+from bot.recovery.plan import MOST_CALLS
+from bot.recovery.recovery import Recovery, RefusedCall
 from bot.turns.prepare import RequestPreparer
 from bot.wording import turns as words
 
@@ -25,7 +31,11 @@ class Answer:
     turn: TurnState
     replies: Replies
     preparer: RequestPreparer
+    contexts: ContextLoader
     model: ModelCaller
+    recovery: Recovery
+    fallbacks: Fallbacks
+    compactor: Compactor
     calibration: Calibration
     counter: Counter
     context: Context = field(init=False)
@@ -54,12 +64,46 @@ class Answer:
         return str(entries[-1].seq) if entries and entries[-1].seq == self.turn.last_calls else None
 
     async def call_model(self, *, may_call: bool) -> ModelResponse:
-        self.context = await self.preparer.prepare(self.context, last_step=not may_call)
+        """Get one response: from the fallback if the model is down, and from less if it refuses."""
+        while True:
+            if (model := self.fallbacks.choose(self.context.model)) is not self.context.model:
+                self.turn.stands_in_for = self.turn.stands_in_for or self.context.model.title
+                self.turn.model, self.context = model.title, self.contexts.for_model(self.context, model)
+            try:
+                return await self._call(may_call)
+            except ModelError as error:
+                if not self.fallbacks.can_replace(model, error):
+                    raise
+
+    async def _call(self, may_call: bool) -> ModelResponse:
+        self.context, calls = await self.preparer.prepare(self.context, last_step=not may_call), MOST_CALLS
         try:
-            return await self.model.call(self.context, "answer", self._show, may_call=may_call)
-        except Overflow as overflow:
-            self.context = await self.preparer.shrink(self.context, overflow, last_step=not may_call)
-            return await self.model.call(self.context, "answer", self._show, may_call=may_call)
+            try:
+                return await self.model.call(self.context, "answer", self._show, may_call=may_call)
+            except Overflow as overflow:
+                self.context = await self.preparer.shrink(self.context, overflow, last_step=not may_call)
+                calls -= 1
+                return await self.model.call(self.context, "answer", self._show, may_call=may_call)
+        except Rejected as error:
+            return await self._recover(error, may_call, calls)
+
+    async def _recover(self, error: Rejected, may_call: bool, calls: int) -> ModelResponse:
+        before = self.context
+        question = [entry.seq for entry in self.turn.question_in(before.entries) if entry.kind is Kind.USER]
+        shorten = (
+            partial(self.preparer.shorten, last_step=not may_call)
+            if self.preparer.can_shorten(before)
+            else None
+        )
+        recovered = await self.recovery.recover(
+            RefusedCall(before, error, "answer", may_call, question, shorten, calls=calls)
+        )
+        self.context = recovered.context
+        if (checkpoint := self.context.checkpoint) and checkpoint is not before.checkpoint:
+            self.calibration.learn_too_large(before.model, before.local_tokens)
+            async with self.store.writing() as tx:
+                await self.compactor.commit(tx, before, checkpoint)
+        return recovered.response
 
     async def keep_calls(self, response: ModelResponse) -> None:
         said = await counted(self.counter, response.entry(self.turn.source))
@@ -88,6 +132,7 @@ class Answer:
         await tx.change(
             reported_count=count,
             recalled_tokens=context.recalled.tokens,
+            edited=(),
             recalled_items=context.recalled.items,
         )
         token_limits = self.calibration.token_limits(context.model, count)

@@ -3,11 +3,13 @@
 from dataclasses import field, replace
 
 from bot.compaction.compactor import Compactor
+from bot.compaction.plan import cut_keeping, cuts_of
+from bot.compaction.summary import Summariser
 from bot.context.calibration import Calibration
 from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX, Suffix, suffix
-from bot.context.limits import EXCERPT, RECALL
-from bot.domain.errors import Overflow, Refusal, Unanswerable
+from bot.context.limits import EXCERPT, KEPT, RECALL
+from bot.domain.errors import ModelError, Overflow, Refusal, SummaryError, Unanswerable
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends
@@ -16,9 +18,11 @@ from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
+from bot.recall.quoting import as_suffix
 from bot.turns.message_reader import too_large
 from bot.wording import prompts
 
+_LEAST_FOLDED = 700  # tokens; no window is so small that less would matter
 _ROUNDS = 2  # a second one is for a first count by the provider, which may come only with the summary
 
 
@@ -29,16 +33,23 @@ class RequestPreparer:
     turn: TurnState
     contexts: ContextLoader
     compactor: Compactor
+    summariser: Summariser
     calibration: Calibration
     recaller: Recaller
     counter: Counter
-    _recalled: dict[tuple[int, int], Suffix] = field(default_factory=dict, init=False)
+    _recalled: dict[tuple[int, int, frozenset[int]], Suffix] = field(default_factory=dict, init=False)
 
     async def prepare(self, context: Context, *, last_step: bool, squeezed: bool = False) -> Context:
         """Make the context fit, and add what recall finds.
 
         Raises Refusal if the question is too large, and Unanswerable after a failure that was shown.
         """
+        question = replace(context, checkpoint=None, entries=tuple(self.turn.question_in(context.entries)))
+        if (
+            not self.turn.last_calls
+            and context.token_limits.to_provider(question.fixed + question.history) > context.compact_at
+        ):
+            raise self._refusal(context)  # it was admitted for a larger model, and no summary would help
         context = await self._with_suffixes(context, last_step, squeezed)
         for _ in range(_ROUNDS):
             if context.size > context.compact_at:
@@ -63,12 +74,35 @@ class RequestPreparer:
             raise overflow
         return await self.prepare(smaller, last_step=last_step, squeezed=True)
 
+    def can_shorten(self, context: Context) -> bool:
+        """Whether a summary could be the cure for a refusal that names no cause."""
+        cuts = cuts_of(context)
+        return bool(cuts) and context.history - cuts[-1].kept >= _LEAST_FOLDED
+
+    async def shorten(self, context: Context, *, last_step: bool) -> Context | None:
+        """The request with a summary that is not stored, on the guess that its size was refused."""
+        is_near = self.calibration.largest_accepted(context.model) * 2 > context.local_tokens
+        cut = cut_keeping(context, int(context.history * KEPT) if is_near else 0)
+        assert cut, "can_shorten has found one"
+        try:
+            checkpoint = await self.summariser.summarise(context, cut.upto, keep_drafts=False)
+        except SummaryError as error:
+            if isinstance(cause := error.__cause__, ModelError) and cause.is_outage:
+                raise cause from None  # which says nothing about the request
+            return None
+        shorter = replace(
+            context.after(checkpoint), token_limits=self.calibration.token_limits(context.model)
+        )
+        return await self._with_suffixes(shorter, last_step, True, int(context.local_tokens * RECALL))
+
     def _refusal(self, context: Context) -> Refusal:
         asked = [entry for entry in context.entries if entry.seq >= self.turn.asked]
         before = replace(context, entries=context.entries[: len(context.entries) - len(asked)])
         return Refusal(too_large(self.contexts, before, sum(map(context.tokens_of, asked))))
 
-    async def _with_suffixes(self, context: Context, last_step: bool, squeezed: bool) -> Context:
+    async def _with_suffixes(
+        self, context: Context, last_step: bool, squeezed: bool, most: int | None = None
+    ) -> Context:
         """Add recall and the closing instruction. If `squeezed`, recall takes only the room that is left."""
         turn, notes = self.turn, []
         if context.upto >= turn.asked:
@@ -76,25 +110,28 @@ class RequestPreparer:
         if last_step:
             notes.append(prompts.STEPS_USED_UP)
         instruction = suffix(self.counter, "\n".join(notes)) if notes else NO_SUFFIX
-        context = replace(context, recalled=NO_SUFFIX, instruction=instruction)
+        # A summary's calls may have added to the omissions.
+        conversation = replace(context.conversation, omissions=self.store.conversation.omissions)
+        context = replace(context, conversation=conversation, recalled=NO_SUFFIX, instruction=instruction)
         budget = min(
             context.token_limits.to_local(self.settings.compaction.recall_tokens), context.share(RECALL)
         )
+        budget = min(budget, most or budget)
         if squeezed:
             budget = min(budget, context.token_limits.to_local(context.compact_at - context.size - 1))
         return replace(context, recalled=await self._recall(context, budget))
 
     async def _recall(self, context: Context, budget: int) -> Suffix:
         """The same for each step of a turn, so that the provider's cache holds."""
-        key = (context.upto, context.conversation.set_aside)
+        omitted = context.omissions.entries
+        key = (context.upto, context.conversation.set_aside, omitted)
         if key not in self._recalled or self._recalled[key].tokens > budget:
-            text = ""
+            found = []
             if (
                 context.has_archive
                 and (room := budget - suffix(self.counter, prompts.recalled("")).tokens) > 0
             ):
-                question = self.turn.question
-                text = await self.recaller.recall(self.store.conversation, question, context.upto, room)
-            items = sum(not line.startswith("[") and ": " in line for line in text.splitlines())
-            self._recalled[key] = suffix(self.counter, prompts.recalled(text), items) if text else NO_SUFFIX
+                conversation, question = self.store.conversation, self.turn.question
+                found = await self.recaller.recall(conversation, question, context.upto, room, omitted)
+            self._recalled[key] = as_suffix(found, self.counter)
         return self._recalled[key]

@@ -10,6 +10,7 @@ from bot.context.limits import WARN_FROM
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Cause, ModelError, Refusal, Stopped, Unanswerable
+from bot.domain.settings import Settings
 from bot.domain.tasks import MAIN, TurnState
 from bot.domain.text import storable
 from bot.domain.usage import UsageFilter
@@ -23,12 +24,13 @@ from bot.tools.approval import Approvals
 from bot.tools.call_list import CallList
 from bot.turns.answer import Answer
 from bot.turns.footer import footer
-from bot.wording import buttons
+from bot.wording import Sentence, buttons, failures
 from bot.wording import turns as words
 
 
 @injectable
 class FinalReply:
+    settings: Settings
     store: JobStore
     turn: TurnState
     answer: Answer
@@ -45,12 +47,13 @@ class FinalReply:
             await self.answer.discard(response, self.answer.context)
             return await self.break_off(ModelError(Cause.EMPTY))
         said = await counted(self.counter, response.entry(self.turn.source))
+        cut_off = words.CUT_OFF() if response.completion.cut_off else ""
         async with self.store.writing() as tx:
             await self.answer.keep(tx, response, said)
             context = self.answer.context
             card = Card(
                 markdown=said.text,
-                note=words.CUT_OFF() if response.completion.cut_off else "",
+                note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off))),
                 footer=footer(context, await tx.db.ledger.total(UsageFilter(tx.conversation.id))),
             )
             if context.size >= context.token_limits.compact_at * WARN_FROM:
@@ -70,7 +73,14 @@ class FinalReply:
                     text = said[0].text if said else ""
                     card = Card(markdown=text, note=words.STOPPED(), buttons=(buttons.retry(),))
                 case ModelError():
-                    card = Card(text=explain(error, context), buttons=(buttons.retry(),))
+                    note = self._fallback_note(failures.ALSO_DOWN)
+                    card = Card(text=explain(error, context), note=note, buttons=(buttons.retry(),))
+                case Refusal() if context.model is not self.settings.model_or_default(tx.conversation.model):
+                    text, note = (
+                        failures.TOO_LARGE_FOR(model=context.model.title),
+                        self._fallback_note(failures.ALSO_DOWN),
+                    )
+                    card = Card(text=text, note=note, buttons=(buttons.retry(),))
                 case Refusal():  # the question is too large, so it must not burden the next one
                     await tx.withdraw(
                         [entry.seq for entry in context.entries if entry.seq >= self.turn.asked]
@@ -79,6 +89,10 @@ class FinalReply:
                     card = Card(text=str(error))
             await self._conclude(tx, card)
         self._count("stopped" if isinstance(error, Stopped) else "failed")
+
+    def _fallback_note(self, sentence: Sentence) -> str:
+        down = self.turn.stands_in_for
+        return sentence(model=down, fallback=self.answer.context.model.title) if down else ""
 
     async def _partial_answer(self) -> list[Entry]:
         text, speaker = storable(self.answer.text_so_far).strip(), self.answer.context.model.title

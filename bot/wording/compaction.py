@@ -34,6 +34,9 @@ STILL_FITS = Sentence("It still fits, so I will answer all the same.", "它仍�
 NOT_ANSWERED = Sentence(
     "It no longer fits, so your message waits for a retry.", "它已经放不下了，你的消息要等重试后才能回答。"
 )
+ONLY_A_TOOL_CALL = Sentence(
+    "The model wrote a tool call instead of a summary.", "模型写的是工具调用，而不是摘要。"
+)
 EMPTY = Sentence("The summary came back empty, so I dropped it.", "返回的摘要是空的，已丢弃。")
 CUT_OFF = Sentence("The summary was cut off, so I dropped it.", "摘要被截断了，已丢弃。")
 NOT_SHORTER = Sentence(

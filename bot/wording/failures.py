@@ -1,5 +1,6 @@
-"""Why a model gave no answer."""
+"""Why a model gave no answer, and what was done to get one."""
 
+from bot.domain.conversation import Kind
 from bot.domain.errors import Cause
 from bot.wording import Sentence
 
@@ -31,6 +32,48 @@ BY_CAUSE = {
         "{model} went past the size limit for one answer, so I stopped it.",
         "{model} 的输出超过了单次回答的大小上限，已将其停止。",
     ),
+    Cause.QUESTION: Sentence(
+        "The provider of {model} refused this message, so I have left it out of what {model} gets. "
+        "Put it in other words, or use !retry with another model's name.",
+        "{model} 的服务商拒绝了这条消息，因此我不再把它发给 {model}。"
+        "请换一种说法，或用 !retry 加上另一个模型的名字。",
+    ),
     Cause.EMPTY: Sentence("{model} returned no text.", "{model} 没有返回任何文字。"),
 }
 DETAIL = Sentence("({detail})", "（{detail}）")
+
+OMITTED_ONE = Sentence(
+    "The provider of {model} refused the conversation with this in it, so I have left it out of what {model} "
+    "gets. It is still stored.",
+    "对话中含有以下内容时，{model} 的服务商会拒绝请求，因此我不再把它发给 {model}。它仍然保存着。",
+)
+OMITTED_SEVERAL = Sentence(
+    "The provider of {model} refused the conversation with these in it, so I have left them out of what "
+    "{model} gets. Perhaps only one is the cause. They are still stored.",
+    "对话中含有以下内容时，{model} 的服务商会拒绝请求，因此我不再把它们发给 {model}。"
+    "原因可能只是其中一项。它们仍然保存着。",
+)
+A_MESSAGE = Sentence("A message from {speaker}", "{speaker} 的一条消息")
+A_SLICE = Sentence("A part of a long message", "一条长消息的一部分")
+_TOOL_OUTPUT = Sentence("Output of the tool {speaker}", "工具 {speaker} 的输出")
+OMITTED_KINDS = {
+    Kind.IMAGE: Sentence("The image {name}, from {speaker}", "{speaker} 发的图片 {name}"),
+    Kind.ATTACHMENT: Sentence("The file {name}, from {speaker}", "{speaker} 发的文件 {name}"),
+    Kind.SKILL: Sentence("The skill {name}", "技能 {name}"),
+    Kind.PIN: Sentence("A pin from {speaker}", "{speaker} 的一条置顶"),
+    Kind.ASSISTANT: Sentence("An answer from {speaker}", "{speaker} 的一个回答"),
+    Kind.TOOL: _TOOL_OUTPUT,
+    Kind.SUBAGENT: _TOOL_OUTPUT,
+    Kind.ASIDE: _TOOL_OUTPUT,
+}
+THE_SUMMARY = Sentence("The summary of the older messages", "较早消息的摘要")
+AND_MORE = Sentence("And {count:,} more", "另有 {count:,} 项")
+
+STOOD_IN = Sentence(
+    "{model} is not available, so {fallback} answered.", "{model} 暂时不可用，本次由 {fallback} 回答。"
+)
+ALSO_DOWN = Sentence(
+    "{model} is not available, so I tried its fallback, {fallback}.",
+    "{model} 暂时不可用，因此我尝试了备用模型 {fallback}。",
+)
+TOO_LARGE_FOR = Sentence("The message is too large for {model}.", "这条消息对 {model} 来说太大了。")

@@ -1,6 +1,6 @@
 """Prompts and labels that we write to a model. A tool's own description stands with the tool."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.domain.excerpts import Excerpt
@@ -29,6 +29,9 @@ NO_OUTPUT = "(no output)"
 REFUSED = "the person refused this call, so it did not run. Do not try it again."
 NOT_APPROVED = "nobody approved this call in time, so it did not run."
 UNVERIFIED = " [unverified]"
+OMITTED = "[Something is left out here, because your provider refused it.]"
+_OMITTED_MESSAGES = Entry(Kind.USER, OMITTED, 0, 0)
+_OMITTED_IMAGE = Entry(Kind.USER, "[An image is left out here, because your provider refused it.]", 0, 0)
 STEPS_USED_UP = "You have used all your tool steps. Answer now, with what you have."
 
 
@@ -67,6 +70,14 @@ def edited(text: str) -> str:
 
 def set_aside(seq: int) -> str:
     return f"[This output was set aside. Search or read it with recall, entry {seq}.]"
+
+
+def omitted(entry: Entry) -> Entry:
+    """What stands in for an entry that the provider refuses. Tool calls and results stay paired."""
+    if entry.calls or entry.call_id:
+        calls = tuple(replace(call, arguments="{}") for call in entry.calls)
+        return replace(entry, text=OMITTED, excerpt=None, calls=calls)
+    return _OMITTED_IMAGE if entry.kind is Kind.IMAGE else _OMITTED_MESSAGES
 
 
 def unseen_image(entry: Entry) -> str:

@@ -3,7 +3,10 @@
 from bot.wording import Sentence
 
 STOP_HELP = Sentence("Stop the running answer or compaction", "停止正在进行的回答或压缩")
-RETRY_HELP = Sentence("Answer the last message again", "重新回答上一条消息")
+RETRY_HELP = Sentence(
+    "Answer the last message again, or let another model try", "重新回答上一条消息，或换一个模型来回答"
+)
+RETRY_WITH = Sentence("After !retry, name one of: {models}.", "请在 !retry 后写上其中之一：{models}。")
 STOPPED = Sentence("Stopped.", "已停止。")
 DRAFT_STOPPED = Sentence("Stopped the summary that I was drafting.", "已停止正在起草的摘要。")
 NOTHING_RUNNING = Sentence("Nothing is running here.", "这里没有正在进行的任务。")

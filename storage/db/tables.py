@@ -68,6 +68,8 @@ conversations = Table(
     Column("doomed", Integer, nullable=False, default=0),  # an unfinished cleanup is deleting up to this seq
     Column("horizon", Double, nullable=False, default=0.0),
     Column("active_at", Double),  # NULL where there is nothing to clean
+    Column("omissions", Document),
+    Column("edited", Document),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
 )

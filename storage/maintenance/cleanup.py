@@ -56,6 +56,8 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
             revision=c.revision + 1,
             checkpoint_id=None,
             anchor=None,
+            omissions=None,
+            edited=None,
             compaction_held=False,
             recalled_tokens=0,
             recalled_items=0,

@@ -6,6 +6,7 @@ from dataclasses import fields as dataclass_fields
 from functools import cache
 from typing import Any, Unpack
 
+from pydantic import TypeAdapter
 from sqlalchemy import (
     ColumnElement,
     Insert,
@@ -22,7 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.conversation import Conversation, ConversationChanges, Kind, ReportedCount
+from bot.domain.conversation import Conversation, ConversationChanges, Kind, Omissions, ReportedCount
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
 from storage.db.database import upsert_for
@@ -30,8 +31,11 @@ from storage.db.tables import checkpoints, conversations, entries, inbox
 
 c = conversations.c
 _OPENING_CHARACTERS = 200
+OMISSIONS = TypeAdapter(dict[str, Omissions])
 _PLAIN = [
-    field.name for field in dataclass_fields(Conversation) if field.name not in ("place", "reported_count")
+    field.name
+    for field in dataclass_fields(Conversation)
+    if field.name not in ("place", "reported_count", "omissions", "edited")
 ]
 
 
@@ -44,6 +48,8 @@ def conversation_of(row: Row[Any]) -> Conversation:
     return Conversation(
         place=place_of(row),
         reported_count=row.anchor and ReportedCount(**row.anchor),
+        omissions=OMISSIONS.validate_python(row.omissions) if row.omissions else {},
+        edited=tuple(row.edited or ()),
         **{name: stored[name] for name in _PLAIN},
     )
 
@@ -99,6 +105,8 @@ class Conversations:
         return await self._update(_CHANGE, conversation_id, dict(changes))
 
     async def _update(self, statement: Update, conversation_id: int, fields: dict[str, Any]) -> Conversation:
+        if "omissions" in fields:
+            fields["omissions"] = OMISSIONS.dump_python(fields["omissions"], mode="json")
         if "reported_count" in fields:
             fields["anchor"] = (count := fields.pop("reported_count")) and vars(count)
         result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})

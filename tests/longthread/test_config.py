@@ -98,6 +98,12 @@ FAULTS = [
         'default_model: no model has the name or id "bigg". Did you mean big?',
     ),
     ('summary_model = "x"\n' + MODEL, 'summary_model: no model has the name or id "x". There are big.'),
+    (MODEL + 'fallback = "bigg"', 'models[1].fallback: no model has the name or id "bigg". Did you'),
+    (MODEL + 'fallback = "BIG"', "models[1].fallback: leads in a cycle: big → big."),
+    (
+        f'{MODEL}fallback = "two"\n{MODEL}name = "Two"\nfallback = "big"',
+        "models[1].fallback: leads in a cycle: big → Two → big.",
+    ),
     ('workspace_dir = ""\n' + MODEL, "workspace_dir: must not be empty."),
     (f'database_url = "mysql://me:{SECRET}@db"\n' + MODEL, "database_url: must look like postgresql://"),
     (f'database_url = "postgresql://me:{SECRET}"\n' + MODEL, "database_url: must look like postgresql://"),

@@ -1,5 +1,6 @@
 """Small PDFs, Word files and images, made on the spot."""
 
+import random
 import struct
 import zlib
 from io import BytesIO
@@ -88,6 +89,15 @@ def word_bomb():
 def image(width=64, height=48, form="PNG", mode="RGB", colour="red", **options):
     buffer = BytesIO()
     Image.new(mode, (width, height), colour).save(buffer, form, **options)
+    return buffer.getvalue()
+
+
+def screenshot(width, height=360):
+    """Noise, which does not compress: three bytes for each pixel."""
+    buffer = BytesIO()
+    Image.frombytes("RGB", (width, height), random.Random(width).randbytes(width * height * 3)).save(
+        buffer, "PNG"
+    )
     return buffer.getvalue()
 
 

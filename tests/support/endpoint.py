@@ -13,11 +13,14 @@ import json
 import math
 import re
 import zlib
+from base64 import b64decode
 from collections import deque
 from dataclasses import dataclass, field
+from io import BytesIO
 
 import pytest
 from aiohttp import web
+from PIL import Image
 
 from tests.support import endpoint_wire as wire
 from tests.support.endpoint_rules import Refused, check_messages, check_tools, count_tokens, has_images
@@ -53,6 +56,9 @@ class Reply:
         return [chunk for chunk in ([self.text] if isinstance(self.text, str) else self.text) if chunk]
 
 
+BAD_SETTING = Reply(status=400, error="max_tokens is out of range.")  # no smaller request mends it
+
+
 @dataclass
 class Received:
     path: str
@@ -82,6 +88,12 @@ class Received:
         return "\n".join(self.texts)
 
     @property
+    def image_sizes(self):
+        """The width and height of each image, which is how tests tell images apart."""
+        found = re.findall(r'"data:image/\w+;base64,([^"]+)"', json.dumps(self.body))
+        return [Image.open(BytesIO(b64decode(data))).size for data in found]
+
+    @property
     def last(self):
         return self.texts[-1]
 
@@ -99,6 +111,8 @@ class Endpoint:
         self.embedding_models = {"embedder"}
         self.pages = {}  # path -> JSON for a GET, such as another provider's list of models
         self.not_found = None  # JSON to send with status 200 in place of a 404, as LM Studio does
+        self.rules = {}  # model -> HiddenRules
+        self.down = {}  # model -> the Reply that all its requests get
         self.requests = []  # for completions
         self.embedding_requests = []
         self._script = deque()
@@ -156,7 +170,9 @@ class Endpoint:
             if self.record:
                 self.requests.append(request)
         try:
-            reply = self._script.popleft() if self._script else await self.respond(request)
+            reply = self.down.get(request.model) or (
+                self._script.popleft() if self._script else await self.respond(request)
+            )
             return await self._send(http, request, Reply(reply) if isinstance(reply, str) else reply)
         except (asyncio.CancelledError, ConnectionError):
             request.closed = not request.finished
@@ -201,6 +217,8 @@ class Endpoint:
                 "completion).",
                 code="context_length_exceeded",
             )
+        if model in self.rules:
+            self.rules[model].check(request, http.content_length)
         self._prefixes.update(prefixes)
 
     def _check_access(self, http, model=None, models=(None,)):

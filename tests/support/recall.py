@@ -10,6 +10,7 @@ from adapters.llm.tokenizer import Tokenizer
 from bot.domain.conversation import Entry, Kind
 from bot.domain.events import Place
 from bot.recall import Recall
+from bot.recall.quoting import quote
 from bot.wording.prompts import DELETED
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate
@@ -68,7 +69,7 @@ class Thread:
     async def recall(self, question, tokens=2000, upto=None):
         """Unless `upto` says otherwise, the whole thread counts as compacted."""
         upto = self.conversation.last_seq if upto is None else upto
-        return await self.recaller.recall(self.conversation, question, upto, tokens)
+        return quote(await self.recaller.recall(self.conversation, question, upto, tokens))
 
     async def search(self, words, limit=8, seq=None):
         return [hit.text for hit in await self.recaller.search(self.conversation, words, limit, seq)]

@@ -15,6 +15,7 @@ from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
 from storage.db.tables import metadata
 from storage.maintenance.migrate import opened
+from storage.queries.conversations import OMISSIONS
 from storage.queries.job_rows import PROGRESS, TASK
 
 PARSERS = {
@@ -22,6 +23,8 @@ PARSERS = {
     "inbox.progress": PROGRESS,
     "offers.terms": TypeAdapter(ButtonRules),
     "conversations.anchor": TypeAdapter(ReportedCount),
+    "conversations.omissions": OMISSIONS,
+    "conversations.edited": TypeAdapter(list[int]),
     "entries.calls": TypeAdapter(list[ToolCall]),
 }
 WITHOUT_FIELDS = {"inbox.posted", "entries.carried"}  # plain dicts, which test_database.py puts to use

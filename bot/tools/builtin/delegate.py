@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from bot.compaction.plan import cuts_of
 from bot.context.context import Context
 from bot.context.counting import counted, suffix
-from bot.domain.conversation import Entry, Kind
+from bot.domain.conversation import Entry, Kind, Omissions
 from bot.domain.errors import ModelError, ToolError
 from bot.domain.llm import ToolSpec
 from bot.domain.tasks import TurnState
@@ -50,7 +50,7 @@ async def delegate(
 ) -> str:
     parent, task = call.context, Entry(Kind.USER, storable(call.arguments["task"]), 0, time.time())
     context = Context(
-        replace(store.conversation, set_aside=0),
+        replace(store.conversation, set_aside=0, omissions=_only_entries(parent)),
         parent.model,
         replace(parent.token_limits, reported_count=None),
         contexts.preamble(parent.model, subagent=True),
@@ -62,6 +62,11 @@ async def delegate(
             agent.context = agent.context.plus(replace(said, kind=Kind.ASSISTANT, seq=0))
             agent.take_results(await loop.tools.run(agent.context, agent.step, aside=True))
         return (await loop.run(agent)).completion.text
+
+
+def _only_entries(parent: Context) -> dict[str, Omissions]:
+    """What the provider refuses stays out of recall here too. The sub-agent's own reasoning is all new."""
+    return {parent.model.title: Omissions(parent.omissions.entries)}
 
 
 @dataclass

@@ -23,8 +23,11 @@ async def recall(call: ToolInput, store: JobStore, recaller: Recaller, counter: 
     tokens = max(1, min(call.max_tokens, call.context.share(EXCERPT * 2)) - _LABEL_TOKENS)
     if seq > conversation.last_seq:
         raise ToolError(f"there is no entry {seq}")
+    if seq in (omitted := call.context.omissions.entries):
+        return prompts.OMITTED
     if query:
         hits = await recaller.search(conversation, query, _HITS, seq or None)
+        hits = [hit for hit in hits if hit.seq not in omitted]
         return start_of(counter, "\n\n".join(map(prompts.hit, hits)), tokens) or prompts.NO_HITS
     if not seq:
         raise ToolError("give a query, an entry or both")

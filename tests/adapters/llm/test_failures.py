@@ -6,9 +6,9 @@ from email.utils import formatdate
 import pytest
 
 from adapters.llm.failures import failure
-from bot.domain.errors import Cause, ModelError, Overflow
+from bot.domain.errors import Cause, ModelError, Overflow, Rejected
 from bot.domain.llm import ChatMessage
-from bot.domain.settings import Endpoint
+from bot.domain.settings import Endpoint, Model
 from longthread.demo.processes import free_port
 from tests.support.endpoint import Reply
 from tests.support.endpoint_wire import delta
@@ -138,3 +138,33 @@ async def test_an_unusable_proxy_is_named(ask, monkeypatch):
     with pytest.raises(ModelError) as caught:
         await ask()
     assert (caught.value.cause, "ALL_PROXY" in caught.value.detail) == (Cause.UNREACHABLE, True)
+
+
+SORTED = [  # status, the provider's words, and whether a smaller request may be accepted
+    (400, "Bad request", True),
+    (422, "La requête est trop longue", True),
+    (413, "<html>Request Entity Too Large</html>", True),
+    (400, "Content Exists Risk", True),
+    (400, "Provider returned error", True),
+    (403, "This model requires moderation, and your input was flagged", True),
+    (500, "image input is not supported", True),
+    (400, "messages.1.content.0: Invalid `signature` in `thinking` block", True),
+    (400, "input length and `max_tokens` exceed the limit: 9000 + 500 > 8192", True),
+    (400, "Your credit balance is too low", False),
+    (402, "Pay first", False),
+    (400, "Incorrect API key provided", False),
+    (400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", False),
+    (400, "maxOutputTokens must be under 8193", False),
+    (422, "top_k: Extra inputs are not permitted", False),
+    (400, "budget_tokens must be at least 1024", False),
+    (400, "The model `big` does not exist", False),
+    (404, "Not found", False),
+]
+
+
+@pytest.mark.parametrize(("status", "words", "is_recoverable"), SORTED)
+def test_only_errors_about_the_account_or_the_config_are_not_recovered(status, words, is_recoverable):
+    extra_body = {"top_k": 5, "provider": {"sort": "price"}, "thinking": {"budget_tokens": 9}}
+    model = Model(id="big", base_url="http://127.0.0.1", context_window=8192, extra_body=extra_body)
+    body = words if words.startswith("<") else {"error": {"message": words, "type": "invalid_request_error"}}
+    assert isinstance(failure(status, body, model), Rejected) == is_recoverable

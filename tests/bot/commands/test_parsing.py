@@ -1,7 +1,6 @@
 import pytest
 
-from bot.commands.model import matching
-from bot.commands.parsing import parse_command
+from bot.commands.parsing import models_matching, parse_command
 from bot.domain.settings import Model
 
 
@@ -54,4 +53,4 @@ def test_which_models_a_name_matches(typed, titles):
         Model(id=id, name=name, base_url="http://127.0.0.1", context_window=8192)
         for id, name in names.items()
     ]
-    assert [model.title for model in matching(models, typed)] == titles
+    assert [model.title for model in models_matching(models, typed)] == titles

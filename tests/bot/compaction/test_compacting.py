@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.support.bot import SMALL, filler, is_summary, sqlite_only
-from tests.support.endpoint import Reply
+from tests.support.endpoint import BAD_SETTING, Reply
 from tests.support.waiting import until
 
 LINE = 4096
@@ -46,7 +46,7 @@ async def near_the_threshold(opened, talk):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (Reply(status=400, error="No."), "rejected the request"),
+        (BAD_SETTING, "rejected the request"),
         (Reply(" \n"), "came back empty"),
         (Reply("They ta", finish="length"), "cut off"),
         (Reply(filler(400)), "not shorter"),
@@ -215,7 +215,7 @@ async def test_finished_pieces_are_not_done_again(start, chat, endpoint, opened,
     for part in range(1, 4):
         await talk(thread, filler(4000 if part < 3 else 15_000, f"Part{part}"))
     await talk(thread, "Fine")
-    summarise_with(endpoint, "First piece.", Reply(status=400, error="No."))
+    summarise_with(endpoint, "First piece.", BAD_SETTING)
 
     await chat.press(await chat.ask(thread, "!compact", "Compaction failed"), "Retry compaction")
     await chat.sees(thread, "Conversation checkpoint")
@@ -266,13 +266,13 @@ async def test_an_overflow_gets_one_compaction_and_one_retry(start, chat, endpoi
     assert len(overflows if error else endpoint.refusals) == 1
 
 
-async def test_a_second_overflow_is_shown(start, chat, endpoint, opened, talk):
+async def test_a_second_overflow_is_recovered_from(start, chat, endpoint, opened, talk):
     await start()
     thread = await opened(filler(500))
     overflow = Reply(status=400, error="The prompt is too long.")
     endpoint.script(overflow, "They talked.", overflow)
-    assert (await chat.ask(thread, "More", "too long")).buttons == ("Retry",)
-    assert len(endpoint.requests) == 4
+    assert (await talk(thread, "More")).last.startswith("Ann: More")
+    await chat.sees(thread, "refused the conversation", "too long")
 
 
 async def test_restore_says_which_model_it_would_fit(start, chat, opened, talk):

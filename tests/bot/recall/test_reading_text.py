@@ -11,7 +11,7 @@ from bot.domain.excerpts import Excerpt
 from bot.recall.dates import Period
 from bot.recall.passages import PASSAGE_BYTES, passages
 from bot.recall.question import MOST_TERMS, read_question
-from bot.recall.quoting import quote
+from bot.recall.quoting import choose, quote
 from bot.recall.terms import terms, whole_terms
 from tests.support.recall import COUNTER
 
@@ -122,7 +122,7 @@ def test_excerpts_are_quoted_once_in_order_with_speaker_and_date():
         excerpt(1, "first"),
         excerpt(3, "first"),
     ]
-    assert quote(ranked, 100, COUNTER) == (
+    assert quote(choose(ranked, 100, COUNTER)) == (
         "[2025-03-10]\nAda: first\nAda (log.txt): …middle\n[2025-03-11]\n'Bo\\nb': later"
     )
 
@@ -130,7 +130,7 @@ def test_excerpts_are_quoted_once_in_order_with_speaker_and_date():
 @given(st.lists(st.tuples(st.text(max_size=99), st.integers(0, 3)), max_size=20), st.integers(0, 120))
 def test_quoting_keeps_to_its_budget_and_starts_with_the_best(texts, tokens):
     ranked = [excerpt(seq, text, day=day) for seq, (text, day) in enumerate(texts)]
-    quoted = quote(ranked, tokens, COUNTER)
+    quoted = quote(choose(ranked, tokens, COUNTER))
     assert COUNTER.count(quoted) <= tokens
     if ranked and COUNTER.count(ranked[0].text) + 6 <= tokens:
         assert ranked[0].text.strip() in quoted

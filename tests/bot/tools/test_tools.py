@@ -6,7 +6,7 @@ import pytest
 
 from adapters.mcp.servers import McpServers
 from tests.support.bot import MODELS, filler, is_summary, sqlite_only
-from tests.support.endpoint import Call, Reply
+from tests.support.endpoint import BAD_SETTING, Call, Reply
 from tests.support.mcp_server import Shared
 from tests.support.waiting import until
 
@@ -116,7 +116,7 @@ async def test_a_long_turn_is_compacted_between_calls(with_tools, chat, endpoint
         return "They added." if is_summary(request) else steps.pop() if steps else "Done."
 
     endpoint.respond = respond
-    steps.insert(0, Reply(status=400, error="No."))
+    steps.insert(0, BAD_SETTING)
     thread = await chat.start("Add them all up")
     await chat.press(await chat.sees(thread, "rejected"), "Retry")
     await chat.sees(thread, "Done.")

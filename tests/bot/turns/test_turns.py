@@ -5,7 +5,7 @@ import pytest
 from adapters.chat.live_reply import LiveReply
 from tests.support.bot import SMALL, filler, sqlite_only
 from tests.support.chat import DIRECT
-from tests.support.endpoint import Reply
+from tests.support.endpoint import BAD_SETTING, Reply
 from tests.support.waiting import until
 
 
@@ -156,7 +156,7 @@ async def test_a_retry_that_fails_keeps_the_old_answer_and_its_button_outlasts_o
 ):
     await start()
     thread = await opened()
-    endpoint.script(Reply(status=400, error="No."))
+    endpoint.script(BAD_SETTING)
     failure = await chat.ask(thread, "!retry", "rejected")
     await chat.say(thread, "It broke", by="bob")
     await chat.ask(thread, "!recall answer", "Answer 1.")
