@@ -271,7 +271,7 @@ async def test_a_second_overflow_is_recovered_from(start, chat, endpoint, opened
     thread = await opened(filler(500))
     overflow = Reply(status=400, error="The prompt is too long.")
     endpoint.script(overflow, "They talked.", overflow)
-    assert (await talk(thread, "More")).last.startswith("Ann: More")
+    assert (await talk(thread, "More")).last.endswith("Ann: More")
     await chat.sees(thread, "refused the conversation", "too long")
 
 
