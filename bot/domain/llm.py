@@ -54,6 +54,8 @@ class Usage:
     input: int  # cached tokens included
     output: int
     cached: int | None = None
+    cache_write: int | None = None  # written to the cache, and part of `input`
+    cost: float | None = None  # where the provider states it
 
 
 @dataclass(frozen=True)

@@ -149,7 +149,8 @@ async def record(tx: Transaction, response: ModelResponse) -> None:
         return
     call = response.call
     await tx.db.ledger.record(tx.conversation, call)
-    for kind, tokens in vars(call.usage).items():
+    usage = call.usage
+    for kind, tokens in (("input", usage.input), ("output", usage.output), ("cached", usage.cached)):
         metrics.TOKENS.labels(call.model, kind).inc(tokens or 0)
     metrics.COST.labels(call.model).inc(call.cost)
 
