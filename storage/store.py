@@ -21,6 +21,8 @@ from storage.queries.inbox import Inbox
 from storage.queries.key_values import KeyValues
 from storage.queries.leases import Leases
 from storage.queries.ledger import Ledger
+from storage.queries.open_jobs import OpenJobs
+from storage.queries.origins import Origins
 from storage.replicas.signals import Signals, notify_replicas
 from storage.search import purge_deleted
 
@@ -35,6 +37,8 @@ class SqlRecords:
         self.entries = Entries(connection)
         self.checkpoints = Checkpoints(connection)
         self.inbox = Inbox(connection)
+        self.open_jobs = OpenJobs(connection)
+        self.origins = Origins(connection)
         self.leases = Leases(connection)
         self.button_sets = ButtonSets(connection)
         self.ledger = Ledger(connection)

@@ -10,7 +10,8 @@ from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import Parser
 from bot.domain.events import Message, MessageChange
 
-MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", "m.room.redaction"]
+REDACTION = "m.room.redaction"
+MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", REDACTION]
 PAGE_EVENTS = 100
 _FURTHEST_BACK = 2000  # events
 
@@ -37,6 +38,10 @@ class History:
 
     def between(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
         wanted = json.dumps({"types": MESSAGE_TYPES, "not_senders": [self._user_id]})
+        return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
+
+    def redactions(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
+        wanted = json.dumps({"types": [REDACTION]})
         return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
 
     async def since_invitation(self, room_id: str, end: str) -> AsyncIterator[Json]:
@@ -85,7 +90,7 @@ class History:
         if not isinstance(message, Message):
             return None
         if isinstance(edit, MessageChange) and edit.text is not None and edit.sender_id == message.sender.id:
-            return replace(message, text=edit.text)
+            return replace(message, text=edit.text, edit_id=edit.id)
         return message
 
     async def _pages(

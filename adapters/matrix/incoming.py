@@ -6,12 +6,12 @@ from dataclasses import replace
 from adapters.matrix.captions import Captions
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, related, text_at
-from adapters.matrix.history import History
+from adapters.matrix.history import REDACTION, History
 from adapters.matrix.parsing import Parser, replied_to
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.undecrypted import UndecryptedEvent, UndecryptedEvents
-from bot.domain.events import Message, Unreadable
+from bot.domain.events import EditDeletion, Event, Message, MessageChange, Unreadable
 from bot.ports.platform import Receiver
 from bot.wording import matrix as wording
 
@@ -41,10 +41,13 @@ class Incoming:
 
     async def take(self, room: Room, raw: Json, *, wait_for_key: bool = True) -> bool:
         """True if the event was of any interest."""
-        if raw.get("sender") == self._settings.user_id:
+        is_redaction = raw.get("type") == REDACTION
+        # A redaction from another app on the bot's account counts. Only this device's own name a transaction.
+        by_another_app = is_redaction and not text_at(raw, "unsigned", "transaction_id")
+        if raw.get("sender") == self._settings.user_id and not by_another_app:
             return False
         parser = Parser(self._settings, room)
-        if raw.get("type") != "m.room.redaction" and not parser.sender(raw):
+        if not is_redaction and not parser.sender(raw):
             return False
         if not (clear := self._encryption.decrypt_event(room.id, raw)):
             undecrypted = UndecryptedEvent(
@@ -57,6 +60,10 @@ class Incoming:
             return False
         if isinstance(event, Message) and event.mentioned and not room.direct and replied_to(clear):
             event = await self._as_reply(parser, event, clear)
+        if isinstance(event, MessageChange) and is_redaction:
+            await self._receiver.receive(await self._as_deletion(parser, event))
+            self._captions.note(event)
+            return True
         for gathered in self._captions.gather(event):
             await self._receiver.receive(gathered)
         self._captions.note(event)
@@ -73,6 +80,14 @@ class Incoming:
             self._undecrypted.release(undecrypted)
         return bool(due)
 
+    async def _as_deletion(self, parser: Parser, redaction: MessageChange) -> Event:
+        """A redacted edit leaves its message as it was without it."""
+        platform, room_id, target = redaction.platform, redaction.channel, redaction.message_id
+        if (edited := await self._receiver.edited_by(platform, room_id, target)) is None:
+            return redaction
+        left = await self._history.message(parser, room_id, edited)
+        return EditDeletion(target, platform, room_id, edited, left.text if left else "")
+
     async def _as_reply(self, parser: Parser, mention: Message, clear: Json) -> Message:
         room_id, at_top = mention.place.channel, mention.place.thread == mention.id
         raw = await self._history.event(room_id, replied_to(clear))
@@ -83,7 +98,8 @@ class Incoming:
             return replace(mention, mentioned=False)
         quoted = parser.parse(original)
         if isinstance(quoted, Message) and quoted.place != mention.place:  # else the core has it already
-            return replace(mention, files=quoted.files + mention.files)
+            copies = tuple(replace(file, id=quoted.id) for file in quoted.files)
+            return replace(mention, files=copies + mention.files)
         return mention
 
     async def _give_up(self, parser: Parser, raw: Json, undecrypted: UndecryptedEvent) -> None:

@@ -8,7 +8,7 @@ from time import monotonic
 from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
-from adapters.matrix.history import MESSAGE_TYPES, History
+from adapters.matrix.history import MESSAGE_TYPES, REDACTION, History
 from adapters.matrix.incoming import Incoming
 from adapters.matrix.joining import Joining
 from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
@@ -143,21 +143,28 @@ class Sync:
             logger.exception("event %s was skipped", event.get("event_id"))
 
     async def _events(self, room: Room, news: Json, end: str, *, new: bool) -> AsyncIterator[Json]:
+        """Redactions come first, so that no question is answered with text that is deleted by now."""
         if new or object_at(news, "timeline").get("limited"):
             history = self.history
             gap = (
                 history.since_invitation(room.id, end) if new else history.between(room.id, self._since, end)
             )
             try:
+                if not new:
+                    async for event in history.redactions(room.id, self._since, end):
+                        yield event
                 async for event in gap:
-                    yield event
+                    if new or event.get("type") != REDACTION:
+                        yield event
                 return
             except MatrixError as error:
                 if error.is_transient:
                     raise
                 logger.warning("could not read what was missed in %s: %s", room.id, error)
         if not new:
-            for event in list_at(news, "timeline", "events"):
+            for event in sorted(
+                list_at(news, "timeline", "events"), key=lambda e: e.get("type") != REDACTION
+            ):
                 yield event
 
     def _save_soon(self) -> None:

@@ -1,4 +1,4 @@
-"""Messages that were sent while no replica could take them, read from the threads that the bot follows."""
+"""What was sent or deleted while no replica could take them, read from the threads that the bot follows."""
 
 import asyncio
 import logging
@@ -8,7 +8,8 @@ import time
 from adapters.chat.retry import RetryLater, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
-from adapters.slack.history import next_cursor, read_page
+from adapters.slack.deletions import deletion, file_deletions, is_tombstone
+from adapters.slack.history import is_timestamp, next_cursor, read_page
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.settings import NAME
 from bot.domain.errors import StorageError
@@ -22,6 +23,7 @@ HEARTBEAT_SECONDS = 30.0
 RETRY_SECONDS = 2.0
 _OVERLAP_SECONDS = 60.0  # for clocks that differ, and a socket that was dead before anyone knew
 _FOLLOWED_SECONDS = 7 * 86_400
+_VISIBLE_SECONDS = 89 * 86_400  # the free plan hides older messages, which is no deletion
 _MOST_THREADS = 200
 
 
@@ -76,7 +78,11 @@ class CatchUp:
             in_place = place_of(place.channel, message) == place
             return in_place and float(message["ts"]) > since and not message.get("bot_id")
 
-        messages = await self._read(place, since)
+        visible_from = time.time() - _VISIBLE_SECONDS
+        known = await self._receiver.message_ids(place)  # first, so that Slack's answer is the newer
+        known = {ts for ts in known if is_timestamp(ts) and float(ts) > visible_from}
+        messages = await self._read(place, min([since, *(float(ts) - 1 for ts in known)]))
+        await self._hand_over_deletions(place, known, messages)  # before any question is answered
         if not place.direct and any(map(is_new, messages)) and not self._involves_me(messages[0]):
             # What was said before the bot was called in was not said to it.
             messages = await self._read(place, 0)
@@ -86,6 +92,21 @@ class CatchUp:
             if message := await self._incoming.message(place.channel, raw):
                 await self._receiver.receive(message)
 
+    async def _hand_over_deletions(self, place: Place, known: set[str], messages: list[Json]) -> None:
+        channel = place.channel
+        left = {message["ts"]: message for message in messages if not is_tombstone(message)}
+        for ts in sorted(known):
+            if ts in left:
+                for gone in file_deletions(channel, {}, left[ts]):
+                    await self._receiver.receive(gone)
+            elif await self._is_deleted(channel, ts):
+                await self._receiver.receive(deletion(channel, ts, {}))
+
+    async def _is_deleted(self, channel: str, ts: str) -> bool:
+        """Ask for the message itself, since an erasure cannot be undone."""
+        page = await self._page(Place(NAME, channel, ts), None, {"limit": 1})
+        return all(message["ts"] == ts and is_tombstone(message) for message in page["messages"])
+
     def _involves_me(self, message: Json) -> bool:
         return message.get("user") == self._me.user or markup.mentions(message.get("text", ""), self._me.user)
 
@@ -93,11 +114,18 @@ class CatchUp:
         messages: list[Json] = []
         cursor = None
         while True:
-            try:
-                page = await read_page(self._api, place, cursor, {"oldest": f"{since:.6f}"}, final=False)
-            except RetryLater as wait:  # live work goes first
-                await asyncio.sleep(wait.seconds or RETRY_SECONDS)
-                continue
+            page = await self._page(place, cursor, {"oldest": f"{since:.6f}"})
             messages += page["messages"]
             if not (cursor := next_cursor(page)):
                 return sorted(messages, key=lambda message: float(message["ts"]))
+
+    async def _page(self, place: Place, cursor: str | None, bounds: Json) -> Json:
+        while True:
+            try:
+                return await read_page(self._api, place, cursor, bounds, final=False)
+            except RetryLater as wait:  # live work goes first
+                await asyncio.sleep(wait.seconds or RETRY_SECONDS)
+            except SlackError as error:
+                if error.code != "thread_not_found":
+                    raise
+                return {"messages": []}

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import aiohttp
@@ -35,8 +36,11 @@ class Files:
         self._origins = {URL(address).origin() for address in (*_FILE_HOSTS, settings.api_url)}
 
     async def attached(self, message: Json) -> tuple[File, ...]:
-        present = (file for file in message.get("files") or () if file.get("mode") != "tombstone")
-        return tuple(await asyncio.gather(*map(self._described, present)))
+        present = list(filter(is_present, message.get("files") or ()))
+        described = await asyncio.gather(*map(self._described, present))
+        return tuple(
+            replace(file, id=file_id(message, raw)) for raw, file in zip(present, described, strict=True)
+        )
 
     async def download(self, file: File, limit: int) -> bytes:
         if (file.size or 0) > limit:
@@ -73,8 +77,8 @@ class Files:
                     return await self._look_up(file["id"])
         return _file(file)
 
-    async def _look_up(self, file_id: str) -> File:
-        return _file((await self._api.call("files.info", {"file": file_id}))["file"])
+    async def _look_up(self, slack_id: str) -> File:
+        return _file((await self._api.call("files.info", {"file": slack_id}))["file"])
 
     def _is_in_slack(self, address: str) -> bool:
         try:
@@ -97,10 +101,22 @@ class Files:
         return content
 
 
+def is_present(file: Json) -> bool:
+    return file.get("mode") != "tombstone"
+
+
+def file_id(message: Json, file: Json) -> str:
+    """Its id in this message. The same file may stay in another."""
+    return f"{message['ts']}/{file.get('id')}"
+
+
+def name_of(file: Json) -> str:
+    return str(file.get("name") or file.get("title") or file["id"])
+
+
 def _file(file: Json) -> File:
-    name = file.get("name") or file.get("title") or file["id"]
     media_type = file.get("mimetype") or "application/octet-stream"
-    return File(name, media_type, file.get("size"), file.get("url_private") or file["id"])
+    return File(name_of(file), media_type, file.get("size"), file.get("url_private") or file["id"])
 
 
 def _reason(error: Exception, scope: str) -> str:

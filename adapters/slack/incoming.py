@@ -5,10 +5,11 @@ import textwrap
 
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json
+from adapters.slack.deletions import deletion, file_deletions, is_tombstone
 from adapters.slack.files import Files
 from adapters.slack.people import People
 from adapters.slack.settings import NAME, SlackSettings
-from bot.domain.events import Message, MessageChange, Person, Place
+from bot.domain.events import Event, Message, MessageChange, Person, Place
 
 _WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 _MOST_NAMES = 20  # looked up for one message
@@ -35,14 +36,14 @@ class Incoming:
     def serves(self, channel: str) -> bool:
         return not self._channels or channel in self._channels or place_at(channel).direct
 
-    async def event(self, event: Json, *, shared: bool) -> Message | MessageChange | None:
+    async def events(self, event: Json, *, shared: bool) -> list[Event]:
         """`shared` says that the channel has people of other workspaces."""
         channel, team = event["channel"], None if shared else self._me.team
         if event["type"] == "app_mention" and "edited" in event:  # an edit is never answered
-            return None
+            return []
         if event.get("subtype") in ("message_changed", "message_deleted"):
-            return await self._change(event, team) if self.serves(channel) else None
-        return await self.message(channel, event, team)
+            return await self._changes(event, team) if self.serves(channel) else []
+        return [message] if (message := await self.message(channel, event, team)) else []
 
     async def message(self, channel: str, message: Json, team: str | None = None) -> Message | None:
         if not self.serves(channel) or not (sender := await self._author(message, team)):
@@ -76,15 +77,17 @@ class Incoming:
             return None
         return await self._people.allowed(message["user"], message.get("user_team") or team)
 
-    async def _change(self, event: Json, team: str | None) -> MessageChange | None:
+    async def _changes(self, event: Json, team: str | None) -> list[Event]:
         before, after = event.get("previous_message") or {}, event.get("message") or {}
-        change_id, channel = f"change:{event['ts']}", event["channel"]
-        # A deleted message that has replies is changed into a tombstone.
-        if event["subtype"] == "message_deleted" or after.get("subtype") == "tombstone":
-            if before.get("bot_id"):
-                return None
-            deleted = event.get("deleted_ts") or after["ts"]
-            return MessageChange(change_id, NAME, channel, deleted, before.get("user", ""), None)
-        if after.get("text") == before.get("text") or not (author := await self._author(after, team)):
-            return None
-        return MessageChange(change_id, NAME, channel, after["ts"], author.id, await self._whole_text(after))
+        channel = event["channel"]
+        if event["subtype"] == "message_deleted" or is_tombstone(after):
+            is_mine = before.get("user") == self._me.user  # another app's metadata could name our reply
+            told = before if is_mine else {"user": before.get("user", "")}
+            return [deletion(channel, event.get("deleted_ts") or after["ts"], told)]
+        changes: list[Event] = [*file_deletions(channel, before, after)]
+        if after.get("text") != before.get("text") and (author := await self._author(after, team)):
+            text = await self._whole_text(after)
+            changes.append(
+                MessageChange(f"change:{event['ts']}", NAME, channel, after["ts"], author.id, text)
+            )
+        return changes

@@ -45,6 +45,7 @@ def bolt_app(
         authorize=authorize,
         signing_secret=settings.signing_secret.get_secret_value() if settings.signing_secret else None,
         process_before_response=True,
+        ignoring_self_events_enabled=False,  # or the deletion of an answer would go unheard
         raise_error_for_unhandled_request=True,
         attaching_conversation_kwargs_enabled=False,
     )
@@ -53,7 +54,7 @@ def bolt_app(
     async def message(body: Json, event: Json) -> None:
         place = place_of(event["channel"], event.get("previous_message") or event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
-            if neutral := await incoming.event(event, shared=bool(body.get("is_ext_shared_channel"))):
+            for neutral in await incoming.events(event, shared=bool(body.get("is_ext_shared_channel"))):
                 await receiver.receive(neutral)
 
     @app.event("agent_session_stopped")

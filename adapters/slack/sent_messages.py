@@ -52,7 +52,7 @@ class SlackSentMessages:
             logger.warning("could not look for a half-sent answer: %s", error)
             return
         unsaved = [m for m in recent if m.get("user") == bot_user and m["ts"] not in self.message_ids]
-        posts = [message["ts"] for message in unsaved if _reply_of(message) == self.key]
+        posts = [message["ts"] for message in unsaved if reply_of(message) == self.key]
         streams = [message["ts"] for message in unsaved if self._may_be_expected_stream(message)]
         if orphans := posts + streams[-1:]:  # turns run in order, so only the last stream can be ours
             await self.save([*self.message_ids, *orphans])
@@ -62,10 +62,11 @@ class SlackSentMessages:
         return (
             last.startswith(_STREAM_EXPECTED)
             and "streaming_state" in message
-            and _reply_of(message) is None
+            and reply_of(message) is None
             and float(message["ts"]) > float(last.removeprefix(_STREAM_EXPECTED)) - _CLOCK_SKEW_SECONDS
         )
 
 
-def _reply_of(message: Json) -> object:
+def reply_of(message: Json) -> object:
+    """The key of the reply that one of our messages is a part of."""
     return message.get("metadata", {}).get("event_payload", {}).get("reply")

@@ -38,7 +38,7 @@ class ButtonPresses:
             async with self.store.writing() as tx:
                 if await tx.db.button_sets.press(button_set, button.icon):
                     await tx.db.signal("press", everywhere=True)
-                    given = Command(name, argument, self.asker, card_state=rules.state)
+                    given = Command(name, argument, self.asker, rules.source, card_state=rules.state)
                     return await tx.become(definition.lane, given)
         raise Refusal(words.OUT_OF_DATE())
 

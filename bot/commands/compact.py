@@ -6,7 +6,8 @@ from bot.compaction.compactor import Compactor
 from bot.compaction.plan import cut_before_last_turn
 from bot.domain.cards import Card
 from bot.domain.errors import Refusal, SummaryError
-from bot.domain.tasks import Lane
+from bot.domain.events import key_of
+from bot.domain.tasks import Command, Lane
 from bot.jobs.contexts import ContextLoader
 from bot.jobs.store import JobStore
 from bot.wording import compaction as words
@@ -15,12 +16,19 @@ _FOCUS_CHARACTERS = 500
 
 
 @command("compact", Lane.TURN, words.COMPACT_HELP, takes="[FOCUS]", spends=True, bound_to="revision")
-async def compact(focus: str, store: JobStore, contexts: ContextLoader, compactor: Compactor) -> Card | None:
+async def compact(
+    given: Command, store: JobStore, contexts: ContextLoader, compactor: Compactor
+) -> Card | None:
+    focus, place = given.argument, store.conversation.place
     if len(focus) > _FOCUS_CHARACTERS:
         raise Refusal(words.FOCUS_TOO_LONG(size=len(focus), limit=_FOCUS_CHARACTERS))
     context = await contexts.load()
     if (upto := cut_before_last_turn(context)) is None:
         raise Refusal(words.NOTHING_NEW())
+    if focus:  # before any piece of the summary is stored
+        async with store.writing() as tx:
+            origin = key_of(place.platform, place.channel, given.source), min(upto, context.upto + 1)
+            await tx.db.origins.add(tx.conversation.id, "focus", [origin])
     try:
         checkpoint = await compactor.summarise(context, upto, focus=focus)
     except SummaryError as error:

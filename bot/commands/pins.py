@@ -19,4 +19,4 @@ def list_pins(pinned: Sequence[Entry], preface: str = "") -> Card:
     if not pinned:
         return Card(text=words.NO_PINS())
     rows = tuple(Row(f"{place}. {entry.speaker}", entry.text) for place, entry in enumerate(pinned, 1))
-    return Card(title=words.PINS(), text=preface, rows=rows)
+    return Card(title=words.PINS(), text=preface, rows=rows, quotes=True)

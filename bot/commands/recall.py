@@ -31,4 +31,4 @@ async def recall(query: str, store: JobStore, recaller: Recaller, platform: Plat
         )
         for hit in hits
     )
-    return Card(title=words.HITS(query=one_line(query, 80)), rows=rows)
+    return Card(title=words.HITS(query=one_line(query, 80)), rows=rows, quotes=True)

@@ -14,4 +14,4 @@ async def summary(store: JobStore) -> Card:
     if checkpoint is None:
         return Card(text=words.NO_SUMMARY())
     note = f"{words.PUT_BACK()}:\n{checkpoint.appendix}" if checkpoint.appendix else ""
-    return Card(title=words.SUMMARY(), markdown=checkpoint.summary, note=note)
+    return Card(title=words.SUMMARY(), markdown=checkpoint.summary, note=note, quotes=True)

@@ -21,5 +21,5 @@ async def unpin(number: str, store: JobStore, contexts: ContextLoader) -> Card |
         )
     async with store.writing() as tx:
         await tx.withdraw([entry.seq])
-        await tx.conclude(Card(text=words.UNPINNED(text=one_line(entry.text, 200))))
+        await tx.conclude(Card(text=words.UNPINNED(text=one_line(entry.text, 200)), quotes=True))
     return None

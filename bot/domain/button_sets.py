@@ -25,6 +25,7 @@ class ButtonRules:
     buttons: tuple[Button, ...]
     state: dict[str, int | None]  # of the conversation, when the card was made
     only_for: str | None = None  # this person's id, besides the admins
+    source: str = ""  # the chat message whose words the buttons may hold
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class Card:
     note: str = ""
     footer: str = ""  # small print
     buttons: tuple[Button, ...] = ()
+    quotes: bool = False  # it repeats stored text, so a deletion keeps it from being sent
 
     @property
     def body(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from bot.domain.events import Place
 from bot.domain.llm import Image, Json, ToolCall
@@ -23,6 +23,9 @@ class Kind(StrEnum):
 
 
 RESULTS = (Kind.TOOL, Kind.SUBAGENT)
+# What a chat message is to the entry at a seq: the entry is a copy of it, it shows that answer,
+# or it is the !compact whose focus the summaries from that entry on may repeat.
+Role = Literal["copy", "answer", "focus"]
 _WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the note that would replace it
 
 
@@ -44,6 +47,14 @@ class Entry:
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     provider_state: Json | None = None
+    # The keys (`key_of`) of other messages, in any channel, that it holds text of. It goes when one of them
+    # is deleted. They are given when it is appended, and not read back.
+    origins: tuple[str, ...] = ()
+
+    @property
+    def is_said(self) -> bool:
+        """Whether it is a part of its source, and not of the answer to it."""
+        return self.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)
 
     @property
     def shown(self) -> str:

@@ -33,6 +33,7 @@ class File:
     media_type: str
     size: int | None
     source: str  # whatever the adapter needs to download it, also after a restart
+    id: str = ""  # unique in the channel: a deletion of this id erases the file
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Message:
     sent_at: float
     mentioned: bool = False
     files: tuple[File, ...] = ()
+    edit_id: str = ""  # the edit that gave it this text, where edits can be deleted
     kind: Literal["message"] = "message"
 
 
@@ -59,7 +61,30 @@ class MessageChange:
     message_id: str
     sender_id: str
     text: str | None
+    reply_key: str = ""  # of a deleted message of the bot: its `SentMessages.key`, if the platform tells
     kind: Literal["change"] = "change"
+
+
+@dataclass(frozen=True)
+class FileDeletion:
+    """A file was removed from a message that stays."""
+
+    id: str  # its `File.id`
+    platform: str
+    channel: str
+    message_id: str
+    files_left: tuple[str, ...]  # their names
+
+
+@dataclass(frozen=True)
+class EditDeletion:
+    """An edit was deleted, so that its message reads as it would have without it."""
+
+    id: str  # of the edit
+    platform: str
+    channel: str
+    message_id: str
+    text_left: str  # empty if that cannot be read
 
 
 @dataclass(frozen=True)
@@ -86,7 +111,7 @@ class Unreadable:
     kind: Literal["unreadable"] = "unreadable"
 
 
-Event = Message | MessageChange | ButtonPress | Unreadable
+Event = Message | MessageChange | FileDeletion | EditDeletion | ButtonPress | Unreadable
 
 
 def key_of(platform: str, channel: str, event_id: str) -> str:

@@ -93,6 +93,8 @@ class TurnState:
     source: str = ""  # the chat message that it answers
     replaces: list[int] = field(default_factory=list)  # the entries of the answer that !retry is to replace
     stands_in_for: str = ""  # the model that is down, if `model` is its fallback
+    answers: list[int] = field(default_factory=list)  # the model's entries without tool calls
+    calling: list[int] = field(default_factory=list)  # and those with
     # Its tool calls, each under a key of its own:
     steps: int = 0
     last_calls: int = 0  # the latest entry that makes any
@@ -132,6 +134,17 @@ class Progress:
         """Whether there is more to do than send a few messages."""
         posting = (card for slot, card in self.staged.items() if slot not in self.shortened)
         return not self.concluded or any(card.is_long for card in posting)
+
+
+@dataclass
+class OpenJob:
+    """An unfinished job as it is stored, whether or not a worker has it."""
+
+    id: int
+    key: str
+    task: Task
+    progress: Progress
+    stopped: bool
 
 
 @dataclass(frozen=True)

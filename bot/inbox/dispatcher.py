@@ -98,11 +98,13 @@ class Dispatcher:
                 worker.cancellation.revoke()
 
     async def _pass_stops_on(self) -> None:
-        if self._running:
+        if workers := list(self._running):
             async with self._store.reading() as db:
-                stopped = await db.inbox.stopped()
-            for worker in self._running:
-                if worker.claim.id in stopped:
+                stopped, held = await db.inbox.stopped(), await db.leases.held_by(self._owner)
+            for worker in workers:
+                if worker.claim.lease not in held:  # as after a deletion, whose text it may have in memory
+                    worker.cancellation.revoke()
+                elif worker.claim.id in stopped:
                     worker.cancellation.stop()
 
 

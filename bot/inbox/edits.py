@@ -1,22 +1,28 @@
-"""Edits and deletions: the only things, besides cleanup, that change stored text."""
+"""Edits: the only thing, besides deletions and cleanup, that changes stored text."""
 
 import time
 from dataclasses import replace
 
 from bot.commands.parsing import parse_command
 from bot.commands.pin import sized_pin
-from bot.context.counting import counted, with_excerpt_if_long
+from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT
-from bot.domain.conversation import RESULTS, Entry, Kind
+from bot.deletion.eraser import erase
+from bot.deletion.history import erase_derived
+from bot.deletion.target import Target
+from bot.domain.cards import Card
+from bot.domain.conversation import Entry, Kind
+from bot.domain.errors import Refusal
 from bot.domain.events import MessageChange
 from bot.domain.tasks import Lane
 from bot.jobs.contexts import ContextLoader
+from bot.jobs.erased import erased
 from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
 from bot.ports.store import Store
-from bot.tools.builtin import recall
+from bot.wording import pins as words
 from bot.wording import prompts
 
 
@@ -28,26 +34,38 @@ class Editor:
     counter: Counter
 
     async def apply(self, change: MessageChange) -> None:
+        if change.text is None:  # a deletion is no job, but an earlier release may have queued one
+            await erase(self.database, Target.of(change))
+            self.store.replaced = True  # the erasure has finished this job too
+            return
         async with self.store.reading() as db:
             stored = await db.entries.from_source(self.store.conversation.id, change.message_id)
-        said = [entry for entry in stored if entry.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)]
-        if change.text is None:
-            if said:
-                await self._delete(said)
-        elif own := [entry for entry in said if entry.speaker_id == change.sender_id]:
+        if own := [entry for entry in stored if entry.is_said and entry.speaker_id == change.sender_id]:
             if own[0].kind is Kind.PIN:
                 await self._edit_pin(own[0], change.text)
             elif written := [entry for entry in own if entry.kind is Kind.USER]:
                 await self._edit(written, change.text or prompts.NO_TEXT)
 
     async def _edit_pin(self, pin: Entry, command: str) -> None:
+        """Its old text goes as if it were deleted. If the message is no !pin any more, so does the pin."""
         name, text = parse_command(command) or ("", "")
-        context = await self.contexts.load()
-        if name == "pin" and text and pin.seq in (each.seq for each in context.pins):
-            edited = await sized_pin(self.counter, context, replace(pin, text=text))
-            async with self.store.writing() as tx:
-                await tx.db.entries.rewrite(self.store.conversation.id, [edited])
-                await tx.conclude()
+        if name == "pin" and text == pin.text:
+            return
+        edited, refusal = None, None
+        if name == "pin" and text:
+            context = await self.contexts.load()
+            try:
+                edited = await sized_pin(self.counter, context, replace(pin, text=text))
+            except Refusal as too_large:
+                if pin.seq in (each.seq for each in context.pins):
+                    refusal = Card(text=str(too_large), note=words.PIN_REMOVED())
+        async with self.store.writing() as tx:
+            await tx.db.entries.rewrite(tx.conversation.id, [edited or erased(pin)])
+            await tx.withdraw([] if edited else [pin.seq])
+            await erase_derived(tx.db, tx.conversation, [pin])
+            await tx.revise()  # a draft that is being written has the old text
+            await tx.conclude(refusal)
+        await self.database.purge_journal()
 
     async def _edit(self, said: list[Entry], text: str) -> None:
         """`said` is the message, and then the notes that earlier edits left."""
@@ -72,30 +90,12 @@ class Editor:
         async with self.store.writing() as tx:
             await tx.db.entries.rewrite(self.store.conversation.id, edited)
             await tx.append(notes)
-            await self._conclude(tx, said[0].seq, self.store.conversation.checkpoint_id)
+            await self._conclude(tx, said[0].seq)
 
-    async def _delete(self, said: list[Entry]) -> None:
-        conversation, first = self.store.conversation, said[0].seq
-        async with self.store.reading() as db:
-            quoting = await db.entries.results_of(conversation.id, recall.TOOL.spec.name, first)
-        emptied = [
-            await counted(
-                self.counter, replace(entry, text=prompts.DELETED, name="", excerpt=None, image=None)
-            )
-            for entry in said + quoting
-        ]
-        async with self.store.writing() as tx:
-            await tx.db.entries.rewrite(conversation.id, emptied)
-            await tx.withdraw([entry.seq for entry in said if entry.kind is not Kind.USER])
-            await self._conclude(tx, first, await tx.db.checkpoints.erase_from(conversation, first))
-        await self.database.purge_journal()
-
-    async def _conclude(self, tx: Transaction, changed: int, checkpoint_id: int | None) -> None:
+    async def _conclude(self, tx: Transaction, changed: int) -> None:
         """A finished draft stays good if it ends before the changed entry."""
         conversation = self.store.conversation
-        if checkpoint_id != conversation.checkpoint_id:
-            await tx.revise(checkpoint_id=checkpoint_id)
-        elif await tx.db.inbox.is_busy(conversation.id, Lane.DRAFT) or any(
+        if await tx.db.inbox.is_busy(conversation.id, Lane.DRAFT) or any(
             draft.upto >= changed for draft in await tx.db.checkpoints.drafts(conversation.id)
         ):
             await tx.revise(compaction_held=conversation.compaction_held)

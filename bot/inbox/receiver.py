@@ -5,8 +5,20 @@ from dataclasses import replace
 
 from bot.commands import REGISTRY
 from bot.commands.parsing import parse_command
+from bot.deletion.eraser import erase
+from bot.deletion.target import Target
 from bot.domain.conversation import Conversation
-from bot.domain.events import ButtonPress, Event, Message, MessageChange, Place, Unreadable, key_of
+from bot.domain.events import (
+    ButtonPress,
+    EditDeletion,
+    Event,
+    FileDeletion,
+    Message,
+    MessageChange,
+    Place,
+    Unreadable,
+    key_of,
+)
 from bot.domain.settings import Limits, Settings
 from bot.domain.tasks import Command, HandlePress, Lane, Notice, Task
 from bot.domain.text import storable, storable_message
@@ -23,12 +35,18 @@ class EventReceiver:
         self._store = store
 
     async def receive(self, event: Event) -> bool:
+        if isinstance(event, EditDeletion):
+            event = replace(event, text_left=_storable(event.text_left, self._settings.limits))
+        if isinstance(event, FileDeletion | EditDeletion):
+            return await erase(self._store, Target.of(event))
+        if isinstance(event, MessageChange) and event.text is None:
+            return await erase(self._store, Target.of(event))
         async with self._store.writing() as db:
             match event:
                 case Message():
                     taken = await self._message(db, event)
                 case MessageChange():
-                    taken = await _change(db, event, self._settings.limits)
+                    taken = await _edit(db, event, self._settings.limits)
                 case ButtonPress():
                     taken = await _press(db, event)
                 case Unreadable():
@@ -45,6 +63,14 @@ class EventReceiver:
         async with self._store.reading() as db:
             return await db.conversations.followed(platform, since, limit)
 
+    async def message_ids(self, place: Place) -> set[str]:
+        async with self._store.reading() as db:
+            return await db.origins.message_ids(place)
+
+    async def edited_by(self, platform: str, channel: str, event_id: str) -> str | None:
+        async with self._store.reading() as db:
+            return await db.origins.edited_by(key_of(platform, channel, event_id))
+
     async def channel_moved(self, platform: str, old: str, new: str) -> None:
         async with self._store.writing() as db:
             await db.conversations.move_channel(platform, old, new)
@@ -55,9 +81,13 @@ class EventReceiver:
         message = storable_message(message, limits.message_characters)
         parsed = parse_command(message.text)
         conversation = await db.conversations.touch(place)
-        if conversation is None or not conversation.joined:
-            if not (parsed or message.mentioned or place.direct):
-                return False
+        is_joined = conversation is not None and conversation.joined
+        if not (is_joined or parsed or message.mentioned or place.direct):
+            return False
+        if not (undeleted := await _without_deleted(db, message)):
+            return True
+        message = undeleted
+        if conversation is None or not is_joined:
             conversation = await db.conversations.open(place)
         if message.sent_at <= conversation.horizon:
             return True
@@ -89,21 +119,38 @@ def _key(conversation: Conversation, event_id: str) -> str:
     return key_of(conversation.place.platform, conversation.place.channel, event_id)
 
 
-async def _change(db: Records, change: MessageChange, limits: Limits) -> bool:
+def _storable(text: str, limits: Limits) -> str:
+    return storable(text.strip()[: limits.message_characters])
+
+
+async def _without_deleted(db: Records, message: Message) -> Message | None:
+    """What is left of a message that a deletion may have overtaken."""
+    place = message.place
+    ids = {message.id, *(file.id for file in message.files)}
+    keys = {each: key_of(place.platform, place.channel, each) for each in ids}
+    deleted = await db.origins.deleted(keys.values())
+    files = tuple(file for file in message.files if keys[file.id] not in deleted)
+    if keys[message.id] in deleted or (deleted and not (files or message.text or message.mentioned)):
+        return None
+    return replace(message, files=files)
+
+
+async def _edit(db: Records, change: MessageChange, limits: Limits) -> bool:
     conversation_id = await db.conversations.holding(change.platform, change.channel, change.message_id)
     if conversation_id is None:
         return False
-    task = replace(change, text=change.text and storable(change.text.strip()[: limits.message_characters]))
+    key, edited = (key_of(change.platform, change.channel, each) for each in (change.id, change.message_id))
+    await db.origins.lock([conversation_id])
+    if await db.origins.deleted([key, edited]):
+        return True
+    text = _storable(change.text or "", limits)
     # A message that still waits must not reach the model as it was.
-    if unbegun := await db.inbox.unbegun(key_of(change.platform, change.channel, change.message_id)):
+    if unbegun := await db.inbox.unbegun(edited):
         job_id, waiting = unbegun
-        if task.text is None:
-            await db.inbox.finish(job_id)
-        elif isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
-            await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=task.text))
-    await db.inbox.add(
-        conversation_id, key_of(change.platform, change.channel, change.id), Lane.TURN, task, at=time.time()
-    )
+        if isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
+            await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=text))
+    await db.origins.note_edit(conversation_id, key, change.message_id)
+    await db.inbox.add(conversation_id, key, Lane.TURN, replace(change, text=text), at=time.time())
     return True
 
 

@@ -10,6 +10,8 @@ from bot import metrics
 from bot.commands.button_presses import ButtonPresses
 from bot.commands.registry import REGISTRY, run_command
 from bot.compaction.drafts import Drafter
+from bot.deletion.answers import trace_answer
+from bot.deletion.eraser import erase_stored
 from bot.domain.cards import Card
 from bot.domain.errors import LeaseLost, Refusal, Stopped, StorageError, Undeliverable
 from bot.domain.events import Message, MessageChange
@@ -72,6 +74,8 @@ class Worker:
             raise
         except (LeaseLost, StorageError) as error:
             logger.warning("job %d is interrupted: %s", self.claim.id, type(error).__name__)
+            if isinstance(error, LeaseLost):
+                await self._leave_posted()
             # A lease that is lost while the database is well may mean that the job stalls its workers.
             lost = isinstance(error, LeaseLost) or self.cancellation.lease_lapsed
             await self._release_when_possible(forgive=self.awaits_renewal or not lost)
@@ -133,9 +137,21 @@ class Worker:
         if self._store.replaced:
             return
         async with self._store.writing(durable=False) as tx:
+            deleted = await trace_answer(tx, self.claim.progress)
             await tx.db.inbox.finish(self.claim.id)
             await tx.db.leases.release(self.claim)
+            for target in deleted:
+                await erase_stored(tx.db, target)
             await tx.db.signal("work")
+        if deleted:
+            await self._services.store.purge_journal()
+
+    async def _leave_posted(self) -> None:
+        """A message that was being posted when a deletion took the lease would else be left half written."""
+        if self.claim.progress.posted:
+            with suppress(StorageError):
+                async with self._services.store.writing() as db:
+                    await db.open_jobs.leave_posted(self.claim)
 
     async def _release(self, *, forgive: bool, pause: float = 0) -> None:
         async with self._services.store.writing() as db:

@@ -8,8 +8,10 @@ from typing import Unpack
 
 from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
-from bot.domain.conversation import Conversation, ConversationChanges, Entry
-from bot.domain.tasks import MAIN, Claim, Lane, Task
+from bot.domain.conversation import Conversation, ConversationChanges, Entry, Kind
+from bot.domain.events import key_of
+from bot.domain.tasks import MAIN, Claim, Command, Lane, Task
+from bot.jobs.erased import erased
 from bot.ports.store import Records, Store
 
 
@@ -48,11 +50,25 @@ class Transaction:
         return self._job.conversation
 
     async def append(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Add entries to the history. They come back with their seqs."""
-        stored = await self.db.entries.append(self.conversation.id, entries)
+        """Add entries to the history. They come back with their seqs, and erased if their message is gone."""
+        deleted = await self.db.origins.deleted({key for entry in entries for key in self._origins(entry)})
+        left = [_placeholder(entry) if deleted & self._origins(entry) else entry for entry in entries]
+        stored = await self.db.entries.append(self.conversation.id, left)
+        copies = [(key, entry.seq) for entry in stored for key in entry.origins]
+        await self.db.origins.add(self.conversation.id, "copy", copies)
+        turn = self._claim.progress.turn
+        for entry in stored:
+            if (entry.kind is Kind.ASSISTANT or entry.calls) and turn.is_admitted:
+                (turn.calling if entry.calls else turn.answers).append(entry.seq)
         if stored:
             self._job.conversation = replace(self.conversation, last_seq=stored[-1].seq)
         return stored
+
+    def _origins(self, entry: Entry) -> set[str]:
+        """Without the job's own message, whose deletion would have taken the lease."""
+        place = self.conversation.place
+        source = [key_of(place.platform, place.channel, entry.source)] if entry.is_said else []
+        return {*entry.origins, *source} - {self._claim.key}
 
     async def withdraw(self, seqs: Sequence[int]) -> None:
         """Take entries out of every later request, and out of recall."""
@@ -88,9 +104,10 @@ class Transaction:
         """Store a final card. It will be sent even if this process dies first."""
         progress = self._claim.progress
         if card.buttons:
+            source = _source_of(card, self._claim.task)
             key, rules = (
                 self._claim.key_of(slot),
-                ButtonRules(card.buttons, state_of(self.conversation), only_for),
+                ButtonRules(card.buttons, state_of(self.conversation), only_for, source),
             )
             await self.db.button_sets.add(ButtonSet(key, self.conversation.id, rules))
             if posted := progress.posted.get(slot):
@@ -107,3 +124,14 @@ class Transaction:
         else:
             progress.staged = {slot: card} | progress.staged
             await self.stage(slot, card)
+
+
+def _placeholder(entry: Entry) -> Entry:
+    return replace(erased(entry), kind=Kind.USER) if entry.is_said else erased(entry)
+
+
+def _source_of(card: Card, task: Task) -> str:
+    """The chat message whose words the card's buttons repeat, if any."""
+    if isinstance(task, Command) and task.argument and any(task.argument in b.command for b in card.buttons):
+        return task.source
+    return ""

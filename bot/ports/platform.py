@@ -104,6 +104,12 @@ class Receiver(Protocol):
     async def followed(self, platform: str, since: float, limit: int) -> list[Place]:
         """The conversations that were active since then, latest first."""
 
+    async def message_ids(self, place: Place) -> set[str]:
+        """The ids of the events and answers that the conversation has had, except deleted ones."""
+
+    async def edited_by(self, platform: str, channel: str, event_id: str) -> str | None:
+        """If this event was an edit that the core has taken: the id of the message that it changed."""
+
     async def channel_moved(self, platform: str, old: str, new: str) -> None:
         """A channel goes on under another id: its main conversation and its defaults follow."""
 

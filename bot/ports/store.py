@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, Unpack
 
 from bot.domain.button_sets import ButtonSet
-from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry
+from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry, Role
 from bot.domain.events import Place
 from bot.domain.llm import Image
-from bot.domain.tasks import Claim, Lane, Lease, Progress, Task
+from bot.domain.tasks import Claim, Lane, Lease, OpenJob, Progress, Task
 from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter
 from bot.ports.platform import KnownThread
 
@@ -51,6 +51,8 @@ class Entries(Protocol):
     async def images(self, conversation_id: int, seqs: Sequence[int]) -> dict[int, Image]:
         """These entries' images with their bytes, which no other query loads. Deleted ones are missing."""
 
+    async def at(self, conversation_id: int, seqs: Sequence[int]) -> list[Entry]: ...
+
     async def from_source(self, conversation_id: int, source: str) -> list[Entry]: ...
 
     async def results_of(self, conversation_id: int, tool: str, after: int) -> list[Entry]: ...
@@ -84,8 +86,62 @@ class Checkpoints(Protocol):
 
     async def page(self, conversation_id: int, after: int, upto: int) -> list[Checkpoint]: ...
 
-    async def erase_from(self, conversation: Conversation, seq: int) -> int | None:
-        """Delete every summary that covers the entry. Returns the live one's nearest surviving ancestor."""
+    async def erase(
+        self, conversation: Conversation, covering: Sequence[int], seeing: Sequence[int]
+    ) -> tuple[int | None, bool]:
+        """Delete every summary that covers one of the first entries, or was written after one of the second.
+
+        Returns the live one's nearest surviving ancestor, and whether any was deleted.
+        """
+
+
+class Origins(Protocol):
+    """Which chat messages the stored text came from, and which are deleted. Keys are those of `key_of`."""
+
+    async def add(self, conversation_id: int, role: Role, seqs_by_key: Sequence[tuple[str, int]]) -> None: ...
+
+    async def traced_to(self, conversation_id: int, keys: Collection[str]) -> list[tuple[Role, int]]: ...
+
+    async def has_origin(self, conversation_id: int, seq: int) -> bool: ...
+
+    async def holders(self, platform: str, channel: str, message_id: str, keys: Collection[str]) -> list[int]:
+        """The conversations that have received the message, or hold something from it or from these keys."""
+
+    async def lock(self, conversation_ids: Collection[int]) -> list[int]:
+        """Keep every job of these conversations from writing until the transaction ends."""
+
+    async def message_ids(self, place: Place) -> set[str]:
+        """The ids of the events and answers that the conversation there has had, unless they are deleted."""
+
+    async def note_edit(self, conversation_id: int, key: str, message_id: str) -> None: ...
+
+    async def edited_by(self, key: str) -> str | None: ...
+
+    async def mark_deleted(self, key: str) -> None:
+        """Leave a tombstone, once all transactions that have asked `deleted` are over. Do nothing else."""
+
+    async def deleted(self, keys: Collection[str]) -> set[str]:
+        """Those that have a tombstone. Ask in the transaction that stores their text."""
+
+    async def erase_buttons(self, conversation_id: int, message_id: str) -> None: ...
+
+
+class OpenJobs(Protocol):
+    """Unfinished jobs, as someone other than their workers sees them."""
+
+    async def conversations_naming(self, platform: str, channel: str, text: str) -> list[int]:
+        """The channel's conversations in which the stored form of a task holds this text."""
+
+    async def of(self, conversation_id: int) -> list[OpenJob]:
+        """No worker can claim them until the transaction ends."""
+
+    async def rewrite(self, job: OpenJob) -> None: ...
+
+    async def restart(self, conversation_id: int, job_ids: Collection[int] | None = None) -> None:
+        """Take the leases from these jobs' workers, or from all. Their tries are not held against them."""
+
+    async def leave_posted(self, claim: Claim) -> None:
+        """Store the ids of a restarted job's chat messages, unless its next worker has begun."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +219,8 @@ class Leases(Protocol):
 
     async def renew(self, owner: str, leases: Collection[Lease], seconds: float, /) -> set[Lease]: ...
 
+    async def held_by(self, owner: str) -> set[Lease]: ...
+
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
         """Give up the lease.
 
@@ -215,6 +273,10 @@ class Records(Protocol):
     def checkpoints(self) -> Checkpoints: ...
     @property
     def inbox(self) -> Inbox: ...
+    @property
+    def open_jobs(self) -> OpenJobs: ...
+    @property
+    def origins(self) -> Origins: ...
     @property
     def leases(self) -> Leases: ...
     @property

@@ -126,6 +126,10 @@ class Admission:
         place = tx.conversation.place
         keys = (key_of(place.platform, place.channel, each.id) for each in messages if not each.mentioned)
         await tx.db.inbox.dismiss(tx.conversation.id, [key for key in keys if key != self.store.claim.key])
+        for each in messages:
+            if each.edit_id:
+                edit_key = key_of(place.platform, place.channel, each.edit_id)
+                await tx.db.origins.note_edit(tx.conversation.id, edit_key, each.id)
         stored = await tx.append(entries)
         await index_if_abridged(tx, stored)
         return stored

@@ -7,7 +7,7 @@ from bot.context.counting import counted, image_tokens, with_excerpt_if_long
 from bot.context.limits import EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
-from bot.domain.events import File, Message
+from bot.domain.events import File, Message, key_of
 from bot.domain.settings import Settings
 from bot.domain.text import storable
 from bot.jobs.cancellation import Cancellation
@@ -57,10 +57,11 @@ class MessageReader:
         entries = []
         for file in message.files:
             try:
-                entries.append(await self._attachment(said, file))
+                entries.append(await self._attachment(_also_from(said, message, file.id), file))
             except Refusal as refusal:
                 if str(refusal) not in self.complaints:
                     self.complaints.append(str(refusal))
+        said = _also_from(said, message, message.edit_id)
         is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
             entries.append(
@@ -95,6 +96,12 @@ class MessageReader:
         return replace(
             entry, image=picture.image, tokens=entry.tokens + image_tokens(picture.width, picture.height)
         )
+
+
+def _also_from(entry: Entry, message: Message, part_id: str) -> Entry:
+    """The entry, traced to a part of its message that can be deleted by itself."""
+    key = key_of(message.place.platform, message.place.channel, part_id)
+    return replace(entry, origins=(key,)) if part_id else entry
 
 
 def too_large(contexts: ContextLoader, context: Context, local: int) -> str:

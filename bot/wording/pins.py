@@ -22,3 +22,4 @@ NO_PINS = Sentence("There are no pins here. Add one with !pin TEXT.", "这里没
 NO_SUCH_PIN = Sentence("There is no pin {number}.", "没有第 {number} 条置顶。")
 UNPIN_WHICH = Sentence("Give the pin's number: !unpin 1", "请给出置顶的编号，例如：!unpin 1")
 UNPINNED = Sentence("Unpinned: {text}", "已取消置顶：{text}")
+PIN_REMOVED = Sentence("The pin that was edited is removed.", "被编辑的那条置顶内容已移除。")

@@ -8,6 +8,10 @@ RETRY_HELP = Sentence(
 )
 RETRY_WITH = Sentence("After !retry, name one of: {models}.", "请在 !retry 后写上其中之一：{models}。")
 STOPPED = Sentence("Stopped.", "已停止。")
+DELETED_MEANWHILE = Sentence(
+    "A message was deleted meanwhile, so I have dropped this reply.",
+    "期间有消息被删除，因此我没有发出这条回复。",
+)
 DRAFT_STOPPED = Sentence("Stopped the summary that I was drafting.", "已停止正在起草的摘要。")
 NOTHING_RUNNING = Sentence("Nothing is running here.", "这里没有正在进行的任务。")
 NOTHING_TO_RETRY = Sentence("There is no message to answer again.", "没有可以重新回答的消息。")

@@ -112,7 +112,37 @@ checkpoints = Table(
     Column("focus", Text, nullable=False),
     Column("summary", Text, nullable=False),
     Column("appendix", Text, nullable=False),
+    Column("seen", Integer, nullable=False, server_default="0"),  # it may repeat the pins up to this seq
     Index("ix_checkpoints_conversation", "conversation_id", "draft", "upto"),
+)
+
+# The chat messages, besides its `source`, that take an entry with them when they are deleted.
+origins = Table(
+    "origins",
+    metadata,
+    Column("key", Text, primary_key=True),
+    conversation_key(primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("role", Text, nullable=False),
+    Index("ix_origins_conversation", "conversation_id"),
+)
+
+# Which message each edit was of. A redaction names only the edit, which then no longer says.
+edits = Table(
+    "edits",
+    metadata,
+    Column("key", Text, primary_key=True),
+    conversation_key(),
+    Column("message_id", Text, nullable=False),
+    Index("ix_edits_conversation", "conversation_id"),
+)
+
+# The keys of deleted messages, so that text that comes after its deletion is not stored.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("at", Double, nullable=False),
 )
 
 # A finished job keeps only its key, which makes a repeated event harmless.

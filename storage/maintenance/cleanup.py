@@ -7,13 +7,25 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, upda
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.db.database import Database
-from storage.db.tables import button_sets, calls, checkpoints, conversations, entries, inbox, leases
+from storage.db.tables import (
+    button_sets,
+    calls,
+    checkpoints,
+    conversations,
+    edits,
+    entries,
+    inbox,
+    leases,
+    origins,
+    tombstones,
+)
 from storage.queries.inbox import WAITING
 from storage.search import forget, forget_conversations
 
 c = conversations.c
 _CONVERSATIONS_AT_ONCE = 50
 _ROWS_AT_ONCE = 500
+_TOMBSTONE_SECONDS = 7 * 86_400  # at least: Slack repeats an event for up to a day
 
 
 def _idle(before: float) -> ColumnElement[bool]:
@@ -43,7 +55,8 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
     oldest = select(c.id).where(_idle(before)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
     ids = list(await connection.scalars(oldest.with_for_update(of=conversations, skip_locked=True)))
     if not ids:
-        return 0 if await _delete_some_remains(connection) else None
+        more = await _delete_some_remains(connection) or await _delete_some_tombstones(connection, before)
+        return 0 if more else None
     # First put the history out of reach, so that whoever writes between two batches never sees half of it.
     await connection.execute(
         update(conversations)
@@ -73,13 +86,20 @@ async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool
     """True when nothing of these conversations is left."""
     if not await forget_conversations(connection, ids, _ROWS_AT_ONCE):
         return False
-    for table in (entries, checkpoints, button_sets, calls, inbox, leases):
+    for table in (entries, origins, edits, checkpoints, button_sets, calls, inbox, leases):
         key = list(table.primary_key)
         some = select(*key).where(table.c.conversation_id.in_(ids)).limit(_ROWS_AT_ONCE)
         result = await connection.execute(delete(table).where(tuple_(*key).in_(some)))
         if result.rowcount == _ROWS_AT_ONCE:
             return False
     return True
+
+
+async def _delete_some_tombstones(connection: AsyncConnection, before: float) -> bool:
+    """False if none is so old that its message cannot come any more."""
+    t = tombstones.c
+    old = select(t.key).where(t.at < min(before, time.time() - _TOMBSTONE_SECONDS)).limit(_ROWS_AT_ONCE)
+    return bool((await connection.execute(delete(tombstones).where(t.key.in_(old)))).rowcount)
 
 
 async def _delete_some_remains(connection: AsyncConnection) -> bool:

@@ -1,9 +1,10 @@
 """Queries on checkpoints and their drafts."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, delete, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, false, insert, or_, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Checkpoint, Conversation
@@ -48,22 +49,29 @@ class Checkpoints:
             k.conversation_id == conversation_id, ~k.draft, k.upto > after, k.upto <= upto
         )
 
-    async def erase_from(self, conversation: Conversation, seq: int) -> int | None:
-        covering = [k.conversation_id == conversation.id, k.upto >= seq]
-        if seq <= conversation.floor:  # summaries made since !new never saw it
-            covering.append(k.upto <= conversation.floor)
+    async def erase(
+        self, conversation: Conversation, covering: Sequence[int], seeing: Sequence[int]
+    ) -> tuple[int | None, bool]:
+        def reaching(column: ColumnElement[int], seq: int) -> ColumnElement[bool]:
+            # Summaries made since !new never saw what came before it.
+            return (column >= seq) & (k.upto <= conversation.floor if seq <= conversation.floor else true())
+
+        which = [*(reaching(k.upto, seq) for seq in covering), *(reaching(k.seen, seq) for seq in seeing)]
         result = await self.connection.execute(
-            delete(checkpoints).where(*covering).returning(k.id, k.parent_id)
+            delete(checkpoints)
+            .where(k.conversation_id == conversation.id, or_(false(), *which))
+            .returning(k.id, k.parent_id)
         )
         parents = {row.id: row.parent_id for row in result}
         survivor = conversation.checkpoint_id
         while survivor in parents:
             survivor = parents[survivor]
-        return survivor
+        return survivor, bool(parents)
 
     async def _insert(self, conversation: Conversation, checkpoint: Checkpoint, *, draft: bool) -> int:
         values: dict[str, Any] = asdict(checkpoint)
         del values["id"]
+        values["seen"] = conversation.last_seq
         result = await self.connection.execute(
             insert(checkpoints)
             .values(

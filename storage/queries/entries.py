@@ -74,6 +74,7 @@ def _entry_of(row: Sequence[Any]) -> Entry:
 
 def _values_of(entry: Entry) -> dict[str, Any]:
     values: dict[str, Any] = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
+    del values["origins"]  # which have a table of their own
     image, values["carried"] = values.pop("image"), values.pop("provider_state")
     if image and not image.data:  # not loaded, so the stored bytes stay
         return values
@@ -106,6 +107,9 @@ class Entries:
             select(e.seq, e.media_type, e.data).where(e.conversation_id == conversation_id, e.seq.in_(seqs))
         )
         return {seq: Image(media_type, data, seq) for seq, media_type, data in result if data}
+
+    async def at(self, conversation_id: int, seqs: Sequence[int]) -> list[Entry]:
+        return await self._whole(conversation_id, e.seq.in_(seqs)) if seqs else []
 
     async def from_source(self, conversation_id: int, source: str) -> list[Entry]:
         return await self._whole(conversation_id, e.source == source)

@@ -170,6 +170,12 @@ class Leases:
         )
         return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in result}
 
+    async def held_by(self, owner: str) -> set[Lease]:
+        rows = await self.connection.execute(
+            select(s.conversation_id, s.lane, s.epoch).where(s.owner == owner)
+        )
+        return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in rows}
+
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:
         await self.connection.execute(_RELEASE, _held(claim.lease) | {"seconds": pause})
         if forgive:

@@ -64,6 +64,9 @@ class Adapter:
         self.events.append(event)
         return True
 
+    async def edited_by(self, platform, channel, event_id):
+        return None
+
     async def channel_moved(self, platform, old, new):
         self.moves.append((platform, old, new))
 

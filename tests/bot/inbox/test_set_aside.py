@@ -8,10 +8,12 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bot.domain.errors import StorageError
+from bot.domain.events import MessageChange
 from bot.domain.tasks import ATTEMPTS, Lane
 from bot.inbox.edits import Editor
 from bot.inbox.worker import Worker
 from storage.queries.leases import Leases
+from storage.store import SqlStore
 from tests.support.bot import sqlite_only
 from tests.support.endpoint import Reply
 from tests.support.waiting import until
@@ -104,13 +106,17 @@ async def test_a_command_that_was_set_aside_can_be_retried(start, chat, endpoint
 
 @sqlite_only
 async def test_a_deletion_that_was_set_aside_can_be_retried(start, chat, opened, talk, monkeypatch):
+    """One that an earlier release has left in the queue: today a deletion is no job."""
     bot = await start()
     thread = await opened()
     message = await chat.say(thread, "Secret")
     await bot.settled()
     with monkeypatch.context() as broken:
         broken.delattr(Editor, "apply")
-        await chat.delete(message)
+        deletion = MessageChange("change:1", "slack", chat.channel, message, "", None)
+        async with SqlStore(bot.database).writing() as db:
+            conversation_id = await db.conversations.holding("slack", chat.channel, message)
+            await db.inbox.add(conversation_id, "a deletion", Lane.TURN, deletion, at=time.time())
         notice = await chat.sees(thread, "set it aside")
     await chat.press(notice, "Retry")
     await chat.slack.settled()

@@ -43,6 +43,9 @@ class RecordingCore:
     async def followed(self, platform, since, limit):
         return self.places[:limit]
 
+    async def message_ids(self, place):
+        return set()
+
     async def get(self, key):
         return self.notes.get(key)
 

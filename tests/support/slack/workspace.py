@@ -1,5 +1,6 @@
 """A Slack workspace on loopback, and what people do in it: `async with Slack() as slack`."""
 
+import asyncio
 import itertools
 import json
 import time
@@ -52,6 +53,8 @@ class Slack:
         self.whispers = []
         self.files, self.contents = {}, {}
         self.moved = {}  # the addresses to which files are redirected
+        self.downloads_may_end, self.downloads_waiting = asyncio.Event(), 0
+        self.downloads_may_end.set()
         self.statuses = {}
         self.pings = []  # every mention that the bot ever made
         self._responders = {}
@@ -135,18 +138,30 @@ class Slack:
         if f"<@{BOT}>" in posted.text and f"<@{BOT}>" not in before["text"]:
             self.emit({**self.as_json(posted), "type": "app_mention", "channel": posted.channel})
 
-    def delete(self, channel, ts):
+    def delete(self, channel, ts, *, unheard=False):
+        """A root with replies turns into a tombstone, which goes with the last of them."""
         posted = self.messages[channel, ts]
-        before = self.as_json(posted)
+        before = self.as_json(posted) | ({"metadata": posted.metadata} if posted.metadata else {})
         if self.threads.get((channel, ts)):
-            posted.text, posted.extra = (
-                "This message was deleted.",
-                {"subtype": "tombstone", "user": "USLACKBOT"},
-            )
-            self._tell(posted, "message_changed", message=self.as_json(posted), previous_message=before)
+            posted.text = "This message was deleted."
+            posted.extra = {"subtype": "tombstone", "user": "USLACKBOT", "hidden": True}
+            subtype, fields = "message_changed", {"message": self.as_json(posted)}
         else:
             self.threads[channel, posted.thread].remove(self.messages.pop((channel, ts)))
-            self._tell(posted, "message_deleted", deleted_ts=ts, previous_message=before)
+            subtype, fields = "message_deleted", {"deleted_ts": ts}
+        if not unheard:
+            self._tell(posted, subtype, previous_message=before, **fields)
+        root = self.messages.get((channel, posted.thread))
+        if root and root.extra.get("subtype") == "tombstone" and not self.threads[channel, root.ts]:
+            self.delete(channel, root.ts, unheard=unheard)
+
+    def delete_file(self, posted, index, *, unheard=False):
+        """The message stays, with a stub in the file's place."""
+        before, files = self.as_json(posted), list(posted.extra["files"])
+        files[index] = {"id": self.files.pop(files[index]["id"])["id"], "mode": "tombstone"}
+        posted.extra["files"] = files
+        if not unheard:
+            self._tell(posted, "message_changed", message=self.as_json(posted), previous_message=before)
 
     def _tell(self, posted, subtype, **fields):
         if self._is_heard(posted):
@@ -229,6 +244,9 @@ class Slack:
             raise web.HTTPFound("/login")
         if not (file := self.files.get(request.match_info["id"])):
             raise web.HTTPNotFound
+        self.downloads_waiting += 1
+        await self.downloads_may_end.wait()
+        self.downloads_waiting -= 1
         if address := self.moved.get(file["id"]):
             raise web.HTTPFound(address)
         return web.Response(body=self.contents[file["id"]], headers={"Content-Type": file["mimetype"]})

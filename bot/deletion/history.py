@@ -1,0 +1,114 @@
+"""Erasing from one conversation's history: the entries, and then all that was made from them."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.commands.parsing import parse_command
+from bot.deletion.target import Target
+from bot.domain.conversation import Conversation, Entry, Kind
+from bot.domain.tasks import Lane, UpdateIndex
+from bot.jobs.erased import erased
+from bot.ports.store import Records
+from bot.tools.builtin import recall
+from bot.wording import prompts
+
+_FILES = (Kind.ATTACHMENT, Kind.IMAGE)
+
+
+@dataclass(frozen=True)
+class Erased:
+    """What a deletion took from a history."""
+
+    entries: Sequence[Entry] = ()  # as they were
+    summaries: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.entries or self.summaries)
+
+
+async def erase_history(db: Records, conversation: Conversation, target: Target) -> Erased:
+    traced = await db.origins.traced_to(conversation.id, target.keys)
+    own = await _own_entries(db, conversation, target) if target.is_in(conversation) else []
+    others = await db.entries.at(conversation.id, [seq for role, seq in traced if role != "focus"])
+    if target.text_left is not None:  # the message's files stay
+        others = [entry for entry in others if entry.kind not in _FILES]
+    found = {entry.seq: entry for entry in own + others if entry != erased(entry)}
+    replacements = {seq: erased(entry) for seq, entry in found.items()}
+    if own and target.text_left is not None and (restored := _restored(own[0], target.text_left)):
+        found[restored.seq], replacements[restored.seq] = own[0], restored
+    focused = [seq for role, seq in traced if role == "focus"]
+    if not (found or focused):
+        return Erased()
+
+    await db.entries.rewrite(conversation.id, list(replacements.values()))
+    # A message leaves a placeholder, so that the answers around it still make sense.
+    leaving = (
+        seq
+        for seq, entry in replacements.items()
+        if entry.text == prompts.DELETED
+        and entry.kind not in (Kind.USER, Kind.ASSISTANT)
+        and not entry.call_id
+    )
+    await db.entries.withdraw(conversation.id, list(leaving))
+    entries = list(found.values())
+    return Erased(entries, await erase_derived(db, conversation, entries, focused))
+
+
+async def erase_derived(
+    db: Records, conversation: Conversation, entries: Sequence[Entry], focused: Sequence[int] = ()
+) -> bool:
+    """Erase the recall results and summaries that may repeat these entries. True if any summary went.
+
+    `focused` are seqs from which on the summaries go too.
+    """
+    firsts = _first_on_each_side(conversation, [entry.seq for entry in entries])
+    for first in firsts:
+        results = await db.entries.results_of(conversation.id, recall.TOOL.spec.name, first)
+        reached = (
+            result for result in results if first > conversation.floor or result.seq <= conversation.floor
+        )
+        await db.entries.rewrite(conversation.id, [erased(result) for result in reached])
+
+    pins = _first_on_each_side(conversation, [entry.seq for entry in entries if entry.kind is Kind.PIN])
+    survivor, any_went = await db.checkpoints.erase(conversation, covering=[*firsts, *focused], seeing=pins)
+    if any_went:
+        held = conversation.compaction_held and survivor == conversation.checkpoint_id
+        conversation = await db.conversations.revise(
+            conversation.id, checkpoint_id=survivor, compaction_held=held, recalled_tokens=0, recalled_items=0
+        )
+    if entries and conversation.checkpoint_id:
+        key = f"index erased {conversation.id} {conversation.revision} {entries[0].seq}"
+        await db.inbox.add(conversation.id, key, Lane.INDEX, UpdateIndex(), at=time.time())
+    return any_went
+
+
+def _first_on_each_side(conversation: Conversation, seqs: Sequence[int]) -> list[int]:
+    """The first before !new, and the first after it: nothing made on one side has seen the other."""
+    sides = [s for s in seqs if s <= conversation.floor], [s for s in seqs if s > conversation.floor]
+    return [min(side) for side in sides if side]
+
+
+async def _own_entries(db: Records, conversation: Conversation, target: Target) -> list[Entry]:
+    """Those that the message itself brought, without the answers to it."""
+    stored = await db.entries.from_source(conversation.id, target.message_id)
+    said = [entry for entry in stored if entry.is_said]
+    if target.text_left is not None:
+        return [entry for entry in said if entry.kind in (Kind.USER, Kind.PIN)]
+    if target.files_left is None:
+        return said
+    # Files that were stored without their ids are known only by name. If in doubt, they go.
+    files = [entry for entry in said if entry.kind in _FILES]
+    unknown = [entry for entry in files if not await db.origins.has_origin(conversation.id, entry.seq)]
+    missing = Counter(entry.name for entry in unknown) - Counter(target.files_left)
+    return [entry for entry in unknown if entry.name in missing]
+
+
+def _restored(entry: Entry, text: str) -> Entry | None:
+    """The entry with its earlier text. Its size is an upper estimate, since counting takes time."""
+    if entry.kind is Kind.PIN:
+        name, argument = parse_command(text) or ("", "")
+        text = argument if name == "pin" else ""
+    tokens = erased(entry).tokens + len(text.encode()) // 3
+    return replace(entry, text=text, excerpt=None, tokens=tokens) if text else None

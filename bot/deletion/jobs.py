@@ -1,0 +1,96 @@
+"""Erasing from a conversation's unfinished jobs: from their rows, and from their workers' memory."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from bot.deletion.history import Erased
+from bot.deletion.target import Target
+from bot.domain.cards import Card
+from bot.domain.conversation import Conversation, Kind
+from bot.domain.events import File, Message, MessageChange
+from bot.domain.tasks import Command, OpenJob, TurnState
+from bot.ports.store import Records
+from bot.wording import prompts
+from bot.wording import turns as words
+
+
+async def erase_from_jobs(db: Records, conversation: Conversation, target: Target, erased: Erased) -> None:
+    """A worker that may have read the text loses its lease, and another goes on from the stored progress."""
+    jobs = await db.open_jobs.of(conversation.id)
+    changed = {
+        job.id: left
+        for job in jobs
+        if (left := _without(deepcopy(job), target, erased, here=target.is_in(conversation))) != job
+    }
+    if not jobs or not (erased or changed):
+        return
+    await db.open_jobs.restart(conversation.id, None if erased else changed)
+    for job_id, left in changed.items():
+        await (db.open_jobs.rewrite(left) if left else db.inbox.finish(job_id))
+    await db.signal("stop", everywhere=True)
+    await db.signal("work", everywhere=True)
+
+
+def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> OpenJob | None:
+    """The job without the deleted text, or None if nothing is left of it."""
+    task, progress, turn = job.task, job.progress, job.progress.turn
+    if isinstance(task, MessageChange):
+        is_of_message = here and target.is_whole and task.message_id == target.id
+        return None if is_of_message or job.key == target.key else job
+    if erased:
+        progress.staged = {slot: _notice() if c.quotes else c for slot, c in progress.staged.items()}
+
+    typed_there = here and isinstance(task, Command) and task.source == target.id
+    is_gone = typed_there or job.key == target.key
+    if isinstance(task, Command) and is_gone:
+        job.task = replace(task, argument="", source="")
+    elif isinstance(task, Message) and here:
+        job.task = left = _message_without(task, target)
+        is_gone |= left != task and not (left.text or left.files or left.mentioned)
+
+    if not turn.is_admitted:
+        return _called_off(job) if is_gone else job
+    if not _lost_question(turn, erased, is_retry=isinstance(task, Command) and task.name == "retry"):
+        return job
+    turn.question = target.text_left or prompts.DELETED
+    return job if target.text_left else _called_off(job)
+
+
+def _message_without(message: Message, target: Target) -> Message:
+    if message.id == target.id:
+        return replace(message, text="", files=())
+    is_its_part = message.id == target.message_id
+
+    def stays(file: File) -> bool:
+        if file.id or not is_its_part or target.files_left is None:
+            return file.id != target.id
+        return file.name in target.files_left
+
+    text = target.text_left if is_its_part and target.text_left is not None else message.text
+    return replace(message, text=text, files=tuple(filter(stays, message.files)))
+
+
+def _lost_question(turn: TurnState, erased: Erased, *, is_retry: bool) -> bool:
+    """A question may be several messages. What follows the one of a !retry was only overheard."""
+    return any(
+        entry.kind is Kind.USER and (entry.seq == turn.asked if is_retry else entry.seq >= turn.asked)
+        for entry in erased.entries
+    )
+
+
+def _called_off(job: OpenJob) -> OpenJob | None:
+    """A job that has shown something ends as after !stop, and an answer that is stored is still sent."""
+    progress = job.progress
+    is_answer = progress.turn.is_admitted
+    if not (any(progress.posted.values()) or (is_answer and progress.concluded)):
+        return None
+    if not progress.concluded:
+        job.stopped, progress.staged = True, {}
+    for slot, card in progress.staged.items():
+        if not (is_answer and (card.markdown or card.rows)):  # an error may quote the message
+            progress.staged[slot] = _notice()
+    return job
+
+
+def _notice() -> Card:
+    return Card(text=words.DELETED_MEANWHILE())

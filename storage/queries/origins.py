@@ -1,0 +1,97 @@
+"""Queries on which chat messages the stored text came from, and on which of those are deleted."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, exists, select, text, union
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.domain.conversation import Role
+from bot.domain.events import Place, key_of
+from bot.wording.prompts import DELETED
+from storage.db.database import insert_new
+from storage.db.tables import button_sets, conversations, edits, entries, inbox, origins, tombstones
+from storage.queries.conversations import in_channel
+
+c, e, o = conversations.c, entries.c, origins.c
+# On PostgreSQL the clause also takes the table lock that `mark_deleted` waits for.
+_TOMBSTONES = (
+    select(tombstones.c.key)
+    .where(tombstones.c.key.in_(bindparam("keys", expanding=True)))
+    .with_for_update(read=True, key_share=True)
+)
+
+
+@dataclass(frozen=True)
+class Origins:
+    connection: AsyncConnection
+
+    async def add(self, conversation_id: int, role: Role, seqs_by_key: Sequence[tuple[str, int]]) -> None:
+        if seqs_by_key:
+            same = {"conversation_id": conversation_id, "role": role}
+            rows = [same | {"key": key, "seq": seq} for key, seq in seqs_by_key]
+            await self.connection.execute(insert_new(self.connection.dialect.name, origins), rows)
+
+    async def traced_to(self, conversation_id: int, keys: Collection[str]) -> list[tuple[Role, int]]:
+        result = await self.connection.execute(
+            select(o.role, o.seq).where(o.key.in_(keys), o.conversation_id == conversation_id)
+        )
+        return [(row.role, row.seq) for row in result]
+
+    async def has_origin(self, conversation_id: int, seq: int) -> bool:
+        traced = exists().where(o.conversation_id == conversation_id, o.seq == seq, o.role == "copy")
+        return bool(await self.connection.scalar(select(traced)))
+
+    async def holders(self, platform: str, channel: str, message_id: str, keys: Collection[str]) -> list[int]:
+        here = exists().where(c.id == e.conversation_id, in_channel(platform, channel))
+        holders = union(
+            select(inbox.c.conversation_id).where(inbox.c.key == key_of(platform, channel, message_id)),
+            select(e.conversation_id).where(e.source == message_id, here),
+            select(o.conversation_id).where(o.key.in_(keys)),
+        )
+        return list(await self.connection.scalars(holders))
+
+    async def lock(self, conversation_ids: Collection[int]) -> list[int]:
+        chosen = select(c.id).where(c.id.in_(conversation_ids)).order_by(c.id)
+        return list(await self.connection.scalars(chosen.with_for_update(key_share=True)))
+
+    async def message_ids(self, place: Place) -> set[str]:
+        there = select(c.id).where(in_channel(place.platform, place.channel), c.thread == place.thread)
+        conversation_id = await self.connection.scalar(there)
+        keys = union(
+            select(inbox.c.key).where(inbox.c.conversation_id == conversation_id),
+            select(o.key).where(o.conversation_id == conversation_id, o.role != "copy"),
+        ).subquery()
+        undeleted = select(keys.c.key).where(~exists().where(tombstones.c.key == keys.c.key))
+        said = select(e.source).where(
+            e.conversation_id == conversation_id, e.speaker_id != "", e.text != DELETED
+        )
+        prefix = key_of(place.platform, place.channel, "")
+        found = {key.removeprefix(prefix) for key in await self.connection.scalars(undeleted)}
+        return found | set(await self.connection.scalars(said))
+
+    async def note_edit(self, conversation_id: int, key: str, message_id: str) -> None:
+        edit = {"conversation_id": conversation_id, "key": key, "message_id": message_id}
+        await self.connection.execute(insert_new(self.connection.dialect.name, edits), edit)
+
+    async def edited_by(self, key: str) -> str | None:
+        found: str | None = await self.connection.scalar(select(edits.c.message_id).where(edits.c.key == key))
+        return found
+
+    async def mark_deleted(self, key: str) -> None:
+        if self.connection.dialect.name != "sqlite":  # whose writer is alone anyway
+            await self.connection.execute(text("LOCK TABLE tombstones IN EXCLUSIVE MODE"))
+        tombstone = {"key": key, "at": time.time()}
+        await self.connection.execute(insert_new(self.connection.dialect.name, tombstones), tombstone)
+
+    async def deleted(self, keys: Collection[str]) -> set[str]:
+        return set(await self.connection.scalars(_TOMBSTONES, {"keys": list(keys)})) if keys else set()
+
+    async def erase_buttons(self, conversation_id: int, message_id: str) -> None:
+        b = button_sets.c
+        await self.connection.execute(
+            button_sets.delete().where(
+                b.conversation_id == conversation_id, b.terms["source"].as_string() == message_id
+            )
+        )
