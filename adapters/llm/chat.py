@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from io import StringIO
 
+from adapters.llm.cache_marks import cache_options, mark_of, parts_of
 from adapters.llm.fields import data_url
 from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import (
@@ -39,9 +40,11 @@ def effort_field(level: str) -> Json:
 
 
 def body(request: Request, quirks: Set[str]) -> Json:
+    mark = mark_of(request)
     fields: Json = {
-        "messages": [_message(message, quirks) for message in request.messages],
+        "messages": [_message(message, quirks, mark) for message in request.messages],
         "stream_options": {"include_usage": True},
+        **cache_options(mark),
     }
     if request.model.max_output_tokens:
         fields[request.model.max_output_field] = request.model.max_output_tokens
@@ -50,11 +53,11 @@ def body(request: Request, quirks: Set[str]) -> Json:
     return fields
 
 
-def _message(message: ChatMessage, quirks: Set[str]) -> Json:
+def _message(message: ChatMessage, quirks: Set[str], mark: Json) -> Json:
     sent: Json = {"role": message.role, "content": message.text}
     if message.role == "tool":
         sent["tool_call_id"] = message.call_id
-    elif message.role == "assistant":
+    if message.role == "assistant":
         provider_state = message.provider_state or {}
         if "reasoning_content" in quirks:
             sent["reasoning_content"] = _NO_REASONING
@@ -66,9 +69,9 @@ def _message(message: ChatMessage, quirks: Set[str]) -> Json:
             extras = provider_state.get("calls", {})
             sent["content"] = message.text or None
             sent["tool_calls"] = [_call(call, extras.get(call.id, filler)) for call in message.calls]
-    elif message.images:
+    elif message.images or mark:  # parts throughout, so that a message keeps its form when the mark moves on
         images = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in message.images]
-        sent["content"] = [{"type": "text", "text": message.text}, *images] if message.text else images
+        sent["content"] = parts_of(message, mark, "text", images) or message.text
     return sent
 
 

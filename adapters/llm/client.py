@@ -7,12 +7,14 @@ import random
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import httpx
 from httpx_sse import ServerSentEvent
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from adapters.llm import chat, responses
+from adapters.llm.cache_marks import MarkSupport
 from adapters.llm.connections import Connections, read_json
 from adapters.llm.events import read_events
 from adapters.llm.failures import TransientError, failure
@@ -36,6 +38,7 @@ class ModelClient:
     def __init__(self, first_pause: float = 0.5) -> None:
         self._connections = Connections()
         self._first_pause = first_pause
+        self.marks = MarkSupport()
         self._quirks: defaultdict[str, set[str]] = defaultdict(set)
         self._reasons_unopened: dict[tuple[str, str | None], bool] = {}  # by model and effort
 
@@ -50,7 +53,8 @@ class ModelClient:
         deadline = asyncio.timeout(request.model.timeout_seconds)
         try:
             async with deadline:
-                return await retrying(self._attempt_learning_quirks, request, on_text)
+                attempt = partial(self._attempt_learning_quirks, on_text=on_text)
+                return await retrying(self.marks.send, request, attempt)
         except TimeoutError:
             if not deadline.expired():
                 raise

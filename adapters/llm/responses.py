@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 
+from adapters.llm.cache_marks import cache_options, mark_of, parts_of
 from adapters.llm.fields import data_url
 from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import (
@@ -26,9 +27,11 @@ def effort_field(level: str) -> Json:
 
 
 def body(request: Request, quirks: Set[str]) -> Json:
+    mark = mark_of(request)
     fields: Json = {
-        "input": [item for message in request.messages for item in _items(message)],
+        "input": [item for message in request.messages for item in _items(message, mark)],
         "store": False,
+        **cache_options(mark),
     }
     if request.model.max_output_tokens:
         fields["max_output_tokens"] = request.model.max_output_tokens
@@ -40,9 +43,9 @@ def body(request: Request, quirks: Set[str]) -> Json:
     return fields
 
 
-def _items(message: ChatMessage) -> Iterator[Json]:
+def _items(message: ChatMessage, mark: Json) -> Iterator[Json]:
     if message.role == "tool":
-        yield {"type": "function_call_output", "call_id": message.call_id, "output": message.text}
+        yield {"type": "function_call_output", "call_id": message.call_id, "output": _content(message, mark)}
     elif message.role == "assistant":
         provider_state = message.provider_state or {}
         yield from provider_state.get("reasoning", ())
@@ -56,11 +59,15 @@ def _items(message: ChatMessage) -> Iterator[Json]:
         for call in message.calls:
             arguments = sendable_arguments(call.arguments)
             yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
-    elif message.images:
-        images = [{"type": "input_image", "image_url": data_url(image)} for image in message.images]
-        yield {"role": message.role, "content": [{"type": "input_text", "text": message.text}, *images]}
     else:
-        yield {"role": message.role, "content": message.text}
+        yield {"role": message.role, "content": _content(message, mark)}
+
+
+def _content(message: ChatMessage, mark: Json) -> str | list[Json]:
+    images = [{"type": "input_image", "image_url": data_url(image)} for image in message.images]
+    if mark:  # parts throughout, so that a message keeps its form when the mark moves on
+        return parts_of(message, mark, "input_text", images) or message.text
+    return [{"type": "input_text", "text": message.text}, *images] if images else message.text
 
 
 class Stream(StreamParser):

@@ -38,6 +38,16 @@ class SummaryPlan:
         usable = draft.focus == self.focus and draft.tokens <= self.allowance
         return usable and self.context.upto < draft.upto <= upto
 
+    def repeats_an_answer(self, request: Context) -> bool:
+        """Whether the request starts as the conversation's own requests do."""
+        own = self.context
+        return (
+            request.model is own.model
+            and request.preamble == own.preamble
+            and request.checkpoint == own.checkpoint
+            and request.entries[:1] == own.entries[:1]
+        )
+
     def is_shorter(self, checkpoint: Checkpoint) -> bool:
         return self.context.after(checkpoint).history < self.context.history
 

@@ -34,6 +34,7 @@ class Context:
     entries: tuple[Entry, ...] = ()
     recalled: Suffix = NO_SUFFIX
     instruction: Suffix = NO_SUFFIX
+    has_breakpoints: bool = True  # False asks for nothing to be cached
 
     @cached_property
     def omissions(self) -> Omissions:
@@ -180,8 +181,9 @@ class Context:
         if self.checkpoint:
             opening.append(prompts.OMITTED if self.omits_summary else prompts.summary(self.checkpoint))
         entries = list(with_portable_calls(self._sent_entries(), self.is_native))
+        cache = self.model.cache if self.has_breakpoints else "prefix"
         messages = messages_of(
-            self.model, self.preamble, opening, entries, self.recalled.text, self.instruction.text
+            self.model, self.preamble, opening, entries, self.recalled.text, self.instruction.text, cache
         )
         return Request(self.model, messages, self.effort, self.preamble.tools, may_call)
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from bot.context.breakpoints import with_breakpoints
 from bot.context.preamble import Preamble
 from bot.domain.conversation import RESULTS, Entry, Kind
 from bot.domain.llm import ChatMessage
-from bot.domain.settings import Model
+from bot.domain.settings import Cache, Model
 from bot.wording import prompts
 
 
@@ -18,6 +19,7 @@ def messages_of(
     entries: Sequence[Entry],
     recalled: str,
     last: str,
+    cache: Cache,
 ) -> tuple[ChatMessage, ...]:
     """The chat messages of one request.
 
@@ -29,13 +31,15 @@ def messages_of(
     )
     if not messages or messages[0].role != "user":
         messages.insert(0, ChatMessage("user", prompts.RESUME))
+    system = ChatMessage("system", preamble.system)
+    lasting = [len(message.text) for message in (system, *_merged(_paired(messages)))]
     if recalled:
         # Within a turn it stays with the question, so that each tool step repeats the request before it.
         asked = max(index for index, message in enumerate(messages) if message.role == "user")
         messages.insert(asked + 1, ChatMessage("user", recalled))
     if last:
         messages.append(ChatMessage("user", last))
-    return (ChatMessage("system", preamble.system), *_merged(_paired(messages)))
+    return with_breakpoints((system, *_merged(_paired(messages))), lasting, cache)
 
 
 def _in_call_order(entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -75,6 +75,7 @@ class Rejected(ModelError):
         self.is_deliberate = (
             is_deliberate  # the error names the content, so the same request would fail again
         )
+        self.extra_calls = 0  # that were already spent on other forms of this request
 
 
 class Overflow(Rejected):

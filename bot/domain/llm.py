@@ -37,6 +37,8 @@ class ChatMessage:
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""  # the call that a tool message answers
     provider_state: Json | None = None  # the `Completion.carried` of this message, if the same model wrote it
+    # Asks for the request to be cached up to here: so many characters of the text, and all the images.
+    breakpoint: int | None = None
 
 
 @dataclass(frozen=True)

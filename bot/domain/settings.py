@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
@@ -16,6 +16,8 @@ from pydantic import (
     Field,
     SecretStr,
     StringConstraints,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -66,6 +68,19 @@ Folder = Annotated[Path, BeforeValidator(_folder)]
 Name = Annotated[str, StringConstraints(min_length=1)]
 Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
+Cache = Literal["prefix", "openai", "anthropic"]
+
+
+class CacheRules(NamedTuple):
+    breakpoints: int  # the most that one request may write
+    lifetimes: tuple[str, ...]  # that are sold, the usual one first
+
+
+CACHES: dict[Cache, CacheRules] = {
+    "prefix": CacheRules(0, ()),
+    "openai": CacheRules(3, ("30m", "12h")),
+    "anthropic": CacheRules(4, ("5m", "1h")),
+}
 
 
 class Section(BaseModel):
@@ -105,6 +120,8 @@ class Model(Endpoint):
     extra_body: dict[str, Any] = Field(default_factory=dict)
     prices: Prices | None = None
     api: Annotated[Literal["chat", "responses"], AnyCase] = "chat"
+    cache: Annotated[Cache, AnyCase] = "prefix"
+    cache_ttl: Annotated[str, AnyCase] | None = None
     timeout_seconds: float = Field(600, gt=0)
     fallback: Name | None = None
 
@@ -112,6 +129,16 @@ class Model(Endpoint):
     def title(self) -> str:
         """What people call it. No two models share one."""
         return self.name or self.id
+
+    @field_validator("cache_ttl")
+    @classmethod
+    def _is_sold(cls, ttl: str | None, info: ValidationInfo) -> str | None:
+        cache = info.data.get("cache")  # which is missing if it is wrong itself
+        if ttl is None or cache is None or ttl in (sold := CACHES[cache].lifetimes):
+            return ttl
+        if not sold:
+            raise ValueError('needs cache = "anthropic" or "openai": a prefix cache has no choice of life')
+        raise ValueError(f'must be "{sold[0]}" or "{sold[1]}" with cache = "{cache}"')
 
     @model_validator(mode="after")
     def _leaves_room_to_ask(self) -> Self:

@@ -52,6 +52,7 @@ class Recovery:
 
     async def recover(self, refused: RefusedCall) -> Recovered:
         """Raises ModelError if no form is accepted, or only one without the question."""
+        refused = replace(refused, calls=refused.calls - refused.error.extra_calls)
         suspects = self._suspects(refused)
         accepted: dict[Form, bool] = {}
         shorter, best = None, None
@@ -100,7 +101,10 @@ class Recovery:
         context = in_form(context, form, self.counter)
         if form.omitted.intersection(refused.question):
             context = replace(context, instruction=NO_SUFFIX)  # which may repeat the question
-        response = await self.model.call(context, refused.purpose, refused.watch, may_call=refused.may_call)
+        unmarked = replace(
+            context, has_breakpoints=False
+        )  # so that a refused mark is never taken for a message
+        response = await self.model.call(unmarked, refused.purpose, refused.watch, may_call=refused.may_call)
         async with self.store.writing() as tx:  # it is paid for, even if a better one follows
             await record(tx, response)
         return Recovered(context, replace(response, is_recorded=True), form)
