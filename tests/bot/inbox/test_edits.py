@@ -7,6 +7,8 @@ from storage.db.tables import metadata
 from storage.search import tables as _search_tables  # noqa: F401 (puts them in the metadata)
 from tests.support.bot import filler, is_summary
 from tests.support.endpoint import Call, Reply
+from tests.support.leftovers import holders_of
+from tests.support.waiting import until
 
 
 async def test_an_edit_replaces_the_text_and_is_not_answered(start, chat, endpoint, opened, talk):
@@ -90,3 +92,20 @@ async def test_a_deleted_message_that_was_compacted_is_gone_from_everywhere(
     export = (await chat.uploads(thread))["conversation.md"].decode()
     assert secret not in export
     assert "Later" in export
+
+
+async def test_a_staged_card_that_quotes_a_deleted_message_is_not_sent(start, chat, opened):
+    bot = await start()
+    thread = await opened()
+    message = await chat.say(thread, "!pin swordfish")
+    await chat.sees(thread, "Pinned")
+    chat.slack.api.fail("chat.postMessage", "internal_error", times=1_000)
+    await chat.say(thread, "!pins")
+    await until(lambda: "swordfish" in str(chat.slack.api.called("chat.postMessage")))
+
+    await chat.delete(message)
+
+    assert await holders_of(bot, "swordfish") == []
+    chat.slack.api.mend("chat.postMessage")
+    await chat.sees(thread, "deleted meanwhile")
+    assert not any("swordfish" in shown.text for shown in chat.shown(thread))

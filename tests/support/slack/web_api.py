@@ -57,6 +57,9 @@ class WebApi:
     def fail(self, method, error, *, times=1, after_effect=False):
         self._faults[method].extend([Fault(error, after_effect)] * times)
 
+    def mend(self, method):
+        self._faults[method].clear()
+
     def called(self, method):
         return [arguments for name, arguments in self.calls if name == method]
 
