@@ -18,7 +18,8 @@ from adapters.llm.stream_parser import (
     sendable_arguments,
     tool_calls,
 )
-from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
+from adapters.llm.usage import usage_of
+from bot.domain.llm import ChatMessage, Json, Request, ToolCall
 
 PATH = "/chat/completions"
 
@@ -135,12 +136,13 @@ class Stream(StreamParser):
         self._call_at: dict[int | None, _CallSoFar] = {}
         self._whole_calls: tuple[ToolCall, ...] = ()
         self._reasoning = StringIO()
+        self._extra: Json | None = None
         self._blocks: dict[str, list[_BlockSoFar]] = {"reasoning_details": [], "thinking_blocks": []}
 
     def read(self, event: Json) -> None:
         if event.get("error") or event.get("object") == "error":
             raise StreamError(event)
-        if usage := event.get("usage"):
+        if usage := event.get("usage") or (event.get("x_groq") or {}).get("usage"):
             self._read_usage(usage)
         if not event.get("choices"):
             return
@@ -157,6 +159,10 @@ class Stream(StreamParser):
                 )
             self.finished, self.cut_off = True, reason in ("length", "content_filter")
 
+    def end(self) -> None:
+        # Snowflake gives no finish_reason. Ollama gives none after an error, but then no usage either.
+        self.finished |= self.usage is not None and bool(self.text or self._calls)
+
     def calls(self) -> tuple[ToolCall, ...]:
         if not self._whole_calls:  # made once, since a missing id is drawn at random
             self._whole_calls = tool_calls(
@@ -170,6 +176,8 @@ class Stream(StreamParser):
         }
         if self._reasoning.tell():
             message["reasoning_content"] = repair_unicode(self._reasoning.getvalue())
+        if self._extra:
+            message["extra_content"] = self._extra
         pairs = zip(self.calls(), self._calls, strict=True)
         extras = {call.id: written.extra for call, written in pairs if written.extra}
         return {"message": message, "calls": extras} if message or extras else None
@@ -181,9 +189,7 @@ class Stream(StreamParser):
         written = int(usage.get("completion_tokens") or 0)
         if (rest := int(usage.get("total_tokens") or 0) - sent) > written:
             written, self.reasoned = rest, True  # Gemini counts reasoning only in the total
-        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        cached = usage.get("prompt_cache_hit_tokens", cached)
-        self.usage = Usage(sent, written, None if cached is None else int(cached))
+        self.usage = usage_of(usage, sent, written, usage.get("prompt_tokens_details"))
 
     def _read_delta(self, delta: Json) -> None:
         content = delta.get("content") or delta.get("refusal")
@@ -200,6 +206,10 @@ class Stream(StreamParser):
         for name, blocks in self._blocks.items():
             for piece in delta.get(name) or ():
                 self._read_block(blocks, piece)
+        if extra := delta.get("extra_content"):  # Gemini may sign the message, and not its calls
+            self.count("reasoning blocks", extra)
+            if not self._extra or "thought_signature" in json.dumps(extra):
+                self._extra = extra
         for piece in delta.get("tool_calls") or ():
             self._read_call(piece)
 

@@ -140,6 +140,7 @@ async def _follow(
     async for event in events:
         data = event.data.strip()
         if data == "[DONE]":
+            parser.end()
             break
         with _translating_parse_errors():
             parser.read({"error": data} if event.event == "error" and data[0] != "{" else json.loads(data))
@@ -166,6 +167,7 @@ async def _read_whole(
     answer = await read_json(response, request.model, effort)
     with _translating_parse_errors():
         parser.read(answer)
+    parser.end()
     if not parser.finished:
         raise ModelError(Cause.NOT_AN_API, "JSON that is no completion")
     if parser.text:

@@ -14,7 +14,8 @@ from adapters.llm.stream_parser import (
     sendable_arguments,
     tool_calls,
 )
-from bot.domain.llm import ChatMessage, Json, Request, ToolCall, Usage
+from adapters.llm.usage import usage_of
+from bot.domain.llm import ChatMessage, Json, Request, ToolCall
 
 PATH = "/responses"
 
@@ -102,12 +103,7 @@ class Stream(StreamParser):
         )
 
     def provider_state(self) -> Json | None:
-        # Without their ids, which the provider would look for in a store that we do not use.
-        items = [
-            {"type": "reasoning", "summary": item.get("summary", []), "encrypted_content": secret}
-            for item in self._of_type("reasoning")
-            if (secret := item.get("encrypted_content"))
-        ]
+        items = [item for item in map(_returnable, self._of_type("reasoning")) if item]
         # The phase tells the model that its words before a call were not yet its answer.
         phase = next((item.get("phase") for item in self._of_type("message")), None)
         message = {"phase": phase} if phase else {}
@@ -140,10 +136,19 @@ class Stream(StreamParser):
                 )
         usage = response.get("usage") or {}
         if sent := int(usage.get("input_tokens") or 0):
-            cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
-            self.usage = Usage(sent, int(usage["output_tokens"]), None if cached is None else int(cached))
+            self.usage = usage_of(usage, sent, int(usage["output_tokens"]), usage.get("input_tokens_details"))
         self.reasoned |= bool(self._of_type("reasoning"))
         self.finished, self.cut_off = True, response.get("status") == "incomplete"
 
     def _of_type(self, kind: str) -> list[Json]:
         return [item for item in self._output if item["type"] == kind]
+
+
+def _returnable(reasoning: Json) -> Json | None:
+    """A reasoning item as it goes back. None if it only names something in the provider's store."""
+    item = {"type": "reasoning", "summary": reasoning.get("summary", [])}
+    if secret := reasoning.get("encrypted_content"):
+        return item | {"encrypted_content": secret}  # without its id, which would be looked for in that store
+    if reasoning.get("content"):  # in plain text, from DeepSeek and servers of open models
+        return item | {key: reasoning[key] for key in ("id", "content") if key in reasoning}
+    return None

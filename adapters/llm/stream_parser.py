@@ -44,6 +44,9 @@ class StreamParser(ABC):
     @abstractmethod
     def provider_state(self) -> Json | None: ...
 
+    def end(self) -> None:  # noqa: B027 (most APIs end with an event of their own)
+        """Note that the server has said that nothing more follows."""
+
     def write(self, piece: str) -> None:
         self.count("text", piece)
         piece, self._held = self._held + piece, ""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.domain.errors import Overflow
+from bot.domain.errors import ModelError, Overflow
 from bot.domain.llm import ChatMessage, ToolSpec, Usage
 from tests.support.endpoint import Reply
 from tests.support.endpoint_wire import delta
@@ -83,12 +83,33 @@ async def test_overflow(ask, endpoint, body, tokens, window):
 
 
 COUNTS = {"prompt_tokens": 100, "completion_tokens": 7}
+UPSTREAM = {"upstream_inference_cost": 2}
 USAGES = {
     "OpenAI and most others": (COUNTS | {"prompt_tokens_details": {"cached_tokens": 64}}, Usage(100, 7, 64)),
     "DeepSeek": (COUNTS | {"prompt_cache_hit_tokens": 64}, Usage(100, 7, 64)),
     "Ollama": (COUNTS, Usage(100, 7, None)),
     "Anthropic, vLLM": (COUNTS | {"prompt_tokens_details": None}, Usage(100, 7, None)),
     "Gemini": (COUNTS | {"total_tokens": 150}, Usage(100, 50, None)),
+    "Mistral": (COUNTS | {"num_cached_tokens": 64}, Usage(100, 7, 64)),
+    "a zero beside the count": (
+        COUNTS | {"num_cached_tokens": 64, "prompt_tokens_details": {"cached_tokens": 0}},
+        Usage(100, 7, 64),
+    ),
+    "a cache write": (
+        COUNTS | {"prompt_tokens_details": {"cached_tokens": 64, "cache_write_tokens": 30}},
+        Usage(100, 7, 64, 30),
+    ),
+    "LiteLLM": (COUNTS | {"cache_creation_input_tokens": 30}, Usage(100, 7, None, 30)),
+    "OpenRouter": (COUNTS | {"cost": 0.5, "cost_details": UPSTREAM}, Usage(100, 7, cost=0.5)),
+    "OpenRouter, free": (COUNTS | {"cost": 0}, Usage(100, 7, cost=0)),
+    "OpenRouter, own key": (
+        COUNTS | {"cost": 0.5, "is_byok": True, "cost_details": UPSTREAM},
+        Usage(100, 7, cost=2.5),
+    ),
+    "OpenRouter, only its fee": (COUNTS | {"cost": 0, "is_byok": True}, Usage(100, 7)),
+    "Perplexity": (COUNTS | {"cost": {"request_cost": 0.25, "total_cost": 0.5}}, Usage(100, 7, cost=0.5)),
+    "xAI": (COUNTS | {"cost_in_usd_ticks": 5_000_000_000}, Usage(100, 7, cost=0.5)),
+    "a cost that is none": (COUNTS | {"cost": -1}, Usage(100, 7)),
     "zeros": ({"prompt_tokens": 0, "completion_tokens": 0}, None),
 }
 
@@ -99,6 +120,21 @@ async def test_usage(ask, endpoint, usage, meant):
     assert (await ask()).usage == meant
 
 
+async def test_groq_reports_usage_under_its_own_key(ask, endpoint):
+    endpoint.script(Reply(events=[delta(content="Hi"), delta("stop") | {"x_groq": {"usage": COUNTS}}]))
+    assert (await ask()).usage == Usage(100, 7)
+
+
+async def test_an_answer_without_a_finish_reason_is_whole_only_with_its_usage_and_done(ask, endpoint):
+    said, usage = delta(content="Hi"), {"choices": [], "usage": COUNTS}
+    endpoint.script(Reply(events=[said, usage, "data: [DONE]"]))
+    assert (await ask()).text == "Hi"
+    for events in ([said, usage], [said, "data: [DONE]"]):
+        endpoint.script(*[Reply(events=events)] * 3)
+        with pytest.raises(ModelError, match="interrupted"):
+            await ask()
+
+
 async def test_comments_and_empty_chunks_are_passed_over(ask, endpoint):
     noise = [": OPENROUTER PROCESSING", {"choices": []}, {"choices": [{"index": 0}]}, {"usage": None}]
     endpoint.script(Reply(events=[*noise, delta(content="Hi"), *noise, delta("stop")]))
@@ -107,6 +143,7 @@ async def test_comments_and_empty_chunks_are_passed_over(ask, endpoint):
 
 CALL = {"id": "c1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
 SIGNED = CALL | {"extra_content": {"google": {"thought_signature": "sig"}}}
+THOUGHT = {"google": {"thought": True}}
 DETAIL = {"type": "reasoning.text", "index": 0}
 SEALED = {"type": "reasoning.encrypted", "index": 0, "data": "sealed"}
 REASONING = {
@@ -133,6 +170,10 @@ REASONING = {
         {"thinking_blocks": [{"type": "thinking", "thinking": "Look", "signature": "sig"}]},
     ),
     "Gemini": ([delta(tool_calls=[SIGNED])], {"tool_calls": [SIGNED]}),
+    "Gemini, on the message": (
+        [delta(extra_content=SIGNED["extra_content"]), delta(extra_content=THOUGHT, tool_calls=[CALL])],
+        {"extra_content": SIGNED["extra_content"]},
+    ),
 }
 
 
@@ -151,3 +192,24 @@ async def test_reasoning_stays_out_of_the_text_and_goes_back_with_its_calls(ask,
         endpoint.requests[1].messages[1]
         == {"role": "assistant", "content": None, "tool_calls": [CALL]} | returned
     )
+
+
+async def test_plain_reasoning_goes_back_on_the_responses_api(ask, endpoint):
+    tools = (ToolSpec("look", "Looks.", {"type": "object"}),)
+    stored = {"type": "reasoning", "id": "rs_1", "summary": []}
+    plain = stored | {"id": "r2", "content": [{"type": "reasoning_text", "text": "Let me look"}]}
+    output = [stored, plain, {"type": "function_call", "call_id": "c1", "name": "look", "arguments": "{}"}]
+    details = {"cached_tokens": 64, "cache_write_tokens": 30}
+    usage = {"input_tokens": 100, "output_tokens": 7, "input_tokens_details": details, "cost": 0.5}
+    completed = {"type": "response.completed", "response": {"output": output, "usage": usage}}
+    endpoint.script(Reply(events=[completed]))
+    first = await ask(offered_tools=tools, api="responses")
+    assert (first.text, first.usage) == ("", Usage(100, 7, 64, 30, 0.5))
+    await ask(
+        ChatMessage("user", "Go"),
+        ChatMessage("assistant", "", calls=first.calls, provider_state=first.provider_state),
+        ChatMessage("tool", "Seen", call_id="c1"),
+        offered_tools=tools,
+        api="responses",
+    )
+    assert [item for item in endpoint.requests[1].body["input"] if item.get("type") == "reasoning"] == [plain]
