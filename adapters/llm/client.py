@@ -21,8 +21,9 @@ from adapters.llm.failures import TransientError, failure
 from adapters.llm.fields import effort_fields, merged
 from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import StreamError, StreamParser
+from adapters.llm.tries import tracking
 from bot.domain.errors import Cause, ModelError
-from bot.domain.llm import Completion, Json, Request
+from bot.domain.llm import Completion, Json, Request, Try
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,10 @@ class ModelClient:
         self._quirks: defaultdict[str, set[str]] = defaultdict(set)
         self._reasons_unopened: dict[tuple[str, str | None], bool] = {}  # by model and effort
 
-    async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+    async def complete(
+        self, request: Request, on_text: Callable[[str], None], tries: list[Try] | None = None
+    ) -> Completion:
+        tries = [] if tries is None else tries
         retrying = AsyncRetrying(
             retry=retry_if_exception(_is_worth_retrying),
             stop=stop_after_attempt(TRIES if request.retry else 1),
@@ -53,7 +57,7 @@ class ModelClient:
         deadline = asyncio.timeout(request.model.timeout_seconds)
         try:
             async with deadline:
-                attempt = partial(self._attempt_learning_quirks, on_text=on_text)
+                attempt = partial(self._attempt_learning_quirks, on_text=on_text, tries=tries)
                 return await retrying(self.marks.send, request, attempt)
         except TimeoutError:
             if not deadline.expired():
@@ -65,22 +69,24 @@ class ModelClient:
     async def close(self) -> None:
         await self._connections.close()
 
-    async def _attempt_learning_quirks(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+    async def _attempt_learning_quirks(
+        self, request: Request, on_text: Callable[[str], None], tries: list[Try]
+    ) -> Completion:
         """A refusal may show how this model wants requests with tools. That is then remembered."""
         known = self._quirks[request.model.title]
         met = frozenset(known if request.tools else ())
         try:
-            return await self._attempt(request, met, on_text)
+            return await self._attempt(request, met, on_text, tries)
         except ModelError as error:
             logger.info("A call to %s failed: %s", request.model.title, error.cause)
             asked = {field for field, wording in _QUIRKS.items() if wording.search(error.detail)}
             if not request.tools or asked <= met:
                 raise
             known |= asked
-        return await self._attempt(request, met | asked, on_text)
+        return await self._attempt(request, met | asked, on_text, tries)
 
     async def _attempt(
-        self, request: Request, quirks: frozenset[str], on_text: Callable[[str], None]
+        self, request: Request, quirks: frozenset[str], on_text: Callable[[str], None], tries: list[Try]
     ) -> Completion:
         model = request.model
         mode = (model.title, request.effort)
@@ -96,18 +102,22 @@ class ModelClient:
         if request.tools and not request.may_call:
             body["tool_choice"] = "none"
 
-        try:
-            async with self._connections.open(model, path, body) as response:
-                del body  # a long request is not kept for as long as its answer takes
-                if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
-                    await _follow(read_events(response), parser, on_text)
-                else:
-                    await _read_whole(response, request, effort, parser, on_text)
-        except StreamError as reported:
-            raise failure(200, reported.body, model, effort) from None
-        except ModelError as error:
-            if not (parser.finished and error.cause is Cause.INTERRUPTED):  # else only the usage is lost
-                raise
+        with tracking(tries, parser) as tracker:
+            try:
+                async with self._connections.open(model, path, body, tracker.sent) as response:
+                    del body  # a long request is not kept for as long as its answer takes
+                    if response.is_success and "text/event-stream" in response.headers.get(
+                        "content-type", ""
+                    ):
+                        tracker.is_accepted = True
+                        await _follow(read_events(response), parser, on_text)
+                    else:
+                        await _read_whole(response, request, effort, parser, on_text)
+            except StreamError as reported:
+                raise failure(200, reported.body, model, effort) from None
+            except ModelError as error:
+                if not (parser.finished and error.cause is Cause.INTERRUPTED):  # else only the usage is lost
+                    raise
         if not parser.finished:
             raise ModelError(Cause.INTERRUPTED, "the stream ended before the answer did")
         with _translating_parse_errors():

@@ -4,7 +4,7 @@ import json
 import logging
 import ssl
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any
@@ -48,7 +48,11 @@ class Connections:
 
     @asynccontextmanager
     async def open(
-        self, endpoint: Endpoint, path: str, body: Json | None = None
+        self,
+        endpoint: Endpoint,
+        path: str,
+        body: Json | None = None,
+        on_sent: Callable[[], None] = lambda: None,
     ) -> AsyncIterator[httpx.Response]:
         """POST the body, or GET without one. The response is unread, and may have any status."""
         spare = self._spare[endpoint.base_url]
@@ -56,9 +60,18 @@ class Connections:
         method = "GET" if body is None else "POST"
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         cause = Cause.UNREACHABLE
+
+        async def trace(event: str, _: object) -> None:
+            if event.endswith("send_request_body.complete"):
+                on_sent()
+
         try:
             async with client.stream(
-                method, _address(endpoint, path), content=content, headers=_headers(endpoint)
+                method,
+                _address(endpoint, path),
+                content=content,
+                headers=_headers(endpoint),
+                extensions={"trace": trace},
             ) as response:
                 cause = Cause.INTERRUPTED
                 yield response

@@ -14,6 +14,7 @@ from bot.domain.text import storable
 
 OUTPUT_CHARACTERS = 2_000_000  # of each kind: text, reasoning, tool calls
 MOST_CALLS = 1000
+_PAID_KINDS = ("text", "reasoning", "tool calls")  # the others repeat these, or are signatures
 
 
 class StreamError(Exception):
@@ -32,6 +33,7 @@ class StreamParser(ABC):
         self.finished = False
         self.cut_off = False
         self.reasoned = False
+        self.output = bytearray()  # all that was generated, for an estimate if no usage comes
         self._held = ""
         self._characters: Counter[str] = Counter()
 
@@ -63,6 +65,8 @@ class StreamParser(ABC):
         """Count output of this kind towards its limit."""
         written = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
         self._characters[kind] += len(written)
+        if kind in _PAID_KINDS:
+            self.output += written.encode(errors="replace")
         check_limit(self._characters[kind], OUTPUT_CHARACTERS, f"characters of {kind}")
 
 

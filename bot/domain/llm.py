@@ -1,6 +1,7 @@
 """A request to a language model and its completion, in a form that no provider owns."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bot.domain.settings import Effort, Model
@@ -68,3 +69,14 @@ class Completion:
     cut_off: bool = False  # it ran into the output limit or the end of the window
     provider_state: Json | None = None  # reasoning and signatures that the provider wants back
     reasoned: bool = False  # so its output tokens count more than its text
+
+
+@dataclass(eq=False)
+class Try:
+    """One request that a provider has received and not refused. It is paid for, however it ends."""
+
+    output: bytearray = field(default_factory=bytearray)  # text, reasoning and tool calls so far, in UTF-8
+    usage: Usage | None = None  # the provider's count, if it gave one
+    is_whole: bool = False  # the provider has finished, so that count is final
+    began: float = field(default_factory=time.monotonic)
+    ended: float | None = None

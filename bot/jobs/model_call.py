@@ -91,7 +91,7 @@ class ModelCaller:
 
         try:
             async with self.cancellation.stoppable():
-                completion = await self.models.complete(request, follow)
+                completion = await self.models.complete(request, follow, [])
         except (ModelError, Stopped, SummaryError) as error:
             if isinstance(error, ModelError):
                 metrics.ERRORS.labels(f"model_{error.cause}").inc()

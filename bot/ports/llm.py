@@ -3,15 +3,18 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Protocol
 
-from bot.domain.llm import Completion, Request
+from bot.domain.llm import Completion, Request, Try
 
 
 class Models(Protocol):
-    async def complete(self, request: Request, on_text: Callable[[str], None]) -> Completion:
+    async def complete(
+        self, request: Request, on_text: Callable[[str], None], tries: list[Try]
+    ) -> Completion:
         """Stream one completion, or raise ModelError.
 
         `on_text` gets the whole text so far, which starts afresh after a retry, or if it turns out to
         have been reasoning. Cancelling the call, or an error from `on_text`, closes the connection.
+        `tries` gains each request as it is sent, and loses it again if the provider refuses it.
         """
 
 
