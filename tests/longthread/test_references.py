@@ -38,3 +38,11 @@ def test_every_metric_is_listed():
     ours = [metric for metric in metrics.REGISTRY.collect() if metric.name.startswith("longthread_")]
     names = {metric.name + "_total" * (metric.type == "counter") for metric in ours}
     assert {cell for cell in first_cells("monitoring.md") if cell.startswith("longthread_")} == names
+
+
+def test_every_path_that_the_manual_names_exists():
+    pages = [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]
+    folders = "adapters|benchmarks|bot|longthread|scripts|storage|tests"
+    named = {path for page in pages for path in re.findall(rf"`((?:{folders})/[\w./-]+)`", page.read_text())}
+    assert len(named) > 20
+    assert {path for path in named if not (DOCS.parent / path).exists()} == set()

@@ -15,6 +15,7 @@ from sqlalchemy import text
 
 from bot.wording import language
 from longthread.config_file import load_config
+from longthread.platforms import PLATFORMS
 from longthread.service import Service
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate
@@ -177,7 +178,7 @@ class InProcess(_Installation):
 
         async def run():
             language.set(config.language)
-            await self.service.run(["slack" if config.slack else "matrix"])
+            await self.service.run([name for name in PLATFORMS if getattr(config, name)])
 
         self._running = asyncio.create_task(run())
         async with asyncio.timeout(60):
