@@ -49,6 +49,7 @@ async def retry(
                 raise Refusal(words.NOTHING_TO_RETRY())
             await tx.change(omissions=conversation.omissions_without([conversation.asked]))
             await admission.begin_answer(tx, context, asked)
+    # The question is stored, so only its id matters. With the time 0, no waiting file pairs with it.
     await turn.take(Message(state.source, conversation.place, asker, "", 0))
 
 

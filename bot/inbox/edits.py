@@ -25,6 +25,8 @@ from bot.ports.store import Store
 from bot.wording import pins as words
 from bot.wording import prompts
 
+_REMEMBERED_EDITS = 50
+
 
 @injectable
 class Editor:
@@ -60,7 +62,7 @@ class Editor:
                 if pin.seq in (each.seq for each in context.pins):
                     refusal = Card(text=str(too_large), note=words.PIN_REMOVED())
         async with self.store.writing() as tx:
-            await tx.db.entries.rewrite(tx.conversation.id, [edited or erased(pin)])
+            await _rewrite(tx, [edited or erased(pin)])
             await tx.withdraw([] if edited else [pin.seq])
             await erase_derived(tx.db, tx.conversation, [pin])
             await tx.revise()  # a draft that is being written has the old text
@@ -88,7 +90,7 @@ class Editor:
         ):  # the summary has the old text
             notes.append(await reading(replace(said[0], at=time.time()), prompts.edited(text)))
         async with self.store.writing() as tx:
-            await tx.db.entries.rewrite(self.store.conversation.id, edited)
+            await _rewrite(tx, edited)
             await tx.append(notes)
             await self._conclude(tx, said[0].seq)
 
@@ -102,3 +104,11 @@ class Editor:
         if conversation.checkpoint_id:
             await index_later(tx, self.store.claim.key)
         await tx.conclude()
+
+
+async def _rewrite(tx: Transaction, entries: list[Entry]) -> None:
+    """No provider has seen the new text: it is sent even if the old one was refused, and is a suspect."""
+    await tx.db.entries.rewrite(tx.conversation.id, entries)
+    seqs, conversation = [entry.seq for entry in entries], await tx.db.conversations.get(tx.conversation.id)
+    edited = (*conversation.edited, *seqs)[-_REMEMBERED_EDITS:]
+    await tx.change(omissions=conversation.omissions_without(seqs), edited=edited)

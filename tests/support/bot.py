@@ -15,7 +15,7 @@ from sqlalchemy import text
 
 from bot.wording import language
 from longthread.config_file import load_config
-from longthread.platforms import PLATFORMS
+from longthread.platforms import configured_platforms
 from longthread.service import Service
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate
@@ -178,7 +178,7 @@ class InProcess(_Installation):
 
         async def run():
             language.set(config.language)
-            await self.service.run([name for name in PLATFORMS if getattr(config, name)])
+            await self.service.run(list(configured_platforms(config)))
 
         self._running = asyncio.create_task(run())
         async with asyncio.timeout(60):

@@ -111,6 +111,22 @@ async def test_a_stretch_leaves_if_no_one_message_can_be_blamed(
     assert len(await bot.sql("SELECT seq FROM entries WHERE text LIKE 'Aside%' AND NOT withdrawn")) == 8
 
 
+async def test_an_edit_is_a_suspect_and_mending_it_brings_it_back(
+    start, chat, endpoint, opened, turn, assert_recovered
+):
+    await start()
+    endpoint.rules["large"] = HiddenRules("zebra")
+    thread = await opened()
+    early = await chat.say(thread, "A horse", by="bob")
+    for number in range(9):
+        await turn(thread, f"Question {number}")
+    await chat.edit(early, "A zebra", by="bob")
+    await turn(thread, "Well?")
+    await assert_recovered(thread, "Hello", *(f"Question {number}" for number in range(9)))
+    await chat.edit(early, "A donkey", by="bob")
+    await assert_recovered(thread, "A donkey")
+
+
 @sqlite_only
 async def test_a_step_that_did_not_help_leaves_no_trace(
     start, chat, endpoint, opened, turn, assert_recovered
