@@ -6,7 +6,7 @@ import logging
 from bot.inbox.dispatcher import Dispatcher
 from bot.jobs.services import Services
 from bot.ports.platform import Platform
-from storage.replicas.ownership import Ownership
+from storage.replicas.platform_lease import PlatformLease
 
 logger = logging.getLogger(__name__)
 
@@ -17,11 +17,11 @@ class PlatformRunner:
     """Serves a platform while this replica holds its lease."""
 
     def __init__(
-        self, platform: Platform, services: Services, ownership: Ownership, *, exclusive: bool
+        self, platform: Platform, services: Services, platform_lease: PlatformLease, *, exclusive: bool
     ) -> None:
         self._platform = platform
         self._services = services
-        self._ownership = ownership
+        self._platform_lease = platform_lease
         self._exclusive = exclusive
         self._active = False
 
@@ -29,23 +29,23 @@ class PlatformRunner:
         """Why this platform is not ready, if it is not. A standby replica counts as ready."""
         if self._active and (trouble := self._platform.trouble()):
             return f"{self._platform.name}: {trouble}"
-        return None if self._active or self._ownership.is_standby else f"{self._platform.name}: starting"
+        return None if self._active or self._platform_lease.is_standby else f"{self._platform.name}: starting"
 
     async def run(self) -> None:
         """Until cancelled. Then jobs under way get some time to end, and the rest is handed over."""
-        await self._ownership.serve(self._work, exclusive=self._exclusive)
+        await self._platform_lease.serve(self._work, exclusive=self._exclusive)
 
     async def _work(self) -> None:
         self._active = True
         try:
             async with self._platform.connected():
                 logger.info("connected to %s", self._platform.name)
-                dispatcher = Dispatcher(self._services, self._platform, self._ownership.owner)
+                dispatcher = Dispatcher(self._services, self._platform, self._platform_lease.owner)
                 dispatching = asyncio.create_task(dispatcher.run())
                 try:
                     await self._platform.listen()
                 finally:
-                    await dispatcher.drain(DRAIN_SECONDS if self._ownership.is_held else 0)
+                    await dispatcher.drain(DRAIN_SECONDS if self._platform_lease.is_held else 0)
                     dispatching.cancel()
                     await asyncio.wait([dispatching])
         finally:

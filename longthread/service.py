@@ -34,7 +34,7 @@ from longthread.scheduled_cleanup import cleaning_on_schedule
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate_in_subprocess
 from storage.queries.key_values import SqlKeyValueStore
-from storage.replicas.ownership import Ownership
+from storage.replicas.platform_lease import PlatformLease
 from storage.search import SqlArchive
 from storage.store import SqlStore
 
@@ -132,16 +132,16 @@ class Service:
 
     def _runner(self, name: str, services: Services) -> PlatformRunner:
         config, descriptor = self._config, PLATFORMS[name]
-        ownership = Ownership(self._database, name, self._owner, config.limits.lease_seconds)
+        platform_lease = PlatformLease(self._database, name, self._owner, config.limits.lease_seconds)
         dependencies = Dependencies(
             receiver=EventReceiver(config, self._store),
             key_values=SqlKeyValueStore(self._database),
             data_dir=config.data_dir,
-            share=ownership.share,
+            share=platform_lease.share,
             add_routes=self._routes.extend,
         )
         platform = descriptor.build(configured_platforms(config)[name], dependencies)
-        return PlatformRunner(platform, services, ownership, exclusive=descriptor.exclusive)
+        return PlatformRunner(platform, services, platform_lease, exclusive=descriptor.exclusive)
 
     async def _open_database(self, services: Services) -> None:
         while True:

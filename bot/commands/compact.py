@@ -3,12 +3,12 @@
 from bot.commands.registry import command
 from bot.compaction import cards
 from bot.compaction.compactor import Compactor
-from bot.compaction.plan import cut_before_last_turn
+from bot.compaction.cuts import cut_before_last_turn
 from bot.domain.cards import Card
 from bot.domain.errors import Refusal, SummaryError
 from bot.domain.events import key_of
 from bot.domain.tasks import Command, Lane
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
 from bot.wording import compaction as words
 

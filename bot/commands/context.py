@@ -6,7 +6,7 @@ from bot.context.breakdown import BreakdownRow, breakdown_of
 from bot.context.context import Context
 from bot.domain.cards import Button, Card, Row
 from bot.domain.tasks import Lane
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.ports.llm import Counter
 from bot.ports.tool_servers import ToolServers
 from bot.wording import context as words

@@ -6,7 +6,7 @@ from bot.commands.parsing import models_matching
 from bot.commands.registry import command
 from bot.compaction import cards
 from bot.compaction.compactor import Compactor
-from bot.compaction.plan import automatic_cut
+from bot.compaction.cuts import automatic_cut
 from bot.context.context import Context
 from bot.context.limits import MOST_FIXED
 from bot.domain.cards import YES, Button, Card, Row
@@ -14,7 +14,7 @@ from bot.domain.errors import Refusal, SummaryError
 from bot.domain.settings import Model, Settings
 from bot.domain.tasks import Lane
 from bot.domain.text import one_line
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore
 from bot.wording import buttons

@@ -10,7 +10,7 @@ from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
 from bot.domain.tasks import Command, Lane
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.wording import pins as words

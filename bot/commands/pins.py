@@ -6,7 +6,7 @@ from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.conversation import Entry
 from bot.domain.tasks import Lane
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.wording import pins as words
 
 

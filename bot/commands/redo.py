@@ -27,7 +27,7 @@ class Redo:
     turn: Turn
 
     async def message(self, message_id: str) -> None:
-        if self.state.is_admitted:  # on an earlier try
+        if self.state.is_ingested:  # on an earlier try
             return await self.turn.take(Message(message_id, self.place, self.asker, "", 0))
         message = await self._read(message_id)
         if parsed := parse_command(message.text):

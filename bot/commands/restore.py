@@ -7,7 +7,7 @@ from bot.domain.cards import Card
 from bot.domain.errors import Refusal
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
 from bot.wording import compaction as words
 

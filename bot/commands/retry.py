@@ -9,9 +9,9 @@ from bot.domain.events import Message, Person
 from bot.domain.settings import Model, Settings
 from bot.domain.tasks import Command, Lane, TurnState
 from bot.domain.text import one_line
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
-from bot.turns.admit import Admission
+from bot.turns.ingest import Ingestion
 from bot.turns.turn import Turn
 from bot.wording import models as model_words
 from bot.wording import prompts
@@ -26,13 +26,13 @@ async def retry(
     state: TurnState,
     asker: Person,
     contexts: ContextLoader,
-    admission: Admission,
+    ingestion: Ingestion,
     turn: Turn,
     given: Command,
     presses: ButtonPresses,
 ) -> None:
     conversation = store.conversation
-    if not state.is_admitted:
+    if not state.is_ingested:
         if given.source and await presses.redo():
             return
         if conversation.asked <= conversation.floor:
@@ -48,7 +48,7 @@ async def retry(
             if [entry.seq for entry in asked] != [conversation.asked] or asked[0].text == prompts.DELETED:
                 raise Refusal(words.NOTHING_TO_RETRY())
             await tx.change(omissions=conversation.omissions_without([conversation.asked]))
-            await admission.begin_answer(tx, context, asked)
+            await ingestion.begin_answer(tx, context, asked)
     # The question is stored, so only its id matters. With the time 0, no waiting file pairs with it.
     await turn.take(Message(state.source, conversation.place, asker, "", 0))
 

@@ -10,7 +10,7 @@ from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.tasks import Command, Lane
 from bot.domain.text import one_line, storable
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
 from bot.ports.library import Library
 from bot.ports.llm import Counter

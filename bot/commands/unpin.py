@@ -6,7 +6,7 @@ from bot.commands.registry import command
 from bot.domain.cards import Card
 from bot.domain.tasks import Lane
 from bot.domain.text import one_line
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
 from bot.wording import pins as words
 

@@ -4,8 +4,8 @@ from dataclasses import field, replace
 
 from bot import metrics
 from bot.compaction import cards
+from bot.compaction.cuts import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.drafts import usable_draft
-from bot.compaction.plan import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.summary import Summariser
 from bot.context.calibration import Calibration
 from bot.context.context import Context

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from bot import metrics
-from bot.compaction.plan import draft_cut, wants_draft
+from bot.compaction.cuts import draft_cut, wants_draft
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.domain.conversation import Checkpoint
@@ -14,7 +14,7 @@ from bot.domain.events import Person
 from bot.domain.settings import Settings
 from bot.domain.tasks import DraftSummary, Lane
 from bot.jobs.budgets import Budgets
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction

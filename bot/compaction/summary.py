@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot.compaction.plan import groups_of
+from bot.compaction.cuts import groups_of
 from bot.compaction.slices import take_slice
 from bot.compaction.summary_plan import SummaryPlan
 from bot.compaction.tool_call_text import is_only_a_tool_call
@@ -17,7 +17,7 @@ from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.domain.errors import ModelError, Overflow, Rejected, SummaryError
 from bot.domain.llm import Completion
 from bot.domain.settings import Model, Settings
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, explain, record
 from bot.jobs.store import JobStore

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.compaction import audit
-from bot.compaction.plan import cuts_of
+from bot.compaction.cuts import cuts_of
 from bot.context.context import Context
 from bot.context.counting import Suffix, suffix
 from bot.context.limits import SUMMARY

@@ -48,7 +48,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
         job.task = left = _message_without(task, target)
         is_gone |= left != task and not (left.text or left.files or left.mentioned)
 
-    if not turn.is_admitted:
+    if not turn.is_ingested:
         return _called_off(job) if is_gone else job
     if not _lost_question(turn, erased, is_retry=isinstance(task, Command) and task.name == "retry"):
         return job
@@ -81,7 +81,7 @@ def _lost_question(turn: TurnState, erased: Erased, *, is_retry: bool) -> bool:
 def _called_off(job: OpenJob) -> OpenJob | None:
     """A job that has shown something ends as after !stop, and an answer that is stored is still sent."""
     progress = job.progress
-    is_answer = progress.turn.is_admitted
+    is_answer = progress.turn.is_ingested
     if not (any(progress.posted.values()) or (is_answer and progress.concluded)):
         return None
     if not progress.concluded:

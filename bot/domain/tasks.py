@@ -114,7 +114,7 @@ class TurnState:
         return list(takewhile(lambda entry: entry.speaker_id == since[0].speaker_id, since))
 
     @property
-    def is_admitted(self) -> bool:
+    def is_ingested(self) -> bool:
         """Whether the question is stored, so that only its answer is left to give."""
         return self.model is not None
 

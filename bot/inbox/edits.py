@@ -15,7 +15,7 @@ from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import MessageChange
 from bot.domain.tasks import Lane
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.erased import erased
 from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable

@@ -96,7 +96,7 @@ class Rates:
 
     def _spends(self) -> bool:
         task = self.claim.task
-        if self.claim.progress.turn.is_admitted:
+        if self.claim.progress.turn.is_ingested:
             return False
         if isinstance(task, Message):
             return wants_answer(self.settings.reply, task, self.store.conversation)

@@ -4,14 +4,14 @@ from bot.commands.parsing import parse_command
 from bot.domain.events import Person, Place
 from bot.domain.tasks import Claim, TurnState, sender_of
 from bot.jobs.cancellation import Cancellation
-from bot.jobs.contexts import ToolSpecs
+from bot.jobs.context_loader import ToolSpecs
 from bot.jobs.injector import Injector, parameters_of
 from bot.jobs.services import Services
 from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.tools.runner import ToolFinder
 from bot.tools.toolbox import Toolbox
-from bot.turns.admit import CommandParser
+from bot.turns.ingest import CommandParser
 
 
 def injector_for(

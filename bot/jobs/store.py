@@ -58,7 +58,7 @@ class Transaction:
         await self.db.origins.add(self.conversation.id, "copy", copies)
         turn = self._claim.progress.turn
         for entry in stored:
-            if (entry.kind is Kind.ASSISTANT or entry.calls) and turn.is_admitted:
+            if (entry.kind is Kind.ASSISTANT or entry.calls) and turn.is_ingested:
                 (turn.calling if entry.calls else turn.answers).append(entry.seq)
         if stored:
             self._job.conversation = replace(self.conversation, last_seq=stored[-1].seq)

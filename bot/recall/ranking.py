@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, Position
-from bot.recall.cues import substance
+from bot.recall.fact_signals import substance
 from bot.recall.lookup import Matches
 from bot.recall.question import Question
 from bot.recall.terms import BY_PEOPLE, terms

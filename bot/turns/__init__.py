@@ -1,1 +1,1 @@
-"""A message's way to its answer: admit it, prepare the request, call the model, run tools, reply."""
+"""A message's way to its answer: ingest it, prepare the request, call the model, run tools, finish."""

@@ -11,7 +11,7 @@ from bot.domain.events import File, Message, key_of
 from bot.domain.settings import Settings
 from bot.domain.text import storable
 from bot.jobs.cancellation import Cancellation
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.ports.files import FileReader, Picture
 from bot.ports.llm import Counter
 from bot.ports.platform import Platform

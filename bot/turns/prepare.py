@@ -3,7 +3,7 @@
 from dataclasses import field, replace
 
 from bot.compaction.compactor import Compactor
-from bot.compaction.plan import cut_keeping, cuts_of
+from bot.compaction.cuts import cut_keeping, cuts_of
 from bot.compaction.summary import Summariser
 from bot.context.calibration import Calibration
 from bot.context.context import Context
@@ -13,7 +13,7 @@ from bot.domain.errors import ModelError, Overflow, Refusal, SummaryError, Unans
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter

@@ -9,7 +9,7 @@ from bot.domain.errors import Refusal
 from storage.db import tables
 from storage.db.database import Database
 from storage.maintenance.migrate import opened
-from storage.replicas.ownership import lock_file, try_lock
+from storage.replicas.platform_lease import lock_file, try_lock
 
 # Leases and roles belong to running processes, and the search index is made again when it is needed.
 _COPIED = (

@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass, field, replace
 
-from bot.compaction.plan import cuts_of
+from bot.compaction.cuts import cuts_of
 from bot.context.context import Context
 from bot.context.counting import counted, suffix
 from bot.domain.conversation import Entry, Kind, Omissions
@@ -12,7 +12,7 @@ from bot.domain.errors import ModelError, ToolError
 from bot.domain.llm import ToolSpec
 from bot.domain.tasks import TurnState
 from bot.domain.text import storable
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.store import JobStore

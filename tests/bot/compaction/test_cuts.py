@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.llm.chat import body
-from bot.compaction.plan import (
+from bot.compaction.cuts import (
     automatic_cut,
     cut_before_last_turn,
     cuts_of,

@@ -1,4 +1,4 @@
-"""Admitting messages to a conversation: reading them, and storing them as entries of its history."""
+"""Ingesting messages: reading them, and storing them as entries of its history."""
 
 import time
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends, storable_message
 from bot.jobs.cancellation import Cancellation
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.indexing import index_if_abridged
 from bot.jobs.injector import Injector, injectable
 from bot.jobs.replies import Replies
@@ -35,7 +35,7 @@ class CommandParser(Protocol):
 
 
 @injectable
-class Admission:
+class Ingestion:
     settings: Settings
     platform: Platform
     store: JobStore
@@ -69,15 +69,15 @@ class Admission:
                 await tx.change(asked=stored[-1].seq if stored else 0)
             await tx.conclude(Card(text=refusal, buttons=(buttons.retry(),)) if refusal else None)
 
-    async def admit(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
+    async def ingest(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
         """Store a question, and say what is wrong with it. None if it brings nothing to answer."""
         paired = await self._paired_with(message, wait=True) if captions.is_bare_file(message) else {}
-        return await self._admit(context, earlier, [message], paired)
+        return await self._ingest(context, earlier, [message], paired)
 
-    async def admit_late_files(self, context: Context, message: Message) -> Context | None:
+    async def ingest_late_files(self, context: Context, message: Message) -> Context | None:
         """Store the files that followed their caption. Looking only after the answer keeps turns quick."""
         paired = await self._paired_with(message, wait=False)
-        return await self._admit(context, [], [], paired) if paired else None
+        return await self._ingest(context, [], [], paired) if paired else None
 
     async def begin_answer(self, tx: Transaction, context: Context, asked: Sequence[Entry]) -> None:
         """Note which entries are being answered, and by which model."""
@@ -86,7 +86,7 @@ class Admission:
         turn.asked, turn.source = asked[0].seq, asked[-1].source
         await tx.save_progress()
 
-    async def _admit(
+    async def _ingest(
         self, context: Context, earlier: list[Message], messages: list[Message], paired: dict[int, Message]
     ) -> Context | None:
         messages = [*messages, *paired.values()]
@@ -103,7 +103,7 @@ class Admission:
                 await tx.db.inbox.finish(job_id)
             if reader.complaints:
                 await tx.stage(slot, Card(text="\n".join(reader.complaints)))
-            if not self.turn.is_admitted:
+            if not self.turn.is_ingested:
                 await tx.change(asked=stored[-1].seq if entries else 0)
                 await (
                     self.begin_answer(tx, context, stored[len(backlog) :]) if answerable else tx.conclude()

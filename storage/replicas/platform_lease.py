@@ -32,7 +32,7 @@ def lock_file(database: Database, platform: str) -> Path:
     return database.file.with_name(f"{database.file.name}.{platform}.lock")
 
 
-class Ownership:
+class PlatformLease:
     def __init__(self, database: Database, platform: str, owner: str, seconds: float) -> None:
         self.owner = owner
         self.is_held = False

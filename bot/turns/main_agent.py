@@ -12,7 +12,7 @@ from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import ModelError, Overflow, Rejected
 from bot.domain.tasks import MAIN, TurnState
-from bot.jobs.contexts import ContextLoader
+from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.replies import Replies
@@ -26,7 +26,7 @@ from bot.wording import turns as words
 
 
 @injectable
-class Answer:
+class MainAgent:
     store: JobStore
     turn: TurnState
     replies: Replies

@@ -22,18 +22,18 @@ from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
 from bot.tools.approval import Approvals
 from bot.tools.call_list import CallList
-from bot.turns.answer import Answer
 from bot.turns.footer import footer
+from bot.turns.main_agent import MainAgent
 from bot.wording import Sentence, buttons, failures
 from bot.wording import turns as words
 
 
 @injectable
-class FinalReply:
+class TurnFinisher:
     settings: Settings
     store: JobStore
     turn: TurnState
-    answer: Answer
+    agent: MainAgent
     replies: Replies
     budgets: Budgets
     drafter: Drafter
@@ -44,13 +44,13 @@ class FinalReply:
     async def finish(self, response: ModelResponse) -> None:
         """End the turn with the model's answer, and the usage line under it."""
         if not response.completion.text:
-            await self.answer.discard(response, self.answer.context)
+            await self.agent.discard(response, self.agent.context)
             return await self.break_off(ModelError(Cause.EMPTY))
         said = await counted(self.counter, response.entry(self.turn.source))
         cut_off = words.CUT_OFF() if response.completion.cut_off else ""
         async with self.store.writing() as tx:
-            await self.answer.keep(tx, response, said)
-            context = self.answer.context
+            await self.agent.keep(tx, response, said)
+            context = self.agent.context
             card = Card(
                 markdown=said.text,
                 note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off))),
@@ -65,11 +65,11 @@ class FinalReply:
     async def break_off(self, error: Stopped | ModelError | Refusal | Unanswerable) -> None:
         """End the turn without a whole answer, and say why."""
         said = await self._partial_answer() if isinstance(error, Stopped) else []
-        context, card = self.answer.context, None
+        context, card = self.agent.context, None
         async with self.store.writing() as tx:
             match error:
                 case Stopped():
-                    await self.answer.append(tx, said)
+                    await self.agent.append(tx, said)
                     text = said[0].text if said else ""
                     card = Card(markdown=text, note=words.STOPPED(), buttons=(buttons.retry(),))
                 case ModelError():
@@ -92,17 +92,17 @@ class FinalReply:
 
     def _fallback_note(self, sentence: Sentence) -> str:
         down = self.turn.stands_in_for
-        return sentence(model=down, fallback=self.answer.context.model.title) if down else ""
+        return sentence(model=down, fallback=self.agent.context.model.title) if down else ""
 
     async def _partial_answer(self) -> list[Entry]:
-        text, speaker = storable(self.answer.text_so_far).strip(), self.answer.context.model.title
+        text, speaker = storable(self.agent.text_so_far).strip(), self.agent.context.model.title
         said = Entry(Kind.ASSISTANT, text, 0, time.time(), speaker=speaker, source=self.turn.source)
         return [await counted(self.counter, said)] if text else []
 
     async def _conclude(self, tx: Transaction, card: Card | None) -> None:
         await self.budgets.stage_warnings(tx)
         await self.approvals.close_all(tx)
-        await tx.conclude(card, self.replies.in_progress(besides=MAIN) or self.answer.slot)
+        await tx.conclude(card, self.replies.in_progress(besides=MAIN) or self.agent.slot)
         await self.calls.conclude(tx)
 
     def _count(self, outcome: str) -> None:
