@@ -102,7 +102,7 @@ class Worker:
     async def _perform(self) -> None:
         parts = self._parts
         try:
-            if not await self._rates.ingest():
+            if not await self._rates.admit():
                 return
             match task := self.claim.task:
                 case Message():
