@@ -23,6 +23,7 @@ from storage.queries.leases import Leases
 from storage.queries.ledger import Ledger
 from storage.queries.open_jobs import OpenJobs
 from storage.queries.origins import Origins
+from storage.queries.timers import Timers
 from storage.replicas.signals import Signals, notify_replicas
 from storage.search import purge_deleted
 
@@ -37,6 +38,7 @@ class SqlRecords:
         self.entries = Entries(connection)
         self.checkpoints = Checkpoints(connection)
         self.inbox = Inbox(connection)
+        self.timers = Timers(connection)
         self.open_jobs = OpenJobs(connection)
         self.origins = Origins(connection)
         self.leases = Leases(connection)

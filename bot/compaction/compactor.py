@@ -58,6 +58,17 @@ class Compactor:
             await self.replies.deliver(slot)
         return context
 
+    async def apply_idle_draft(self, context: Context, asked: int) -> Context:
+        """Compact with what was written in the silence before this question. Its card follows the answer."""
+        if not context.model.idle_compact_seconds:
+            return context
+        async with self.store.reading() as db:
+            drafts = await db.checkpoints.drafts(context.conversation.id)
+        if not (drafts and any(draft.idle for draft in drafts) and drafts[0].upto < asked):
+            return context
+        async with self.store.writing() as tx:
+            return await self.commit(tx, context, drafts[0])
+
     async def apply_draft(self, tx: Transaction, context: Context) -> Context:
         """Compact with a finished draft, if there is one, in a thread where the bot only listens."""
         drafts = await tx.db.checkpoints.drafts(context.conversation.id)

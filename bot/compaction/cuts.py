@@ -10,6 +10,8 @@ from bot.domain.captions import pair_in_history
 from bot.domain.conversation import RESULTS, Entry, Kind
 
 _ENOUGH = 0.7  # of `compact_at`: setting output aside must free this much, or it would soon be needed again
+_IDLE_FROM = 16_000  # tokens; a shorter conversation costs less to send again than to summarise
+_LEAST_IDLE_FOLDED = 8_000
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,20 @@ def wants_draft(context: Context) -> bool:
     if context.size < context.compact_at * DRAFT_FROM:
         return False
     return draft_cut(context) is not None and output_to_set_aside(context) is None
+
+
+def idle_cut(context: Context) -> int | None:
+    """The cut for a silent conversation, if it is worth one. It keeps the last turn, unless that is the bulk.
+
+    A cache of breakpoints has the request up to that turn, while one of an earlier turn may have expired.
+    """
+    if context.size <= _IDLE_FROM or context.conversation.compaction_held:
+        return None
+    cuts = cuts_of(context)
+    last_turn = [cut for cut in cuts if cut.between_turns and cut.upto < context.conversation.asked][-1:]
+    whole = sum(map(context.tokens_of, context.entries))
+    least = max(whole // 2, context.token_limits.to_local(_LEAST_IDLE_FOLDED))
+    return next((cut.upto for cut in last_turn + cuts[-1:] if whole - cut.kept >= least), None)
 
 
 def output_to_set_aside(context: Context) -> int | None:

@@ -154,11 +154,8 @@ class Summariser:
     async def _write(
         self, plan: SummaryPlan, done: Checkpoint | None, piece: Sequence[Entry], upto: int
     ) -> Checkpoint:
-        whole = replace(plan.writer, checkpoint=done, entries=tuple(piece))
-        # Nothing will repeat this request, so a breakpoint pays only if it finds what an answer has cached.
-        whole = replace(whole, has_breakpoints=plan.repeats_an_answer(whole))
         for limit in (plan.words, plan.words // 3):
-            request = replace(whole, instruction=plan.instruction(limit))
+            request = plan.request(done, piece, limit)
             try:
                 request, completion = await self._ask(plan, request)
             except _Runaway:

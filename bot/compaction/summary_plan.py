@@ -38,7 +38,15 @@ class SummaryPlan:
         usable = draft.focus == self.focus and draft.tokens <= self.allowance
         return usable and self.context.upto < draft.upto <= upto
 
-    def repeats_an_answer(self, request: Context) -> bool:
+    def request(self, done: Checkpoint | None, piece: Sequence[Entry], words: int) -> Context:
+        """The call that folds these entries into the summary so far."""
+        request = replace(
+            self.writer, checkpoint=done, entries=tuple(piece), instruction=self.instruction(words)
+        )
+        # Nothing will repeat this request, so a breakpoint pays only if it finds what an answer has cached.
+        return replace(request, has_breakpoints=self._repeats_an_answer(request))
+
+    def _repeats_an_answer(self, request: Context) -> bool:
         """Whether the request starts as the conversation's own requests do."""
         own = self.context
         return (

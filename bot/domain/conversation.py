@@ -81,6 +81,7 @@ class Checkpoint:
     appendix: str = ""  # exact strings that the summary dropped
     focus: str = ""
     id: int = 0
+    idle: bool = False  # written in a silence, for the next question to use whatever the context's size
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,7 @@ class Model(Endpoint):
     api: Annotated[Literal["chat", "responses"], AnyCase] = "chat"
     cache: Annotated[Cache, AnyCase] = "prefix"
     cache_ttl: Annotated[str, AnyCase] | None = None
+    idle_compact_seconds: float | None = Field(None, gt=0)
     timeout_seconds: float = Field(600, gt=0)
     fallback: Name | None = None
 
@@ -129,6 +130,12 @@ class Model(Endpoint):
     def title(self) -> str:
         """What people call it. No two models share one."""
         return self.name or self.id
+
+    @property
+    def cache_seconds(self) -> int | None:
+        """How long the provider keeps a request cached, if it says."""
+        life = self.cache_ttl or next(iter(CACHES[self.cache].lifetimes), None)
+        return int(life[:-1]) * {"m": 60, "h": 3600}[life[-1]] if life else None
 
     @field_validator("cache_ttl")
     @classmethod

@@ -69,11 +69,20 @@ class DraftSummary:
 
 
 @dataclass(frozen=True)
+class IdleSummary:
+    revision: int
+    asked: int  # the question whose answer the silence followed
+    worth_until: float
+    sender: Person  # who asked it
+    kind: Literal["idle"] = "idle"
+
+
+@dataclass(frozen=True)
 class UpdateIndex:
     kind: Literal["index"] = "index"
 
 
-Task = Message | MessageChange | Command | HandlePress | Notice | DraftSummary | UpdateIndex
+Task = Message | MessageChange | Command | HandlePress | Notice | DraftSummary | IdleSummary | UpdateIndex
 
 NOBODY = Person(id="", name="")
 

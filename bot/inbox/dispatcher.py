@@ -37,6 +37,7 @@ class Dispatcher:
             async with asyncio.TaskGroup() as loops:
                 loops.create_task(_repeat(self._claim, _POLL_SECONDS, self._store.subscribe("work")))
                 loops.create_task(_repeat(self._pass_stops_on, _POLL_SECONDS, self._store.subscribe("stop")))
+                loops.create_task(_repeat(self._queue_due, _POLL_SECONDS, asyncio.Event()))
                 loops.create_task(_repeat(self._renew, heartbeat, asyncio.Event()))
         finally:
             for task in self._running.values():
@@ -74,6 +75,15 @@ class Dispatcher:
             worker = Worker(self._services, self._platform, claim, lease_ends)
             self._running[worker] = asyncio.create_task(self._work(worker))
         return more
+
+    async def _queue_due(self) -> None:
+        """One batch for each poll, so that what fell due while the bot was down crowds out no question."""
+        async with self._store.reading() as db:
+            if self._draining or not await db.timers.any_due(self._platform.name):
+                return
+        async with self._store.writing(durable=False) as db:
+            await db.timers.queue_due(self._platform.name)
+            await db.signal("work")
 
     async def _work(self, worker: Worker) -> None:
         try:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.commands import REGISTRY
 from bot.commands.parsing import parse_command
+from bot.compaction.idle import put_off_idle_summary
 from bot.deletion.eraser import erase
 from bot.deletion.target import Target
 from bot.domain.conversation import Conversation
@@ -91,6 +92,7 @@ class EventReceiver:
             conversation = await db.conversations.open(place)
         if message.sent_at <= conversation.horizon:
             return True
+        await put_off_idle_summary(db, self._settings, conversation)
 
         task: Task = message
         lane, metered = Lane.TURN, wants_answer(self._settings.reply, message, conversation)

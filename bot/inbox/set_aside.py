@@ -6,7 +6,7 @@ from bot import metrics
 from bot.commands import REGISTRY
 from bot.domain.cards import Card
 from bot.domain.events import Message, MessageChange, key_of
-from bot.domain.tasks import MAIN, Claim, Command, Lane, sender_of
+from bot.domain.tasks import MAIN, Claim, Command, IdleSummary, Lane, sender_of
 from bot.jobs.store import JobStore
 from bot.wording import buttons
 from bot.wording import turns as words
@@ -21,8 +21,8 @@ async def set_aside(store: JobStore) -> None:
     logger.error("job %d is set aside", claim.id)
     claim.progress.staged.clear()
     async with store.writing() as tx:
-        if claim.lease.lane is Lane.INDEX:  # nobody waits for it, and the next one does its work too
-            return await tx.conclude()
+        if claim.lease.lane is Lane.INDEX or isinstance(claim.task, IdleSummary):
+            return await tx.conclude()  # nobody waits for it, and the next one does its work too
         what, _, source = (redo := _redo_of(claim)).partition(" ")
         if what == "message" and claim.lease.lane is Lane.TURN:
             stored = await tx.db.entries.from_source(tx.conversation.id, source)

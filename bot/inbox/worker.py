@@ -10,6 +10,7 @@ from bot import metrics
 from bot.commands.button_presses import ButtonPresses
 from bot.commands.registry import REGISTRY, run_command
 from bot.compaction.drafts import Drafter
+from bot.compaction.idle import IdleDrafter
 from bot.deletion.answers import trace_answer
 from bot.deletion.eraser import erase_stored
 from bot.domain.cards import Card
@@ -22,6 +23,7 @@ from bot.domain.tasks import (
     Command,
     DraftSummary,
     HandlePress,
+    IdleSummary,
     Notice,
     Task,
     UpdateIndex,
@@ -117,6 +119,8 @@ class Worker:
                     await self._replies.respond(Card(text=task.text))
                 case DraftSummary():
                     await parts.get(Drafter).write(task)
+                case IdleSummary():
+                    await parts.get(IdleDrafter).write(task)
                 case UpdateIndex():
                     await self._services.recaller.prepare(self._store.conversation)
         except Refusal as refusal:

@@ -201,6 +201,21 @@ class Inbox(Protocol):
         """How many jobs are unfinished, and the age of the oldest."""
 
 
+class Timers(Protocol):
+    """Jobs that wait for a time, by the database's clock. Until then they are no part of the inbox."""
+
+    async def set(self, conversation_id: int, name: str, lane: Lane, task: Task, *, seconds: float) -> None:
+        """Queue the job after so many seconds, instead of any that the conversation has under this name."""
+
+    async def put_off(self, conversation_id: int, name: str, *, seconds: float) -> None:
+        """If the job still waits, it is now due after so many seconds."""
+
+    async def any_due(self, platform: str) -> bool: ...
+
+    async def queue_due(self, platform: str) -> None:
+        """Move a batch of due jobs to the ends of their lanes. Each moves once, whoever else tries."""
+
+
 class Leases(Protocol):
     async def claim(
         self,
@@ -273,6 +288,8 @@ class Records(Protocol):
     def checkpoints(self) -> Checkpoints: ...
     @property
     def inbox(self) -> Inbox: ...
+    @property
+    def timers(self) -> Timers: ...
     @property
     def open_jobs(self) -> OpenJobs: ...
     @property

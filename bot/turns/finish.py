@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot import metrics
 from bot.compaction.drafts import Drafter
+from bot.compaction.idle import IdleDrafter
 from bot.context.counting import counted
 from bot.context.limits import WARN_FROM
 from bot.domain.cards import Card
@@ -37,6 +38,7 @@ class TurnFinisher:
     replies: Replies
     budgets: Budgets
     drafter: Drafter
+    idle_drafter: IdleDrafter
     approvals: Approvals
     calls: CallList
     counter: Counter
@@ -59,6 +61,7 @@ class TurnFinisher:
             if context.size >= context.token_limits.compact_at * WARN_FROM:
                 card = replace(card, footer=f"{card.footer} ⚠️", buttons=(buttons.compact(), buttons.new()))
             await self.drafter.plan_ahead(tx, context)
+            await self.idle_drafter.plan(tx, context, response.call.at - response.call.seconds)
             await self._conclude(tx, card)
         return self._count("answered")
 

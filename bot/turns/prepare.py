@@ -50,6 +50,8 @@ class RequestPreparer:
             and context.token_limits.to_provider(question.fixed + question.history) > context.compact_at
         ):
             raise self._refusal(context)  # it was admitted for a larger model, and no summary would help
+        if not self.turn.last_calls:  # between two steps it would only spoil the cache
+            context = await self.compactor.apply_idle_draft(context, self.turn.asked)
         context = await self._with_suffixes(context, last_step, squeezed)
         for _ in range(_ROUNDS):
             if context.size > context.compact_at:

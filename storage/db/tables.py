@@ -14,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -113,6 +114,7 @@ checkpoints = Table(
     Column("summary", Text, nullable=False),
     Column("appendix", Text, nullable=False),
     Column("seen", Integer, nullable=False, server_default="0"),  # it may repeat the pins up to this seq
+    Column("idle", Boolean, nullable=False, server_default=false()),
     Index("ix_checkpoints_conversation", "conversation_id", "draft", "upto"),
 )
 
@@ -164,6 +166,19 @@ inbox = Table(
     Index("ix_inbox_conversation", "conversation_id"),
     Index("ix_inbox_person", "person_id", "received_at"),
     partial_index("ix_inbox_waiting", "conversation_id", "lane", "id", where="task IS NOT NULL"),
+)
+
+# Jobs that are not due yet. Each moves to the inbox at its time.
+timers = Table(
+    "timers",
+    metadata,
+    conversation_key(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("due_at", Double, nullable=False),
+    Column("lane", Text, nullable=False),
+    Column("person_id", Text, nullable=False),
+    Column("task", Document, nullable=False),
+    Index("ix_timers_due", "due_at"),
 )
 
 leases = Table(

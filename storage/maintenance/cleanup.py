@@ -17,6 +17,7 @@ from storage.db.tables import (
     inbox,
     leases,
     origins,
+    timers,
     tombstones,
 )
 from storage.queries.inbox import WAITING
@@ -86,7 +87,7 @@ async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool
     """True when nothing of these conversations is left."""
     if not await forget_conversations(connection, ids, _ROWS_AT_ONCE):
         return False
-    for table in (entries, origins, edits, checkpoints, button_sets, calls, inbox, leases):
+    for table in (timers, entries, origins, edits, checkpoints, button_sets, calls, inbox, leases):
         key = list(table.primary_key)
         some = select(*key).where(table.c.conversation_id.in_(ids)).limit(_ROWS_AT_ONCE)
         result = await connection.execute(delete(table).where(tuple_(*key).in_(some)))

@@ -230,3 +230,9 @@ async def test_a_cleaned_conversation_says_so(upgraded):
     request = await upgraded.ask("cleaned", "What was the password?")
     assert "swordfish" not in request.text
     assert count(await upgraded.texts("cleaned"), "its history was deleted") == 1
+
+
+async def test_old_summaries_are_not_taken_for_idle_ones(upgraded):
+    assert await upgraded.rows("checkpoints", "checkpoints", "NOT idle") > 0
+    assert await upgraded.rows("checkpoints", "checkpoints", "idle") == 0
+    assert await upgraded.rows("checkpoints", "timers") == 0

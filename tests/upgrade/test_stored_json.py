@@ -21,6 +21,7 @@ from storage.queries.job_rows import PROGRESS, TASK
 PARSERS = {
     "inbox.task": TASK,
     "inbox.progress": PROGRESS,
+    "timers.task": TASK,
     "offers.terms": TypeAdapter(ButtonRules),
     "conversations.anchor": TypeAdapter(ReportedCount),
     "conversations.omissions": OMISSIONS,
