@@ -12,6 +12,7 @@ _HEAD = """\
 data_dir = "data"  # the SQLite database and the Matrix keys
 # database_url = "postgresql://user@host/longthread"
 # language = "en"  # or "zh"
+# timezone = "UTC"  # or "Europe/Berlin", say
 # reply = "auto"  # or "mention", or "always"
 # system_prompt = "You help the support team."
 """

@@ -3,10 +3,11 @@
 import difflib
 import os
 import re
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 from urllib.parse import urlsplit
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -66,6 +67,7 @@ Amount = Annotated[int, BeforeValidator(_amount), Field(ge=0)]
 Url = Annotated[str, BeforeValidator(_web_address)]
 Folder = Annotated[Path, BeforeValidator(_folder)]
 Name = Annotated[str, StringConstraints(min_length=1)]
+TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Cache = Literal["prefix", "openai", "anthropic"]
@@ -169,7 +171,7 @@ class Recall(Section):
 
 class Cleanup(Section):
     schedule: str = "0 3 * * *"
-    timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    timezone: TimeZone = "UTC"
     idle_days: float = Field(90, ge=0)
 
     def cutoff(self, now: float) -> float | None:
@@ -212,11 +214,17 @@ class Settings(Section):
     summary_model: str | None = None
     system_prompt: str | None = None
     language: Annotated[Literal["en", "zh"], AnyCase] = "en"
+    timezone: TimeZone = "UTC"
     reply: Annotated[Literal["auto", "mention", "always"], AnyCase] = "auto"
     compaction: Compaction = Field(default_factory=Compaction)
     recall: Recall = Field(default_factory=Recall)
     cleanup: Cleanup = Field(default_factory=Cleanup)
     limits: Limits = Field(default_factory=Limits)
+
+    @property
+    def zone(self) -> tzinfo:
+        """The team's time zone. UTC works on a system without a zone database, too."""
+        return UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)
 
     def find_model(self, name: str | None) -> Model | None:
         """The model with exactly this title or, failing that, this id; in any letter case."""
