@@ -1,4 +1,4 @@
-"""Models behind OpenAI-compatible endpoints, and the local count of their tokens."""
+"""Models behind OpenAI's and Anthropic's APIs, and the local count of their tokens."""
 
 import sys
 

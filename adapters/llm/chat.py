@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from io import StringIO
 
 from adapters.llm.cache_marks import cache_options, mark_of, parts_of
-from adapters.llm.fields import data_url
+from adapters.llm.fields import data_url, own_state
 from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import (
     MOST_CALLS,
@@ -59,7 +59,7 @@ def _message(message: ChatMessage, quirks: Set[str], mark: Json) -> Json:
     if message.role == "tool":
         sent["tool_call_id"] = message.call_id
     if message.role == "assistant":
-        provider_state = message.provider_state or {}
+        provider_state = own_state(message, "calls")
         if "reasoning_content" in quirks:
             sent["reasoning_content"] = _NO_REASONING
         sent |= provider_state.get("message", {})

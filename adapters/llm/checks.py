@@ -4,8 +4,11 @@ import asyncio
 import difflib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import TypeVar
+from urllib.parse import urlsplit
 
+from adapters.llm.apis import APIS
 from adapters.llm.client import ModelClient
 from adapters.llm.connections import Connections
 from adapters.llm.embeddings import EmbeddingClient
@@ -52,13 +55,14 @@ class _HeardEnough(Exception):
 async def check_model(model: Model) -> list[Finding]:
     """Ask one short question just as the bot would, then ask the server for the window."""
     subject = f"model {model.title}"
-    async with _closing(Connections()) as connections:
+    async with _closing(Connections()) as connections, _closing(ModelClient()) as client:
         model_list = ModelList(connections, model)
         try:
-            text = await _ask(model)
+            text = await _ask(client, model)
         except ModelError as error:
             return [await _diagnosis(subject, error, model, model_list, "id")]
-        return [Finding(subject, text), _window_finding(subject, model, await model_list.window())]
+        window = _window_finding(subject, model, await model_list.window())
+        return [Finding(subject, text), window, *_cache_findings(subject, model, client)]
 
 
 async def check_embeddings(endpoint: Endpoint) -> list[Finding]:
@@ -86,19 +90,33 @@ async def check_tokenizer(name: str) -> list[Finding]:
     ]
 
 
-async def _ask(model: Model) -> str:
+async def _ask(client: ModelClient, model: Model) -> str:
     def stop_a_ramble(text: str) -> None:
         if len(text) > _ENOUGH_CHARACTERS:
             raise _HeardEnough
 
     model = model.model_copy(update={"timeout_seconds": min(model.timeout_seconds, _ANSWER_SECONDS)})
-    request = Request(model, _QUESTION, model.effort, (_TOOL,) if model.tools else ())
-    async with _closing(ModelClient()) as client:
-        try:
-            completion = await client.complete(request, stop_a_ramble)
-        except _HeardEnough:
-            return "answers"
+    messages = tuple(
+        each if model.cache == "prefix" else replace(each, breakpoint=len(each.text)) for each in _QUESTION
+    )
+    request = Request(model, messages, model.effort, (_TOOL,) if model.tools else ())
+    try:
+        completion = await client.complete(request, stop_a_ramble)
+    except _HeardEnough:
+        return "answers"
     return "answers" if completion.usage else "answers, but reports no usage, so its figures are estimates"
+
+
+def _cache_findings(subject: str, model: Model, client: ModelClient) -> list[Finding]:
+    if client.marks.is_refused_by(model.title):
+        remedy = 'Remove cache_ttl, or set cache to the kind that this model has, such as "prefix".'
+        return [Finding(subject, f'refuses the marks of cache = "{model.cache}"', remedy)]
+    # These two are notes, not faults: the model answers, only at the full price.
+    if model.api == "chat" and urlsplit(model.base_url).hostname == "api.anthropic.com":
+        return [Finding(subject, 'caches nothing without api = "messages" and cache = "anthropic"')]
+    if "claude" in model.id.lower() and model.cache != "anthropic":
+        return [Finding(subject, 'caches nothing without cache = "anthropic"')]
+    return []
 
 
 def _window_finding(subject: str, model: Model, served: int | None) -> Finding:
@@ -134,7 +152,7 @@ async def _diagnosis(
 async def _better_address(endpoint: Endpoint, model_list: ModelList) -> str | None:
     # The address itself is not repeated, since it may hold a password.
     base_url = endpoint.base_url
-    for ending in ("/chat/completions", "/responses", "/embeddings"):
+    for ending in (*(api.path for api in APIS.values()), "/embeddings"):
         if base_url.endswith(ending):
             return f"Remove {ending} from the end of base_url"
     for ending in ("/v1", "/api/v1"):

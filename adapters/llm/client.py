@@ -14,11 +14,12 @@ from httpx_sse import ServerSentEvent
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from adapters.llm import chat, responses
+from adapters.llm.apis import APIS
 from adapters.llm.cache_marks import MarkSupport
 from adapters.llm.connections import Connections, read_json
 from adapters.llm.events import read_events
 from adapters.llm.failures import TransientError, failure
-from adapters.llm.fields import effort_fields, merged
+from adapters.llm.fields import effort_fields
 from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import StreamError, StreamParser
 from adapters.llm.tries import tracking
@@ -91,20 +92,13 @@ class ModelClient:
         model = request.model
         mode = (model.title, request.effort)
         text = AnswerText(expect_unopened=self._reasons_unopened.get(mode, False))
-        parser: StreamParser
-        if model.api == "responses":
-            path, parser, body = responses.PATH, responses.Stream(text), responses.body(request, quirks)
-            effort = effort_fields(request, responses.effort_field)
-        else:
-            path, parser, body = chat.PATH, chat.Stream(text), chat.body(request, quirks)
-            effort = effort_fields(request, chat.effort_field)
-        body = merged(merged(body, model.extra_body), effort) | {"model": model.id, "stream": True}
-        if request.tools and not request.may_call:
-            body["tool_choice"] = "none"
+        api = APIS[model.api]
+        effort = effort_fields(request, api.effort_field)
+        parser, body = api.parser(text), api.body(request, quirks, effort)
 
         with tracking(tries, parser) as tracker:
             try:
-                async with self._connections.open(model, path, body, tracker.sent) as response:
+                async with self._connections.open(model, api.path, body, tracker.sent) as response:
                     del body  # a long request is not kept for as long as its answer takes
                     if response.is_success and "text/event-stream" in response.headers.get(
                         "content-type", ""
@@ -158,7 +152,7 @@ async def _follow(
         if length > shown * (1 if shown < _SHORT_TEXT else 1 + _GROWTH) or parser.text.unopened != retracted:
             shown, retracted = length, parser.text.unopened
             on_text(parser.text.so_far())
-        if parser.finished and isinstance(parser, responses.Stream):  # that API sends no [DONE]
+        if parser.finished and not isinstance(parser, chat.Stream):  # the other APIs send no [DONE]
             break
     with suppress(TimeoutError, ModelError):
         async with asyncio.timeout(_LINGER):

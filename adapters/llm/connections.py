@@ -15,9 +15,10 @@ import httpx
 from adapters.llm.failures import failure, redacted
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Json
-from bot.domain.settings import Endpoint
+from bot.domain.settings import Endpoint, Model
 
 CONNECT_SECONDS = 10
+_ANTHROPIC_VERSION = "2023-06-01"
 _SPARE_CONNECTIONS = 20
 _ERROR_BYTES = 65_536
 _ANSWER_BYTES = 64_000_000
@@ -122,13 +123,20 @@ async def read_json(response: httpx.Response, endpoint: Endpoint, effort: Json |
     return answer
 
 
+def speaks_messages(endpoint: Endpoint) -> bool:
+    return isinstance(endpoint, Model) and endpoint.api == "messages"
+
+
 def _address(endpoint: Endpoint, path: str) -> str:
     base, mark, query = endpoint.base_url.partition("?")  # such as Azure's api-version
-    return f"{base.rstrip('/')}{path}{mark}{query}"
+    return f"{base.rstrip('/')}{path}{'&' if mark and '?' in path else mark}{query}"
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:
     headers = {"content-type": "application/json", "user-agent": "longthread"}
-    if endpoint.api_key:
-        headers["authorization"] = f"Bearer {endpoint.api_key.get_secret_value()}"
+    key = endpoint.api_key.get_secret_value() if endpoint.api_key else ""
+    if speaks_messages(endpoint):
+        headers |= {"anthropic-version": _ANTHROPIC_VERSION} | ({"x-api-key": key} if key else {})
+    elif key:
+        headers["authorization"] = f"Bearer {key}"
     return headers | {name.lower(): value.get_secret_value() for name, value in endpoint.headers.items()}

@@ -29,6 +29,7 @@ _OVERFLOW = (
     "contextwindowexceedederror",  # LiteLLM
     "exceeds the maximum number of tokens allowed",  # Gemini
     "prompt is too long",  # Anthropic
+    "exceed context limit",
     "exceed max message tokens",  # Ark
     "range of input length should be",  # DashScope
 )
@@ -36,6 +37,7 @@ _OVERFLOW = (
 _TOKENS = (
     r"(\d+) (?:in the messages|in your prompt|of text input)",
     r"(?:resulted in|request \(|keep the first|too long:) ?(\d+) tokens",
+    r"context limit: (\d+) \+",
     r"(?:has|contains) (\d+) input tokens",
     r"(?:input token count|n_keep|requested tokens) \((\d+)\)",
 )
@@ -43,6 +45,7 @@ _WINDOW = (
     r"(?:context length (?:is|of only|of)|configured limit of|context window of) (\d+)",
     r"(?:context size|tokens allowed|n_ctx) \((\d+)",
     r"> (\d+) maximum",
+    r"context limit: \d+ \+ \d+ > (\d+)",
     r"should be \[1, (\d+)\]",
 )
 
@@ -62,6 +65,20 @@ _OUTPUT_CAP = re.compile(r"max_?(\w+_)?(output)?tokens")
 _NO_SUCH_MODEL = re.compile(
     r"model.{0,80}(not exist|not found|not_found)|(invalid|unknown|not a valid) model|support tools"
 )
+
+# For an error inside a stream.
+_STATUS_BY_LABEL = {
+    "invalid_request_error": 400,
+    "invalid_prompt": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_exceeded": 429,
+    "rate_limit_error": 429,
+    "insufficient_quota": 429,
+}
 
 
 class TransientError(ModelError):
@@ -169,10 +186,8 @@ def _status_meant(labels: list[Any]) -> int:
     for label in map(str, labels):
         if re.fullmatch(r"[45]\d\d", label):
             return int(label)
-        if label in ("rate_limit_exceeded", "insufficient_quota"):
-            return 429
-        if label in ("invalid_request_error", "invalid_prompt"):
-            return 400
+        if label in _STATUS_BY_LABEL:
+            return _STATUS_BY_LABEL[label]
     return 500
 
 

@@ -1,9 +1,9 @@
-"""Parts of a request that both APIs share."""
+"""Parts of a request that the APIs share."""
 
 import base64
 from collections.abc import Callable
 
-from bot.domain.llm import Image, Json, Request
+from bot.domain.llm import ChatMessage, Image, Json, Request
 
 
 def effort_fields(request: Request, usual: Callable[[str], Json]) -> Json:
@@ -15,13 +15,20 @@ def effort_fields(request: Request, usual: Callable[[str], Json]) -> Json:
 def merged(base: Json, changes: Json) -> Json:
     """Merge the fields of a request's body.
 
-    Tables merge key by key, so that an effort level keeps what `extra_body` has beside it.
+    Tables merge key by key, so that an effort level keeps what `extra_body` has beside it. A table of
+    another `type` has other keys, so it is replaced.
     """
     result = dict(base)
     for key, value in changes.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        result[key] = merged(base[key], value) if both_tables else value
+        retyped = both_tables and "type" in base[key] and value.get("type") not in (None, base[key]["type"])
+        result[key] = merged(base[key], value) if both_tables and not retyped else value
     return result
+
+
+def own_state(message: ChatMessage, key: str) -> Json:
+    """The message's provider state if it has this key, which tells it from that stored under another API."""
+    return message.provider_state if message.provider_state and key in message.provider_state else {}
 
 
 def data_url(image: Image) -> str:

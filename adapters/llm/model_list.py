@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from adapters.llm.connections import Connections
+from adapters.llm.connections import Connections, speaks_messages
 from bot.domain.errors import ModelError
 from bot.domain.llm import Json
 from bot.domain.settings import Endpoint
@@ -16,6 +16,7 @@ _LISTED_WINDOWS: tuple[_Keys, ...] = (
     ("context_window",),  # DeepSeek
     ("context_length",),  # OpenRouter
     ("max_model_len",),  # vLLM
+    ("max_input_tokens",),  # Anthropic
     ("meta", "n_ctx"),  # llama.cpp
     ("token_limits", "context_window"),  # Ark
 )
@@ -31,15 +32,16 @@ class ModelList:
     def __init__(self, connections: Connections, endpoint: Endpoint) -> None:
         self._connections = connections
         self._endpoint = endpoint
+        self._path = "/models?limit=1000" if speaks_messages(endpoint) else "/models"  # else it lists 20
 
     async def ids(self, base_url: str | None = None) -> list[str]:
         """The models listed here or at another path of this server; none if there is no list."""
-        entries = await self._entries(base_url or self._endpoint.base_url, "/models", "data")
+        entries = await self._entries(base_url or self._endpoint.base_url, self._path, "data")
         return [str(entry["id"]) for entry in entries if "id" in entry]
 
     async def window(self) -> int | None:
         base_url, model = self._endpoint.base_url, self._endpoint.id
-        listed = await self._entries(base_url, "/models", "data")
+        listed = await self._entries(base_url, self._path, "data")
         # A server with one model, such as llama.cpp, answers to any id.
         for entry in listed if len(listed) == 1 else (entry for entry in listed if entry.get("id") == model):
             for keys in _LISTED_WINDOWS:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Set
 
 from adapters.llm.cache_marks import cache_options, mark_of, parts_of
-from adapters.llm.fields import data_url
+from adapters.llm.fields import data_url, own_state
 from adapters.llm.inline_reasoning import AnswerText
 from adapters.llm.stream_parser import (
     MOST_CALLS,
@@ -48,7 +48,7 @@ def _items(message: ChatMessage, mark: Json) -> Iterator[Json]:
     if message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.call_id, "output": _content(message, mark)}
     elif message.role == "assistant":
-        provider_state = message.provider_state or {}
+        provider_state = own_state(message, "reasoning")
         yield from provider_state.get("reasoning", ())
         if message.text or not message.calls:
             yield {

@@ -147,6 +147,11 @@ class Context:
     def setting_aside(self, upto: int) -> "Context":
         return replace(self, conversation=replace(self.conversation, set_aside=upto))
 
+    def without_tools(self) -> "Context":
+        """Earlier calls become text. No other request starts like this one, so none of it is cached."""
+        pieces = tuple(piece for piece in self.preamble.pieces if piece.section != "tools")
+        return replace(self, preamble=Preamble(pieces, ()), has_breakpoints=False)
+
     def omitting(self, omissions: Omissions) -> "Context":
         all_models = {**self.conversation.omissions, self.model.title: omissions}
         return replace(self, conversation=replace(self.conversation, omissions=all_models))

@@ -83,6 +83,7 @@ CACHES: dict[Cache, CacheRules] = {
     "openai": CacheRules(3, ("30m", "12h")),
     "anthropic": CacheRules(4, ("5m", "1h")),
 }
+_REQUIRED_CAP = 16_000  # within the usual reserve, so that it does not bring compaction forward
 
 
 class Section(BaseModel):
@@ -112,8 +113,9 @@ class Endpoint(Section):
 class Model(Endpoint):
     name: str = ""
     context_window: Annotated[Amount, Field(ge=1024)]
+    api: Annotated[Literal["chat", "responses", "messages"], AnyCase] = "chat"
     compact_percent: float | None = Field(None, ge=10, le=100)
-    max_output_tokens: Annotated[Amount, Field(gt=0)] | None = None
+    max_output_tokens: Annotated[Amount, Field(gt=0)] | None = Field(None, validate_default=True)
     max_output_field: Annotated[Literal["max_tokens", "max_completion_tokens"], AnyCase] = "max_tokens"
     multimodal: bool = False
     tools: bool = False
@@ -121,7 +123,6 @@ class Model(Endpoint):
     efforts: dict[Annotated[Effort, AnyCase], dict[str, Any]] = Field(default_factory=dict)
     extra_body: dict[str, Any] = Field(default_factory=dict)
     prices: Prices | None = None
-    api: Annotated[Literal["chat", "responses"], AnyCase] = "chat"
     cache: Annotated[Cache, AnyCase] = "prefix"
     cache_ttl: Annotated[str, AnyCase] | None = None
     idle_compact_seconds: float | None = Field(None, gt=0)
@@ -138,6 +139,13 @@ class Model(Endpoint):
         """How long the provider keeps a request cached, if it says."""
         life = self.cache_ttl or next(iter(CACHES[self.cache].lifetimes), None)
         return int(life[:-1]) * {"m": 60, "h": 3600}[life[-1]] if life else None
+
+    @field_validator("max_output_tokens")
+    @classmethod
+    def _has_a_cap_if_required(cls, cap: int | None, info: ValidationInfo) -> int | None:
+        if cap is None and info.data.get("api") == "messages" and "context_window" in info.data:
+            return min(_REQUIRED_CAP, int(info.data["context_window"]) // 4)
+        return cap
 
     @field_validator("cache_ttl")
     @classmethod

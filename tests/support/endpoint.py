@@ -5,7 +5,7 @@
         endpoint.respond = my_async_function  # Received -> Reply or str, once the script has run out
 
 The models are the keys of `windows`. All take tools and images, unless `without_tools` or
-`without_images` names them.
+`without_images` names them. Their cache matches any prefix, unless `caches` names another kind.
 """
 
 import asyncio
@@ -22,8 +22,14 @@ import pytest
 from aiohttp import web
 from PIL import Image
 
+from tests.support import endpoint_messages as anthropic
 from tests.support import endpoint_wire as wire
+from tests.support.endpoint_cache import Cache, check_marks, marks_in
 from tests.support.endpoint_rules import Refused, check_messages, check_tools, count_tokens, has_images
+from tests.support.endpoint_shapes import check_shapes
+
+_APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
+_STREAMS = {"chat": wire.ChatStream, "responses": wire.ResponsesStream, "messages": anthropic.MessagesStream}
 
 
 @dataclass
@@ -67,9 +73,18 @@ class Received:
     messages: list = field(default_factory=list)  # in Chat Completions form, whichever API was used
     tokens: int = 0
     cached: int = 0
+    cache_write: int | None = None
     refused: str | None = None  # why the stand-in itself refused; a scripted error does not count
     closed: bool = False  # the client hung up before the end
     finished: bool = False
+
+    @property
+    def api(self):
+        return _APIS.get(self.path)
+
+    @property
+    def marks(self):
+        return marks_in(self)
 
     @property
     def model(self):
@@ -90,7 +105,7 @@ class Received:
     @property
     def image_sizes(self):
         """The width and height of each image, which is how tests tell images apart."""
-        found = re.findall(r'"data:image/\w+;base64,([^"]+)"', json.dumps(self.body))
+        found = re.findall(r'"data:image/\w+;base64,([^"]+)"', json.dumps(self.messages))
         return [Image.open(BytesIO(b64decode(data))).size for data in found]
 
     @property
@@ -111,12 +126,13 @@ class Endpoint:
         self.embedding_models = {"embedder"}
         self.pages = {}  # path -> JSON for a GET, such as another provider's list of models
         self.not_found = None  # JSON to send with status 200 in place of a 404, as LM Studio does
+        self.caches = {}  # model -> "openai" or "anthropic", which is also the Messages API's own
+        self.cache = Cache()
         self.rules = {}  # model -> HiddenRules
         self.down = {}  # model -> the Reply that all its requests get
         self.requests = []  # for completions
         self.embedding_requests = []
         self._script = deque()
-        self._prefixes = set()
 
     def script(self, *replies):
         self._script.extend(replies)
@@ -138,8 +154,8 @@ class Endpoint:
 
     async def start(self, port=0):
         app = web.Application(client_max_size=100_000_000)
-        app.router.add_post("/v1/chat/completions", self._complete)
-        app.router.add_post("/v1/responses", self._complete)
+        for path in _APIS:
+            app.router.add_post(path, self._complete)
         app.router.add_post("/v1/embeddings", self._embeddings)
         app.router.add_get("/{path:.*}", self._page)
         app.router.add_post("/{path:.*}", self._page)
@@ -165,6 +181,9 @@ class Endpoint:
             self._admit(http, request)
         except Refused as refusal:
             request.refused = str(refusal)
+            if request.api == "messages" and type(refusal) is Refused:
+                body = anthropic.error_body(refusal.status, str(refusal))
+                return web.json_response(body, status=refusal.status)
             return refusal.response()
         finally:
             if self.record:
@@ -180,12 +199,17 @@ class Endpoint:
 
     def _admit(self, http, request):
         body, model = request.body, request.model
-        is_chat = request.path.endswith("/completions")
-        request.messages = body["messages"] if is_chat else wire.as_messages(body["input"])
+        check_shapes(request.api, body)
+        is_chat, is_anthropic = request.api == "chat", request.api == "messages"
+        if is_anthropic:
+            request.messages = anthropic.as_messages(body)
+            anthropic.check_request(body, http.headers)
+        else:
+            request.messages = body["messages"] if is_chat else wire.as_messages(body["input"])
         self._check_access(http, model, self.windows)
         check_messages(request.messages)
-        if any(item.get("role") == "assistant" and "type" not in item for item in body.get("input", ())):
-            raise Refused("Cannot determine type of 'item'")  # as llama.cpp does
+        cache = self.caches.get(model, "anthropic" if is_anthropic else "prefix")
+        check_marks(cache, request)
         check_tools(body, request.messages, model not in self.without_tools)
         if model in self.without_images and has_images(request.messages):
             raise Refused("image_url is only supported by certain models.")
@@ -197,19 +221,20 @@ class Endpoint:
         ):
             raise Refused("The `reasoning_content` in the thinking mode must be passed back to the API.")
         effort = body.get("reasoning_effort") if is_chat else body.get("reasoning", {}).get("effort")
+        effort = body.get("output_config", {}).get("effort", effort)
         if effort is not None and effort not in self.efforts:
             raise Refused(f"Unsupported value: 'reasoning_effort' does not support '{effort}' here.")
 
-        prefix, size, prefixes = hash(model), 0, []
-        for part in filter(None, [body.get("tools"), *request.messages]):
-            prefix, size = hash((prefix, repr(part))), size + count_tokens(part)
-            prefixes.append(prefix)
-            if prefix in self._prefixes:
-                request.cached = int(size * self.scale)
+        size = sum(map(count_tokens, filter(None, [body.get("tools"), *request.messages])))
         request.tokens = int(size * self.scale)
         cap = (
             body.get("max_tokens") or body.get("max_completion_tokens") or body.get("max_output_tokens") or 0
         )
+        if is_anthropic and request.tokens > self.windows[model]:
+            raise Refused(f"prompt is too long: {request.tokens} tokens > {self.windows[model]} maximum")
+        if is_anthropic and request.tokens + cap > self.windows[model]:
+            sizes = f"{request.tokens} + {cap} > {self.windows[model]}"
+            raise Refused(f"input length and `max_tokens` exceed context limit: {sizes}")
         if request.tokens + cap > self.windows[model]:
             raise Refused(
                 f"This model's maximum context length is {self.windows[model]} tokens. However, you "
@@ -219,10 +244,13 @@ class Endpoint:
             )
         if model in self.rules:
             self.rules[model].check(request, http.content_length)
-        self._prefixes.update(prefixes)
+        read, written = self.cache.serve(cache, request)
+        request.cached, request.cache_write = int(read * self.scale), written and int(written * self.scale)
 
     def _check_access(self, http, model=None, models=(None,)):
         given = http.headers.get("Authorization", "").removeprefix("Bearer ")
+        if "anthropic-version" in http.headers:
+            given = http.headers.get("x-api-key", "")
         if self.key and given != self.key:
             raise Refused(f"Incorrect API key provided: {given}.", 401, "invalid_api_key")
         if model not in models:
@@ -236,8 +264,7 @@ class Endpoint:
             return Refused("This stand-in only streams.").response()
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream", **reply.headers})
         await response.prepare(http)
-        stream = wire.ChatStream if request.path.endswith("/completions") else wire.ResponsesStream
-        stream = stream(request, reply, self.scale)
+        stream = _STREAMS[request.api](request, reply, self.scale)
         for index, chunk in enumerate(reply.chunks):
             if index and reply.pause:
                 await asyncio.sleep(reply.pause)

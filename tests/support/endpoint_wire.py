@@ -37,7 +37,7 @@ def delta(finish=None, **fields):
     return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish}]}
 
 
-class _Stream:
+class Stream:
     def __init__(self, request, reply, scale):
         self.request, self.reply = request, reply
         self.calls = [
@@ -54,15 +54,16 @@ class _Stream:
     def usage(self, sent, written):
         if isinstance(self.reply.usage, dict):
             return self.reply.usage
+        writes = {} if self.request.cache_write is None else {"cache_write_tokens": self.request.cache_write}
         return {
             f"{sent}_tokens": self.request.tokens,
             f"{written}_tokens": self.output,
             "total_tokens": self.request.tokens + self.output,
-            f"{sent}_tokens_details": {"cached_tokens": self.request.cached},
+            f"{sent}_tokens_details": {"cached_tokens": self.request.cached, **writes},
         }
 
 
-class ChatStream(_Stream):
+class ChatStream(Stream):
     def opening(self):
         thoughts = [delta(reasoning_content=self.reply.reasoning)] if self.reply.reasoning else []
         return [": keep-alive", delta(role="assistant", content=None), *thoughts]
@@ -84,7 +85,7 @@ class ChatStream(_Stream):
         yield "data: [DONE]"
 
 
-class ResponsesStream(_Stream):
+class ResponsesStream(Stream):
     def opening(self):
         yield {"type": "response.created", "response": {"status": "in_progress", "error": None}}
         if self.reply.reasoning:

@@ -36,6 +36,7 @@ class HiddenRules:
     window: int | None = None
     call_ids: str | None = None  # a pattern
     stale_reasoning: bool = False  # reasoning from before the latest user message is refused
+    marks: bool = False  # cache marks are refused
     error: tuple[int, str] = VAGUE[0]
 
     def check(self, request, size):
@@ -51,6 +52,7 @@ class HiddenRules:
         return (
             (self.word and self.word in json.dumps(request.messages, ensure_ascii=False))
             or (self.image_size and self.image_size in request.image_sizes)
+            or (self.marks and (request.marks or "prompt_cache_options" in request.body))
             or (self.window and request.tokens > self.window)
             or (self.call_ids and not all(re.fullmatch(self.call_ids, each) for each in ids))
             or (self.stale_reasoning and any(map(_has_reasoning, items[:asked])))

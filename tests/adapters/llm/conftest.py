@@ -24,6 +24,6 @@ async def ask(endpoint, shown):
     await client.close()
 
 
-@pytest.fixture(params=["chat", "responses"])
+@pytest.fixture(params=["chat", "responses", "messages"])
 def api(request):
     return request.param

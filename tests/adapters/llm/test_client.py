@@ -12,8 +12,9 @@ async def test_an_answer_streams_and_reports_its_usage(ask, api, endpoint, shown
     endpoint.script(Reply(["One", "\u2028two", " 三"]))
     first, second = await ask(api=api), await ask(api=api)
     assert shown[:3] == ["One", "One\u2028two", "One\u2028two 三"]
-    assert (first.text, first.usage, first.cut_off) == ("One\u2028two 三", Usage(11, 4, 0), False)
-    assert second.usage.cached == 11
+    usage = Usage(11, 4, 0, 0 if api == "messages" else None)
+    assert (first.text, first.usage, first.cut_off) == ("One\u2028two 三", usage, False)
+    assert second.usage.cached == (0 if api == "messages" else 11)  # which caches only what is marked
 
 
 async def test_empty_cut_off_and_uncounted_answers_come_back_as_they_are(ask, api, endpoint):

@@ -2,6 +2,7 @@ import pytest
 
 from bot.domain.errors import Cause, ModelError
 from tests.support.endpoint import Reply
+from tests.support.endpoint_messages import block_events
 from tests.support.endpoint_wire import delta
 from tests.support.waiting import until
 
@@ -31,6 +32,12 @@ ENDLESS = [
     ("responses", [{"type": "response.function_call_arguments.delta", "delta": MUCH}], "of tool calls"),
     ("responses", [item(type="reasoning", encrypted_content=MUCH)], "reasoning blocks"),
     ("responses", [item(type="function_call", name="f")], "1,000 tool calls"),
+    ("messages", [*block_events(0, {"type": "text"}, {"type": "text_delta", "text": MUCH})], "of text"),
+    ("messages", [*block_events(0, {"type": "thinking"}, {"thinking": MUCH})], "of reasoning"),
+    ("messages", [*block_events(0, {"type": "thinking"}, {"signature": MUCH})], "of blocks"),
+    ("messages", [*block_events(0, {"type": "redacted_thinking", "data": MUCH})], "of blocks"),
+    ("messages", [*block_events(0, {"type": "tool_use"}, {"partial_json": MUCH * 9})], "of tool calls"),
+    ("messages", [*block_events(0, {"type": "tool_use"})], "1,000 tool calls"),
 ]
 
 

@@ -24,7 +24,8 @@ async def test_parallel_calls_go_round_even_with_broken_arguments(ask, api, endp
     written = ChatMessage("assistant", first.text, calls=first.calls)
     await ask(QUESTION, written, *results, api=api, offered_tools=TOOLS, may_call=False)
     second = endpoint.requests[1]
-    assert (second.tools, second.body["tool_choice"]) == (["look"], "none")
+    none = {"type": "none"} if api == "messages" else "none"
+    assert (second.tools, second.body["tool_choice"]) == (["look"], none)
     assert [call["function"]["arguments"] for call in second.messages[1]["tool_calls"]] == [
         '{"at": "a"}',
         "{}",
