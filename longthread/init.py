@@ -39,10 +39,10 @@ def init(
 
     question = f"Provider ({', '.join(PRESETS)})"
     preset = PRESETS[_answer("--provider", provider, question, "openai", _one_of(PRESETS))]
+    address = _answer("--base-url", base_url, "Its address", preset.base_url, _like(Model, "base_url"))
     preset = replace(
-        preset,
-        base_url=_answer("--base-url", base_url, "Its address", preset.base_url, _like(Model, "base_url")),
-        model=_answer("--model", model, "The model's id", preset.model, _like(Model, "id")),
+        preset.with_model(_answer("--model", model, "The model's id", preset.model, _like(Model, "id"))),
+        base_url=address,
         context_window=_answer(
             "--context-window",
             context_window,

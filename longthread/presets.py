@@ -1,6 +1,7 @@
 """What `longthread init` knows about each provider. Model ids and windows are only first suggestions."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,26 @@ class Preset:
     lines: tuple[str, ...] = ()  # further lines of its [[models]] table
     advice: str = ""
 
+    def with_model(self, model: str) -> "Preset":
+        """The preset for another model of this provider, which may have another kind of cache."""
+        if not (cache := _cache_of(model)):
+            return replace(self, model=model)
+        others = (line for line in self.lines if not line.startswith("cache"))
+        return replace(self, model=model, lines=(*others, *cache))
+
+
+def _cache_of(model: str) -> tuple[str, ...]:
+    """The cache settings, if the id tells them."""
+    if re.search(r"(?i)(^|[/.])claude-", model):
+        return _ANTHROPIC_CACHE
+    if version := re.search(r"(?i)(?:^|/)gpt-(\d)(?!\d)(?:\.(\d+))?", model):
+        has_breakpoints = (int(version[1]), int(version[2] or 0)) >= (5, 6)
+        return (_OPENAI_CACHE if has_breakpoints else 'cache = "prefix"',)
+    return ()
+
+
+_ANTHROPIC_CACHE = ('cache = "anthropic"', 'cache_ttl = "1h"  # people often pause for over five minutes')
+_OPENAI_CACHE = 'cache = "openai"  # "prefix" for models before GPT-5.6'
 
 _TOOLS = "tools = true"
 _IMAGES = "multimodal = true"
@@ -20,16 +41,17 @@ _OFF_BY_THINKING = 'efforts.off = { thinking = { type = "disabled" } }'
 _OFF_BY_TEMPLATE = "efforts.off = { chat_template_kwargs = { enable_thinking = false } }"
 _OPENAI = (
     'api = "responses"  # newer models combine tools and reasoning only on this API',
+    _OPENAI_CACHE,
     _TOOLS,
     _IMAGES,
     'efforts.off = { reasoning = { effort = "none" } }',
 )
 
 PRESETS = {
-    "openai": Preset("https://api.openai.com/v1", "gpt-5.4", 272_000, "OPENAI_API_KEY", _OPENAI),
+    "openai": Preset("https://api.openai.com/v1", "gpt-5.6-terra", 272_000, "OPENAI_API_KEY", _OPENAI),
     "azure": Preset(
         "https://YOUR-RESOURCE.openai.azure.com/openai/v1",
-        "gpt-5.4",
+        "gpt-5.6-terra",
         272_000,
         "AZURE_OPENAI_API_KEY",
         _OPENAI,
@@ -40,8 +62,13 @@ PRESETS = {
         "claude-sonnet-4-6",
         200_000,
         "ANTHROPIC_API_KEY",
-        (_TOOLS, _IMAGES),
-        "Anthropic's OpenAI-compatible API ignores /effort, and caches nothing.",
+        (
+            'api = "messages"  # the OpenAI-compatible API ignores effort, and caches nothing',
+            *_ANTHROPIC_CACHE,
+            _TOOLS,
+            _IMAGES,
+            _OFF_BY_THINKING,
+        ),
     ),
     "gemini": Preset(
         "https://generativelanguage.googleapis.com/v1beta/openai",

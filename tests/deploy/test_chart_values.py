@@ -70,6 +70,13 @@ def test_a_bare_off_is_an_effort_not_a_boolean(tools, tmp_path):
     assert (model["effort"], list(model["efforts"])) == ("off", ["off"])
 
 
+def test_the_keys_of_a_cache_are_passed_on(tools):
+    model = {"id": "m", "base_url": "x", "context_window": 8192, "api": "messages"}
+    model |= {"cache": "anthropic", "cache_ttl": "1h"}
+    rendered = tools.render("small", {"config": {"models": [model]}})
+    assert tomllib.loads(config_text(rendered))["models"] == [model]
+
+
 def test_the_large_mode_gives_each_platform_its_pods_and_only_matrix_the_volume(tools):
     objects = tools.render("large")
     for platform, source in [("slack", "emptyDir"), ("matrix", "persistentVolumeClaim")]:

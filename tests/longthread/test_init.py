@@ -38,7 +38,7 @@ TEMPLATE_OFF = {"chat_template_kwargs": {"enable_thinking": False}}
 OFF = {
     "openai": {"reasoning": {"effort": "none"}},
     "azure": {"reasoning": {"effort": "none"}},
-    "anthropic": {},
+    "anthropic": THINKING_OFF | {"max_tokens": 16_000},
     "gemini": {"reasoning_effort": "none"},
     "deepseek": THINKING_OFF,
     "openrouter": {"reasoning": {"effort": "none"}},
@@ -67,6 +67,23 @@ async def test_each_preset_loads_answers_and_sends_its_off_switch(run, path, end
     others = ("model", "messages", "input", "stream", "stream_options", "store", "plugins")
     sent = {key: value for key, value in endpoint.requests[0].body.items() if key not in others}
     assert (completion.text, sent) == ("Noted.", OFF[provider])
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "cache"),
+    [
+        ("anthropic", "claude-opus-5", ("anthropic", "1h")),
+        ("openrouter", "anthropic/claude-opus-5", ("anthropic", "1h")),
+        ("openrouter", "openai/gpt-6-sol", ("openai", None)),
+        ("openrouter", "openai/gpt-oss-120b", ("prefix", None)),
+        ("openai", "gpt-5.4", ("prefix", None)),
+        ("azure", "my-deployment", ("openai", None)),
+    ],
+)
+def test_the_cache_follows_the_model(run, path, provider, model, cache):
+    run("--provider", provider, "--model", model)
+    [written] = load_config(path).models
+    assert (written.cache, written.cache_ttl) == cache
 
 
 @pytest.mark.parametrize("provider", ["openai", "ollama"])

@@ -100,6 +100,7 @@ async def test_a_stream_left_open_after_its_end_holds_nothing_up(ask, endpoint):
 
 
 async def test_a_rejected_effort_is_told_apart(ask, api, endpoint):
+    endpoint.efforts.remove("max")  # which stands for ultra on the Messages API
     with pytest.raises(ModelError) as rejected:
         await ask(api=api, level="ultra")
     endpoint.script(Reply(status=400, error="Unknown parameter: top_k"))
