@@ -50,4 +50,4 @@ class Captions:
 
 
 def _at_top(event: Event) -> TypeGuard[Message]:
-    return isinstance(event, Message) and event.place.thread == event.id
+    return isinstance(event, Message) and event.place.thread == event.id and not event.sender.bot

@@ -34,7 +34,7 @@ class History:
             return {}
 
     async def message(self, parser: Parser, room_id: str, event_id: str) -> Message | None:
-        return self._as_edited(parser, room_id, await self.event(room_id, event_id))
+        return self.as_message(parser, room_id, await self.event(room_id, event_id))
 
     def between(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
         wanted = json.dumps({"types": MESSAGE_TYPES, "not_senders": [self._user_id]})
@@ -64,7 +64,7 @@ class History:
         if thread in ("", message.id) or limit < 1:
             return []
         raw = await self.event(room_id, thread)
-        root = self._as_edited(parser, room_id, raw)
+        root = self.as_message(parser, room_id, raw)
         if root and root.sent_at >= message.sent_at:  # the message is a file that came before its caption
             return []
         opening = [replace(root, place=message.place)] if root else []
@@ -77,12 +77,13 @@ class History:
         async for event in self._pages(relations, "", version="v1", dir="b"):
             if len(opening) + len(replies) == limit or (seen := seen + 1) > _FURTHEST_BACK:
                 break
-            if passed and (reply := self._as_edited(parser, room_id, event)):
+            if passed and (reply := self.as_message(parser, room_id, event)):
                 replies.append(reply)
             passed |= event.get("event_id") == message.id
         return opening + replies[::-1]
 
-    def _as_edited(self, parser: Parser, room_id: str, event: Json) -> Message | None:
+    def as_message(self, parser: Parser, room_id: str, event: Json) -> Message | None:
+        """A fetched event, decrypted and with its latest edit. None if it is not to be read."""
         latest = object_at(event, "unsigned", "m.relations", "m.replace")
         message, edit = (
             parser.parse(self._encryption.decrypt_event(room_id, e) or {}) for e in (event, latest)

@@ -104,7 +104,8 @@ class Incoming:
 
     async def _give_up(self, parser: Parser, raw: Json, undecrypted: UndecryptedEvent) -> None:
         sender, place = parser.sender(raw), parser.place(raw)
-        if not sender or text_at(raw, "content", "m.relates_to", "rel_type") not in ("", "m.thread"):
+        relation = text_at(raw, "content", "m.relates_to", "rel_type")
+        if not sender or sender.bot or relation not in ("", "m.thread"):
             return  # an edit or a vote waits for no answer
         # In a group, the message may not have been for the bot: one notice for each missing key will do.
         occasion = (undecrypted.session_id, related(raw, "m.thread"))

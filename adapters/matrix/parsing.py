@@ -10,14 +10,17 @@ from adapters.matrix.settings import NAME, MatrixSettings
 from bot.domain.events import ButtonPress, File, Message, MessageChange, Person, Place
 from bot.domain.text import one_line
 
-_TEXTS = ("m.text", "m.emote", "m.location")  # m.notice is what bots send
+_NOTICE = "m.notice"  # what bots send
+_TEXTS = ("m.text", "m.emote", "m.location", _NOTICE)
 _FILES = ("m.image", "m.file", "m.audio", "m.video")
 
 
 class Parser:
     """Parses the events of one room."""
 
-    def __init__(self, settings: MatrixSettings, room: Room) -> None:
+    def __init__(self, settings: MatrixSettings, room: Room, *, with_own: bool = False) -> None:
+        """`with_own` lets this bot's own answers through, as any other bot's."""
+        self._with_own = with_own
         self._settings = settings
         self._room = room
         self._bot = MentionDetector(settings.user_id, room.members.get(settings.user_id, ""))
@@ -30,7 +33,11 @@ class Parser:
             return deletion if target else None
         if not (sender := self.sender(event)):
             return None
-        if event.get("type") == "m.reaction" and (target := related(event, "m.annotation")):
+        if (
+            event.get("type") == "m.reaction"
+            and not sender.bot
+            and (target := related(event, "m.annotation"))
+        ):
             key = text_at(content, "m.relates_to", "key")
             return ButtonPress(event_id, NAME, self._room.id, target, key, sender)
         if event.get("type") != "m.room.message":
@@ -41,16 +48,22 @@ class Parser:
         if not (said := self._said(content)):
             return None
         text, named, files = said
-        mentioned = named or self._bot.is_listed(content)
+        mentioned = not sender.bot and (named or self._bot.is_listed(content))
         sent_at = event.get("origin_server_ts", 0) / 1000
         return Message(event_id, self.place(event), sender, text, sent_at, mentioned, files)
 
     def sender(self, event: Json) -> Person | None:
-        user_id = text_at(event, "sender")
-        if not self._settings.allows(user_id):
+        settings, user_id = self._settings, text_at(event, "sender")
+        if user_id == settings.user_id:
+            is_bot = self._with_own
+        else:
+            is_bot = bool(user_id) and settings.is_bot(user_id) and not settings.ignores(user_id)
+        if not (is_bot or settings.allows(user_id)):
             return None
         name = one_line(self._room.members.get(user_id, ""), 100) or user_id[1:].partition(":")[0]
-        return Person(user_id, name, self._settings.is_admin(user_id))
+        if is_bot or text_at(event, "content", "msgtype") == _NOTICE:
+            return Person(user_id, name, bot=True)
+        return Person(user_id, name, settings.is_admin(user_id))
 
     def place(self, event: Json) -> Place:
         top = "" if self._room.direct else text_at(event, "event_id")

@@ -33,7 +33,8 @@ class MatrixSettings(Section):
     access_token: SecretStr | None = None
     allow: Annotated[tuple[People, ...], OneOrMany, Field(min_length=1)]
     admins: Annotated[tuple[People, ...], OneOrMany] = ()
-    ignore: Annotated[tuple[People, ...], OneOrMany] = ()  # such as other bots that `allow` covers
+    bots: Annotated[tuple[People, ...], OneOrMany] = ()  # read, and never answered
+    ignore: Annotated[tuple[People, ...], OneOrMany] = ()
     rooms: Annotated[tuple[Room, ...], OneOrMany] = ()  # the group rooms to work in; empty is all
 
     @model_validator(mode="after")
@@ -43,12 +44,25 @@ class MatrixSettings(Section):
         return self
 
     def allows(self, user_id: str) -> bool:
-        if user_id in ("", self.user_id) or _matches(user_id, self.ignore):
+        if user_id in ("", self.user_id) or self.ignores(user_id) or self.is_bot(user_id):
             return False
         return _matches(user_id, self.allow) or self.is_admin(user_id)
 
+    def ignores(self, user_id: str) -> bool:
+        return _matches(user_id, self.ignore)
+
+    def is_bot(self, user_id: str) -> bool:
+        """The closer match decides, so that `bots = "*"` does not silence everyone in `allow`."""
+        return _closeness(user_id, self.bots) > _closeness(user_id, self.allow + self.admins) or any(
+            user_id.lower() == listed.lower() for listed in self.bots
+        )
+
     def is_admin(self, user_id: str) -> bool:
         return _matches(user_id, self.admins)
+
+
+def _closeness(user_id: str, patterns: tuple[str, ...]) -> int:
+    return max((len(each.replace("*", "")) for each in patterns if _matches(user_id, (each,))), default=-1)
 
 
 def _matches(user_id: str, patterns: tuple[str, ...]) -> bool:

@@ -11,7 +11,7 @@ from adapters.slack.people import People
 from adapters.slack.settings import NAME, SlackSettings
 from bot.domain.events import Event, Message, MessageChange, Person, Place
 
-_WRITTEN_BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
+_WRITTEN = (None, "file_share", "thread_broadcast", "me_message", "bot_message")  # not "has joined" and such
 _MOST_NAMES = 20  # looked up for one message
 
 
@@ -45,11 +45,17 @@ class Incoming:
             return await self._changes(event, team) if self.serves(channel) else []
         return [message] if (message := await self.message(channel, event, team)) else []
 
-    async def message(self, channel: str, message: Json, team: str | None = None) -> Message | None:
-        if not self.serves(channel) or not (sender := await self._author(message, team)):
+    async def message(
+        self, channel: str, message: Json, team: str | None = None, *, with_own: bool = False
+    ) -> Message | None:
+        """The whole of a message, live or from history. None if it is not to be read.
+
+        `with_own` lets this bot's own answers through, as any other bot's.
+        """
+        if not self.serves(channel) or not (sender := await self._author(message, team, with_own=with_own)):
             return None
         text, files = await asyncio.gather(self._whole_text(message), self._files.attached(message))
-        mentioned = markup.mentions(message.get("text") or "", self._me.user)
+        mentioned = not sender.bot and markup.mentions(message.get("text") or "", self._me.user)
         if not (text or files or mentioned):
             return None
         ts = message["ts"]
@@ -68,14 +74,10 @@ class Incoming:
                 texts.append(textwrap.indent(said, "> ", lambda _: True))
         return "\n".join(filter(None, texts))
 
-    async def _author(self, message: Json, team: str | None) -> Person | None:
-        if (
-            message.get("bot_id")
-            or not message.get("user")
-            or message.get("subtype") not in _WRITTEN_BY_PEOPLE
-        ):
+    async def _author(self, message: Json, team: str | None, *, with_own: bool = False) -> Person | None:
+        if message.get("subtype") not in _WRITTEN or (message.get("user") == self._me.user and not with_own):
             return None
-        return await self._people.allowed(message["user"], message.get("user_team") or team)
+        return await self._people.author(message, team)
 
     async def _changes(self, event: Json, team: str | None) -> list[Event]:
         before, after = event.get("previous_message") or {}, event.get("message") or {}

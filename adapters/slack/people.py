@@ -15,6 +15,7 @@ from bot.domain.text import one_line
 logger = logging.getLogger(__name__)
 
 LOOKUP_SECONDS = 1.0  # Slack wants its acknowledgement within three
+_SLACKBOT = "USLACKBOT"  # whose profile says that it is no bot
 _REMEMBERED_PEOPLE = 5_000
 _REMEMBERED_SECONDS = 3_600
 _FAILURE_REMEMBERED_SECONDS = 5
@@ -47,13 +48,17 @@ class People:
         self._api = api
         self._background = background
         self._admins = set(settings.admins)
+        self._me = me
+        self._ignored = set(settings.ignore)
         self._allowed = set(settings.allow or filter(None, (me.team, me.enterprise))) | self._admins
         self._remembered = lru_cache(maxsize=_REMEMBERED_PEOPLE)(lambda user: _Profile())
 
     async def allowed(self, user: str, team: str | None) -> Person | None:
         """`team` is theirs, where the event says so. Raises RetryLater if there is no telling yet."""
-        profile = await self._profile(user)
-        if profile.is_bot or user == "USLACKBOT":
+        return self._person(user, await self._profile(user), team)
+
+    def _person(self, user: str, profile: _Profile, team: str | None) -> Person | None:
+        if profile.is_bot or user == _SLACKBOT or user in self._ignored:
             return None
         teams = profile.teams or ((team,) if team else ())
         if self._allowed.isdisjoint(("*", user, *teams)):
@@ -61,6 +66,25 @@ class People:
                 raise RetryLater
             return None
         return Person(user, profile.name or user, user in self._admins, teams[0] if teams else "")
+
+    async def author(self, message: Json, team: str | None) -> Person | None:
+        """The allowed person or the bot that wrote a message, be it this one. Raises as `allowed` does."""
+        user, bot_id = message.get("user") or "", message.get("bot_id") or ""
+        bot = message.get("bot_profile") or {}
+        if not (user or bot_id) or self._ignored & {user, bot_id, message.get("app_id"), bot.get("app_id")}:
+            return None
+        profile = await self._profile(user) if user else _Profile()
+        if user and bot_id and not profile.answered and user != self._me.user:
+            raise RetryLater  # only the profile tells a bot from a person who posts through an app
+        through_app = bot_id and (not profile.name or message.get("subtype") == "bot_message")
+        if not (through_app or profile.is_bot or user == _SLACKBOT):
+            return self._person(user, profile, message.get("user_team") or team)
+        teams = set(profile.teams or filter(None, [message.get("user_team") or bot.get("team_id")]))
+        is_foreign = teams and teams.isdisjoint((self._me.team, self._me.enterprise)) and user != _SLACKBOT
+        if is_foreign and self._allowed.isdisjoint(("*", user, *teams)):
+            return None
+        name = message.get("username") or bot.get("name") or profile.name or user or bot_id
+        return Person(user or bot_id, one_line(name, 80), bot=True)
 
     async def names(self, users: list[str]) -> dict[str, str]:
         profiles = await asyncio.gather(*map(self._profile, users))

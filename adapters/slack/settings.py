@@ -23,6 +23,7 @@ def _slack_id(pattern: str, what: str) -> AfterValidator:
 MemberId = Annotated[str, _slack_id(r"[UW]\w+", "a member ID such as U012AB3CD")]
 ChannelId = Annotated[str, _slack_id(r"[CG]\w+", "a channel ID such as C012AB3CD")]
 Allowed = Annotated[str, _slack_id(r"[UWTE]\w+|\*", 'a member ID (U…), a workspace ID (T… or E…) or "*"')]
+Ignored = Annotated[str, _slack_id(r"[UWBA]\w+", "a member ID (U…), a bot ID (B…) or an app ID (A…)")]
 
 
 class SlackSettings(Section):
@@ -33,6 +34,7 @@ class SlackSettings(Section):
     admins: tuple[MemberId, ...] = ()
     channels: tuple[ChannelId, ...] = ()  # none: every channel that the bot is in
     allow: tuple[Allowed, ...] = ()  # none: the members of the bot's own workspace
+    ignore: tuple[Ignored, ...] = ()
     agent: bool = False
     streaming: bool = True
 

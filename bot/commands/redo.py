@@ -30,6 +30,8 @@ class Redo:
         if self.state.is_ingested:  # on an earlier try
             return await self.turn.take(Message(message_id, self.place, self.asker, "", 0))
         message = await self._read(message_id)
+        if message.sender.bot:
+            return await self.turn.take(message)
         if parsed := parse_command(message.text):
             return await self.command(Command(*parsed, message.sender, message.id))
         return await self.turn.take(replace(message, mentioned=True))

@@ -132,7 +132,7 @@ class Context:
     def name_of(self, person: Person) -> str:
         """A person's display name, with their id if someone else here has spoken under it."""
         taken = {e.speaker for e in self.pins + self.entries if e.speaker_id not in ("", person.id)}
-        name = person.name
+        name = person.label
         while name in taken:
             name += f" ({person.id})"
         return name

@@ -19,12 +19,18 @@ class Place:
 
 @dataclass(frozen=True)
 class Person:
-    """Someone who is allowed to use the bot. Adapters drop everyone else, and all bots."""
+    """Someone who is allowed to use the bot, or another bot that it may read. Adapters drop everyone else."""
 
     id: str
     name: str
     admin: bool = False
     organisation: str = ""  # for platforms that need it to address the person
+    bot: bool = False  # its messages are context: never a question, a command or one of a crowd
+
+    @property
+    def label(self) -> str:
+        """The name to store and to show to a model. No bot can choose one that passes for a person's."""
+        return f"{self.name} (bot)" if self.bot else self.name
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class File:
 
 @dataclass(frozen=True)
 class Message:
-    """What a person wrote. One at the top of a channel has its own id as `place.thread`."""
+    """What a person or another bot wrote. One at the top of a channel has its own id as `place.thread`."""
 
     id: str  # the platform's own, unique in the channel: a repeat is dropped by it
     place: Place

@@ -80,10 +80,11 @@ class EventReceiver:
         place, limits = message.place, self._settings.limits
         length = len(message.text.strip())
         message = storable_message(message, limits.message_characters)
-        parsed = parse_command(message.text)
+        parsed = None if message.sender.bot else parse_command(message.text)
         conversation = await db.conversations.touch(place)
         is_joined = conversation is not None and conversation.joined
-        if not (is_joined or parsed or message.mentioned or place.direct):
+        is_call = not message.sender.bot and (parsed or message.mentioned or place.direct)
+        if not (is_joined or is_call):
             return False
         if not (undeleted := await _without_deleted(db, message)):
             return True

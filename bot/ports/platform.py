@@ -71,10 +71,10 @@ class Platform(Protocol):
         """Show that an answer is being made. This never waits and never fails."""
 
     async def earlier(self, message: Message, limit: int) -> list[Message]:
-        """Allowed people's latest messages in the thread before this one, oldest first; [] on failure."""
+        """The latest readable messages in the thread before this one, oldest first; [] on failure."""
 
     async def message(self, place: Place, message_id: str) -> Message | None:
-        """An allowed person's message as it reads now. None if it is gone, or on failure."""
+        """An allowed person's or a bot's message as it reads now. None if it is gone, or on failure."""
 
     async def download(self, file: File, limit: int) -> bytes:
         """Fetch a file. Raises Refusal, naming the cause, if that fails or it is over `limit` bytes."""

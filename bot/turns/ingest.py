@@ -48,13 +48,16 @@ class Ingestion:
     injector: Injector
     parse_command: CommandParser
 
+    def has_yet_to_read_thread(self, message: Message) -> bool:
+        return self.store.conversation.speaker_id is None and message.place.thread not in ("", message.id)
+
     async def earlier_messages(self, message: Message) -> list[Message]:
         """What was said in the thread before the bot was called into it."""
-        if self.store.conversation.speaker_id is not None or message.place.thread in ("", message.id):
+        if not self.has_yet_to_read_thread(message):
             return []
         found = await self.platform.earlier(message, _EARLIER_MESSAGES)
         cleaned = (storable_message(each, self.settings.limits.message_characters) for each in found)
-        return [each for each in cleaned if not self.parse_command(each.text)]
+        return [each for each in cleaned if each.sender.bot or not self.parse_command(each.text)]
 
     async def overhear(self, context: Context, messages: Sequence[Message], refusal: str = "") -> None:
         """Store messages that get no answer, and end the job. A refusal says why the last one gets none."""

@@ -8,6 +8,8 @@ from bot.domain.events import Message
 
 
 def wants_answer(reply: str, message: Message, conversation: Conversation) -> bool:
+    if message.sender.bot:
+        return False
     if message.mentioned or message.place.direct or reply == "always":
         return True
     alone = not conversation.crowded and conversation.speaker_id in (None, message.sender.id)
@@ -15,7 +17,7 @@ def wants_answer(reply: str, message: Message, conversation: Conversation) -> bo
 
 
 def having_heard(conversation: Conversation, messages: Iterable[Message]) -> Conversation:
-    for message in messages:
+    for message in (each for each in messages if not each.sender.bot):
         first = conversation.speaker_id or message.sender.id
         crowded = conversation.crowded or first != message.sender.id
         conversation = replace(conversation, speaker_id=first, crowded=crowded)

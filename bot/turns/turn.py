@@ -33,6 +33,8 @@ class Turn:
         After a crash, and for !retry, the message is stored already, and only the answer is left to give.
         """
         context, earlier = await self.contexts.load(), []
+        if message.sender.bot and self.ingestion.has_yet_to_read_thread(message):
+            return await self.ingestion.overhear(context, [])  # it comes with the first person's message
         if not self.state.is_ingested:
             earlier = await self.ingestion.earlier_messages(message)
             if not wants_answer(self.settings.reply, message, having_heard(context.conversation, earlier)):

@@ -52,7 +52,7 @@ async def test_a_dm_is_one_conversation_and_a_thread_in_it_another(encrypted):
     await chat.sees(DIRECT, "hello")
 
 
-async def test_strangers_bots_and_malformed_events_do_not_reach_the_core(plain):
+async def test_strangers_and_malformed_events_do_not_reach_the_core_and_a_notice_is_a_bots(plain):
     chat = plain.chat
     thread = await chat.start("from a stranger", by="eve")
     reaction = {"m.relates_to": {"rel_type": "m.annotation", "event_id": thread, "key": YES}}
@@ -65,7 +65,7 @@ async def test_strangers_bots_and_malformed_events_do_not_reach_the_core(plain):
     await plain.reply(place, sent).finish(Card(markdown="its own " * 5000))
     await plain.reply(place, sent).finish(Card(text="shorter, so it deletes a part"))
     await plain.texts()
-    assert plain.events == []
+    assert [(e.text, e.sender.bot, e.mentioned) for e in plain.events] == [("hi", True, False)]
 
 
 async def test_a_thread_under_way_is_read_as_it_now_stands(encrypted):

@@ -49,8 +49,12 @@ async def test_a_dm_and_a_thread_in_it_are_different_places(slack, heard):
     assert [m.place for m in await heard()] == [Place("slack", "D0ANN", t, True) for t in ("", top.ts)]
 
 
-async def test_bots_notices_and_unknown_events_are_acknowledged_and_dropped(slack, heard):
+async def test_another_bot_is_marked_and_calls_nobody(slack, heard):
     slack.post(CHANNEL, "", OTHER_BOT, f"<@{BOT}> deploy done")
+    assert [(m.sender.label, m.mentioned) for m in await heard()] == [("Deploybot (bot)", False)]
+
+
+async def test_own_words_notices_and_unknown_events_are_acknowledged_and_dropped(slack, heard):
     slack.post(CHANNEL, "", BOT, "my own words")
     slack.post(CHANNEL, "", ANN, "Ann joined", extra={"subtype": "channel_join"})
     slack.emit({"type": "app_home_opened", "user": ANN, "channel": "D0ANN"})
@@ -158,7 +162,10 @@ async def test_who_is_allowed(slack, slack_core, start_slack, allow, names):
     for user in (ANN, BOB, EVE, OTHER_BOT):
         slack.post(CHANNEL, "", user, f"<@{BOT}> hello")
     await slack.settled()
-    assert sorted(message.sender.name for message in slack_core.stored) == names.split()
+    assert (
+        sorted(message.sender.name for message in slack_core.stored if not message.sender.bot)
+        == names.split()
+    )
 
 
 async def test_without_names_a_dm_is_still_heard_and_an_outsider_is_not(slack, heard):

@@ -25,7 +25,8 @@ def unheard(slack):
 
 
 @pytest.mark.parametrize(
-    ("limit", "expected"), [(9, ["Ann: one", "Bob: two", "Ann: three"]), (1, ["Ann: three"])]
+    ("limit", "expected"),
+    [(9, ["Ann: one", "Bob: two", "Deploybot: a bot", "Ann: three"]), (1, ["Ann: three"])],
 )
 async def test_a_thread_under_way_is_read_up_to_the_call(slack, start_slack, unheard, limit, expected):
     others = [(EVE, "an outsider"), (OTHER_BOT, "a bot")]
