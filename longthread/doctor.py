@@ -31,7 +31,7 @@ async def doctor(config: Config) -> bool:
         for finding in await task:
             _show(finding)
             findings.append(finding)
-    faults = sum(bool(finding.remedy) for finding in findings)
+    faults = sum(finding.is_fault for finding in findings)
     typer.echo(f"\n{faults} {'fault' if faults == 1 else 'faults'} to mend." if faults else "\nAll is well.")
     return not faults
 
@@ -88,7 +88,10 @@ async def _check_library(config: Config) -> list[Finding]:
 
 
 def _show(finding: Finding) -> None:
-    mark = typer.style("FAULT", "red", bold=True) if finding.remedy else typer.style("ok   ", "green")
+    if finding.is_fault:
+        mark = typer.style("FAULT", "red", bold=True)
+    else:
+        mark = typer.style("note ", "yellow") if finding.remedy else typer.style("ok   ", "green")
     typer.echo(f"{mark} {_printable(f'{finding.subject}: {finding.text}')}")
     if finding.remedy:
         typer.echo(f"      {_printable(finding.remedy)}")

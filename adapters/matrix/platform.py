@@ -13,7 +13,7 @@ from adapters.matrix.media import USUAL_UPLOAD_LIMIT
 from adapters.matrix.parsing import Parser
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.settings import NAME, MatrixSettings
-from bot.domain.events import File, Message, Person, Place
+from bot.domain.events import Channel, File, Message, Person, Place
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
 logger = logging.getLogger(__name__)
@@ -80,6 +80,10 @@ class MatrixPlatform:
             logger.warning("could not read a message in %s: %s", room.id, error)
             return None
         return message and replace(message, place=place)
+
+    async def describe(self, place: Place) -> Channel | None:
+        room = self._connection.sync.rooms.joined.get(place.channel)
+        return Channel(room.name or room.alias, room.topic) if room else None
 
     async def download(self, file: File, limit: int) -> bytes:
         return await self._connection.media.download(file, limit)

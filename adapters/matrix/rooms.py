@@ -11,6 +11,7 @@ STATE_TYPES = [
     "m.room.create",
     "m.room.member",
     "m.room.name",
+    "m.room.topic",
     "m.room.canonical_alias",
     "m.room.encryption",
     "m.room.tombstone",
@@ -24,6 +25,7 @@ class Room:
     id: str
     members: dict[str, str] = field(default_factory=dict)  # display names, of the invited too
     name: str = ""
+    topic: str = ""
     alias: str = ""
     encrypted: bool = False
     marked_direct: bool = False
@@ -49,6 +51,8 @@ class Room:
                     self.predecessor = text_at(content, "predecessor", "room_id")
                 case "m.room.name":
                     self.name = text_at(content, "name")
+                case "m.room.topic":
+                    self.topic = text_at(content, "topic")
                 case "m.room.canonical_alias":
                     self.alias = text_at(content, "alias")
                 case "m.room.encryption":

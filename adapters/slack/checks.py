@@ -4,7 +4,7 @@ from contextlib import aclosing
 
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import SlackApi, SlackError, outcome
-from adapters.slack.manifest import scopes
+from adapters.slack.manifest import OPTIONAL_SCOPES, scopes
 from adapters.slack.settings import SlackSettings
 from bot.domain.findings import Finding
 
@@ -34,6 +34,7 @@ async def _bot_token(api: SlackApi, settings: SlackSettings) -> list[Finding]:
             "Slack scopes",
             f"{scope} is missing, so the bot cannot {purpose}",
             f"Add {scope} on the app's OAuth & Permissions page, then reinstall the app.",
+            optional=scope in OPTIONAL_SCOPES,
         )
         for scope, purpose in scopes(agent=settings.agent).items()
         if scope not in granted

@@ -13,6 +13,7 @@ from slack_bolt.error import BoltUnhandledRequestError
 
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import SILENT, Identity, Json
+from adapters.slack.channels import Channels
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.interactions import Interactions
 from adapters.slack.settings import SlackSettings
@@ -30,6 +31,7 @@ def bolt_app(
     me: Identity,
     incoming: Incoming,
     interactions: Interactions,
+    channels: Channels,
     receiver: Receiver,
     missed_something: Callable[[], None],
 ) -> AsyncApp:
@@ -52,6 +54,7 @@ def bolt_app(
 
     @app.event(re.compile(r"^(message|app_mention)$"))
     async def message(body: Json, event: Json) -> None:
+        channels.notice(event)
         place = place_of(event["channel"], event.get("previous_message") or event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
             for neutral in await incoming.events(event, shared=bool(body.get("is_ext_shared_channel"))):

@@ -20,13 +20,18 @@ _SCOPES = {  # and what each is for
     "reactions:write": "show that it is working",
     "users:read": "tell who is speaking",
 }
+# An app that was made from an earlier manifest lacks these. The rest works, and `doctor` only names them.
+OPTIONAL_SCOPES = {
+    "channels:read": "tell the model a public channel's name and topic",
+    "groups:read": "tell the model a private channel's name and topic",
+}
 _EVENTS = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
 _DESCRIPTION = "Talk to a model in threads that can go on for ever"
 _LONGEST_PREFIX = 32 - len("/-") - max(map(len, SLASH_COMMANDS))
 
 
 def scopes(*, agent: bool) -> dict[str, str]:
-    return {**_SCOPES, "assistant:write": "act as an agent"} if agent else _SCOPES
+    return _SCOPES | OPTIONAL_SCOPES | ({"assistant:write": "act as an agent"} if agent else {})
 
 
 def manifest(prefix: str = "", *, request_url: str | None = None, agent: bool = False) -> str:

@@ -14,6 +14,7 @@ from adapters.chat.retry import RetryLater, keep_trying
 from adapters.slack.api import Identity, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.catch_up import CatchUp
+from adapters.slack.channels import Channels
 from adapters.slack.files import Files
 from adapters.slack.history import is_timestamp, latest_messages, one_message
 from adapters.slack.incoming import Incoming
@@ -25,7 +26,7 @@ from adapters.slack.reply import SlackReplyWriter, Streaming
 from adapters.slack.settings import NAME, SlackSettings
 from adapters.slack.socket_mode import SocketMode
 from adapters.slack.working_indicator import WorkingIndicator
-from bot.domain.events import File, Message, Person, Place
+from bot.domain.events import Channel, File, Message, Person, Place
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
 logger = logging.getLogger(__name__)
@@ -122,6 +123,9 @@ class SlackPlatform:
             logger.warning("could not read a message: %r", error)
             return None
 
+    async def describe(self, place: Place) -> Channel | None:
+        return await self._channels.describe(place.channel)
+
     async def download(self, file: File, limit: int) -> bytes:
         return await self._files.download(file, limit)
 
@@ -148,13 +152,20 @@ class SlackPlatform:
     def _assemble(self, background: Background) -> None:
         api, me, settings, receiver = self._api, self._me, self._settings, self._receiver
         people = People(api, me, settings, background)
+        self._channels = Channels(api, background)
         self._files = Files(api, settings)
         self._indicator = WorkingIndicator(api, background, agent=settings.agent)
         self._incoming = Incoming(me, settings, people, self._files)
         self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
         interactions = Interactions(api, me, people, self._incoming, receiver, background)
         self._app = bolt_app(
-            settings, me, self._incoming, interactions, receiver, self._catch_up.missed_something
+            settings,
+            me,
+            self._incoming,
+            interactions,
+            self._channels,
+            receiver,
+            self._catch_up.missed_something,
         )
         token = settings.app_token
         self._socket = SocketMode(self._app, api, token.get_secret_value()) if token else None

@@ -18,6 +18,14 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Channel:
+    """How a channel presents itself. Its members write both, so neither is to be trusted."""
+
+    name: str
+    topic: str
+
+
+@dataclass(frozen=True)
 class Person:
     """Someone who is allowed to use the bot, or another bot that it may read. Adapters drop everyone else."""
 

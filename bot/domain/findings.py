@@ -8,3 +8,8 @@ class Finding:
     subject: str
     text: str
     remedy: str = ""  # how to mend it; a finding without one is good news
+    optional: bool = False  # the bot works without the remedy
+
+    @property
+    def is_fault(self) -> bool:
+        return bool(self.remedy) and not self.optional

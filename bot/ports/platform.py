@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from bot.domain.cards import Card, Shortening
-from bot.domain.events import Event, File, Message, Person, Place
+from bot.domain.events import Channel, Event, File, Message, Person, Place
 
 
 class SentMessages(Protocol):
@@ -75,6 +75,9 @@ class Platform(Protocol):
 
     async def message(self, place: Place, message_id: str) -> Message | None:
         """An allowed person's or a bot's message as it reads now. None if it is gone, or on failure."""
+
+    async def describe(self, place: Place) -> Channel | None:
+        """The channel's name and topic. None if they cannot be had at once."""
 
     async def download(self, file: File, limit: int) -> bytes:
         """Fetch a file. Raises Refusal, naming the cause, if that fails or it is over `limit` bytes."""

@@ -72,6 +72,7 @@ async def test_agent_mode_needs_no_later_scope(install, slack, slack_chat, endpo
 async def test_doctor_finds_no_fault_with_it(install):
     status, output, errors = await longthread("doctor", "--config", install())
     assert status == 0, output + errors
+    assert "note  Slack scopes: channels:read is missing" in output
 
 
 async def test_buttons_act_in_the_form_in_which_they_were_posted(install, slack, slack_chat):

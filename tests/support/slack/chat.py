@@ -76,7 +76,7 @@ class _Shown(Shown):
 
 @pytest.fixture
 async def slack(monkeypatch):
-    for module in ("people", "files", "interactions"):  # a busy machine is not a slow Slack
+    for module in ("people", "channels", "files", "interactions"):  # a busy machine is not a slow Slack
         monkeypatch.setattr(f"adapters.slack.{module}.LOOKUP_SECONDS", PATIENT_SECONDS)
     async with Slack() as workspace:
         workspace.delivery.ack_seconds = PATIENT_SECONDS  # so that only a test causes a retry

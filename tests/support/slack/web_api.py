@@ -25,6 +25,7 @@ METHODS = {  # scope, calls per minute
     "chat.stopStream": ("chat:write", 20),
     "conversations.replies": ("channels:history", 50),
     "conversations.history": ("im:history", 50),
+    "conversations.info": (None, 50),  # its scope depends on the channel
     "conversations.open": ("im:write", 50),
     "reactions.add": ("reactions:write", 50),
     "reactions.remove": ("reactions:write", 20),
@@ -257,6 +258,14 @@ class WebApi:
             for posted in found[int(cursor) : end]
         ]
         return {"messages": page, "response_metadata": {"next_cursor": str(end) if end < len(found) else ""}}
+
+    def conversations_info(self, channel):
+        about = {"id": channel, "name": channel[2:].lower(), "is_private": False, "topic": {"value": ""}}
+        about |= {"is_im": channel.startswith("D"), **self.slack.about[channel]}
+        kind = "im" if about["is_im"] else "groups" if about["is_private"] else "channels"
+        require(f"{kind}:read" in self.slack.scopes, "missing_scope")
+        require(kind == "channels" or channel in self.slack.channels, "channel_not_found")
+        return {"channel": about}
 
     def conversations_open(self, users):
         self.slack.channels.add(direct_channel(users))

@@ -48,6 +48,7 @@ class Slack:
             OTHER_BOT: User("Deploybot", is_bot=True),
         }
         self.channels = {CHANNEL, direct_channel(ANN), direct_channel(BOB)}  # those that the bot is in
+        self.about = defaultdict(dict)  # by channel: further fields for conversations.info
         self.messages = {}  # by (channel, ts)
         self.threads = defaultdict(list)  # by (channel, thread); "" is the top level
         self.whispers = []
@@ -137,6 +138,11 @@ class Slack:
         self._tell(posted, "message_changed", message=self.as_json(posted), previous_message=before)
         if f"<@{BOT}>" in posted.text and f"<@{BOT}>" not in before["text"]:
             self.emit({**self.as_json(posted), "type": "app_mention", "channel": posted.channel})
+
+    def set_topic(self, channel, user, topic):
+        self.about[channel]["topic"] = {"value": topic}
+        extra = {"subtype": "channel_topic", "topic": topic}
+        self.post(channel, "", user, f"set the channel topic: {topic}", extra=extra)
 
     def delete(self, channel, ts, *, unheard=False):
         """A root with replies turns into a tombstone, which goes with the last of them."""
