@@ -36,7 +36,7 @@ ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 class RandomEmbedder:
     """Answers at once, so that the figure is recall's own time, without an endpoint's."""
 
-    async def embed(self, texts):
+    async def embed(self, texts, tries):
         import numpy as np
 
         return np.random.default_rng(len(texts[0])).normal(size=(len(texts), 384)).tolist()

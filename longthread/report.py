@@ -16,6 +16,7 @@ from bot.wording.formatting import money
 from storage.db.database import Database
 from storage.queries.ledger import Ledger
 
+_CURRENCY_AT = 8  # in JSON, after `cost`; programs may rely on the order
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -29,6 +30,8 @@ class Line:
     cached: int
     output: int
     cost: float
+    cache_write: int
+    estimated_calls: int
 
 
 async def lines_of(database: Database, groupings: Sequence[Grouping], scope: UsageFilter) -> list[Line]:
@@ -38,7 +41,9 @@ async def lines_of(database: Database, groupings: Sequence[Grouping], scope: Usa
             for group in await Ledger(connection).by(by, scope):
                 sums = group.totals
                 numbers = (sums.calls, sums.input, sums.cached, sums.output, round(sums.cost, 6))
-                lines.append(Line(by, group.key, group.name, *numbers))
+                lines.append(
+                    Line(by, group.key, group.name, *numbers, sums.cache_write, sums.estimated_calls)
+                )
     return lines
 
 
@@ -49,14 +54,23 @@ def _print_table(lines: Sequence[Line], currency: str) -> None:
     for by, section in groupby(lines, key=lambda line: line.by):
         numbers = (
             Column(name, justify="right", no_wrap=True)
-            for name in ("Calls", "Input", "Cached", "Output", "Cost")
+            for name in ("Calls", "Input", "Cached", "Output", "Cost", "Cache write")
         )
         table = Table(Column(by.title(), overflow="fold"), *numbers)
         for line in section:
             name = line.name if line.name == line.key else f"{line.name} ({line.key})"
-            counts = (f"{count:,}" for count in (line.calls, line.input, line.cached, line.output))
+            about = "~" if line.estimated_calls else ""
+            counts = (
+                f"{line.calls:,}",
+                f"{about}{line.input:,}",
+                f"{line.cached:,}",
+                f"{about}{line.output:,}",
+            )
             table.add_row(
-                Text("".join(filter(str.isprintable, name))), *counts, Text(money(line.cost, currency))
+                Text("".join(filter(str.isprintable, name))),
+                *counts,
+                Text(money(line.cost, currency)),
+                f"{line.cache_write:,}",
             )
         console.print(table)
 
@@ -73,7 +87,12 @@ def _as_text(cell: object) -> object:
 
 
 def _print_json(lines: Sequence[Line], currency: str) -> None:
-    print(json.dumps([asdict(line) | {"currency": currency} for line in lines], indent=2))
+    rows = []
+    for line in lines:
+        cells = list(asdict(line).items())
+        cells.insert(_CURRENCY_AT, ("currency", currency))
+        rows.append(dict(cells))
+    print(json.dumps(rows, indent=2))
 
 
 PRINTERS: dict[str, Callable[[Sequence[Line], str], None]] = {

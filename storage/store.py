@@ -21,6 +21,7 @@ from storage.queries.inbox import Inbox
 from storage.queries.key_values import KeyValues
 from storage.queries.leases import Leases
 from storage.queries.ledger import Ledger
+from storage.queries.open_calls import OpenCalls
 from storage.queries.open_jobs import OpenJobs
 from storage.queries.origins import Origins
 from storage.queries.timers import Timers
@@ -44,6 +45,7 @@ class SqlRecords:
         self.leases = Leases(connection)
         self.button_sets = ButtonSets(connection)
         self.ledger = Ledger(connection)
+        self.open_calls = OpenCalls(connection)
         self.key_values = KeyValues(connection)
         self.signals: set[Signal] = set()
 

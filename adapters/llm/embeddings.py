@@ -3,12 +3,16 @@
 import asyncio
 import math
 from collections.abc import Sequence
+from typing import Any
 
-from adapters.llm.connections import Connections
+from adapters.llm.connections import Connections, read_json
+from adapters.llm.tries import tracking
 from bot.domain.errors import Cause, ModelError
+from bot.domain.llm import Json, Try, Usage
 from bot.domain.settings import Endpoint, Settings
 
 DEADLINE_SECONDS = 60
+_BYTES_PER_TOKEN = 4
 
 
 def embedding_endpoint(settings: Settings) -> Endpoint | None:
@@ -29,14 +33,14 @@ class EmbeddingClient:
         self._endpoint = endpoint
         self._connections = Connections()
 
-    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+    async def embed(self, texts: Sequence[str], tries: list[Try] | None = None) -> list[list[float]]:
         if not texts:
             return []
         # Providers refuse an empty string, and with it the whole batch.
         body = {"model": self._endpoint.id, "input": [text or " " for text in texts]}
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
-                answer = await self._connections.fetch(self._endpoint, "/embeddings", body)
+                answer = await self._fetch(body, [] if tries is None else tries)
         except TimeoutError:
             raise ModelError(Cause.TIMEOUT, f"no answer in {DEADLINE_SECONDS} s") from None
         try:
@@ -51,5 +55,27 @@ class EmbeddingClient:
             raise ModelError(Cause.NOT_AN_API, "not one vector for each text")
         return vectors
 
+    async def _fetch(self, body: Json, tries: list[Try]) -> Any:
+        answer = None
+        with tracking(tries) as tracker:
+            try:
+                async with self._connections.open(self._endpoint, "/embeddings", body, tracker.sent) as reply:
+                    tracker.is_accepted = reply.is_success and "json" in reply.headers.get("content-type", "")
+                    answer = await read_json(reply, self._endpoint)
+            finally:
+                size = sum(len(text.encode(errors="replace")) for text in body["input"])
+                stated, estimate = _stated_usage(answer), Usage(math.ceil(size / _BYTES_PER_TOKEN), 0)
+                tracker.current.usage, tracker.current.is_whole = stated or estimate, bool(stated)
+        return answer
+
     async def close(self) -> None:
         await self._connections.close()
+
+
+def _stated_usage(answer: Any) -> Usage | None:
+    match answer:
+        case {"usage": {"prompt_tokens": int(tokens)} | {"total_tokens": int(tokens)} as usage}:
+            cost = usage.get("cost")
+            is_cost = isinstance(cost, int | float) and 0 <= cost < math.inf
+            return Usage(tokens, 0, cost=cost if is_cost else None) if 0 < tokens < 2**31 else None
+    return None

@@ -23,7 +23,7 @@ class Tracker:
             self.tries.append(self.current)
 
     def was_refused(self, error: ModelError) -> bool:
-        if self.current.output or self.current.usage:
+        if self.current.output or self.current.is_whole:
             return False
         # Gateways open the stream first, and then pass on a refusal inside it.
         is_refusal = error.cause in (Cause.BUSY, Cause.KEY, Cause.EFFORT, Cause.REJECTED)

@@ -1,6 +1,6 @@
 """!model: show the models or switch to one, after a compaction if it needs that."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.commands.parsing import models_matching
 from bot.commands.registry import command
@@ -11,15 +11,18 @@ from bot.context.context import Context
 from bot.context.limits import MOST_FIXED
 from bot.domain.cards import YES, Button, Card, Row
 from bot.domain.errors import Refusal, SummaryError
+from bot.domain.llm import Usage
 from bot.domain.settings import Model, Settings
 from bot.domain.tasks import Lane
 from bot.domain.text import one_line
+from bot.domain.usage import Totals, UsageFilter, cost_of
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore
 from bot.wording import buttons
 from bot.wording import compaction as compaction_words
 from bot.wording import models as words
+from bot.wording.formatting import money
 
 
 @command("model", Lane.QUICK, words.MODEL_HELP, takes="[NAME]")
@@ -28,7 +31,10 @@ async def model(name: str, settings: Settings, store: JobStore, contexts: Contex
     found = models_matching(models, name)
     if not name or len(found) != 1:
         preface = (words.SEVERAL if found else words.NO_SUCH_MODEL)(name=one_line(name, 80)) if name else ""
-        return _picker(contexts, context, found or models, preface)
+        async with store.reading() as db:
+            groups = await db.ledger.by("model", UsageFilter(store.conversation.id))
+        past = {group.key: group.totals for group in groups if not group.totals.embedded}
+        return _picker(contexts, context, found or models, preface, past, settings.limits.currency)
     if found[0] is context.model and store.conversation.model:
         return Card(text=words.ALREADY(model=context.model.title))
     target = _target(contexts, context, found[0])
@@ -52,11 +58,21 @@ async def model(name: str, settings: Settings, store: JobStore, contexts: Contex
     )
 
 
-def _picker(contexts: ContextLoader, context: Context, models: Sequence[Model], preface: str) -> Card:
+def _picker(
+    contexts: ContextLoader,
+    context: Context,
+    models: Sequence[Model],
+    preface: str,
+    past: Mapping[str, Totals],
+    currency: str,
+) -> Card:
     rows = []
     for each in models:
         there = contexts.for_model(context, each)
         facts = [words.WINDOW(window=there.token_limits.window, share=there.fullness)]
+        if each.prices:
+            usage = _next_turn(there, past, is_current=each is context.model)
+            facts.append(words.NEXT_TURN(cost=money(cost_of(usage, each.prices), currency)))
         if each is context.model:
             facts.append(words.CURRENT())
         if there.size > there.token_limits.compact_at:
@@ -66,6 +82,14 @@ def _picker(contexts: ContextLoader, context: Context, models: Sequence[Model], 
     choices = buttons.numbered("model", others)
     note = words.MORE_MODELS() if len(others) > len(choices) else ""
     return Card(title=words.MODELS(), text=preface, rows=tuple(rows), note=note, buttons=choices)
+
+
+def _next_turn(there: Context, past: Mapping[str, Totals], *, is_current: bool) -> Usage:
+    """Judged by the conversation's past calls, by model. Only the current model has any of it cached."""
+    everything, own = Totals.sum(past.values()), past.get(there.model.title)
+    size = min(there.size, there.token_limits.compact_at)
+    cached = size * own.cached // own.input if is_current and own and own.input else 0
+    return Usage(size, everything.output // max(1, everything.calls), cached, cache_write=size - cached)
 
 
 def _target(contexts: ContextLoader, context: Context, wanted: Model) -> Context:

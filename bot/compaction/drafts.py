@@ -9,7 +9,7 @@ from bot.compaction.cuts import draft_cut, wants_draft
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.domain.conversation import Checkpoint
-from bot.domain.errors import Stopped, SummaryError
+from bot.domain.errors import BudgetSpent, Stopped, SummaryError
 from bot.domain.events import Person
 from bot.domain.settings import Settings
 from bot.domain.tasks import DraftSummary, Lane
@@ -63,7 +63,7 @@ class Drafter:
         context = await self.contexts.load()
         if (upto := draft_cut(context)) and not await self.budgets.refusal():
             try:
-                with suppress(Stopped):
+                with suppress(Stopped, BudgetSpent):
                     await self.summariser.summarise(context, upto)
             except SummaryError:
                 metrics.COMPACTIONS.labels("draft_failed").inc()

@@ -14,6 +14,10 @@ class Refusal(LongthreadError):
     """The request will not be met. The message is a sentence for the person who made it."""
 
 
+class BudgetSpent(Refusal):
+    """A call was not made, because a budget is spent."""
+
+
 class Cause(StrEnum):
     KEY = "key"  # 401, 403
     BUSY = "busy"  # 429

@@ -173,6 +173,7 @@ class Recall(Section):
     """Search by meaning. `embedding_model` is served at `base_url`, or else beside the default model."""
 
     embedding_model: Name | None = None
+    embedding_price: float = Field(0, ge=0)  # per million tokens
     base_url: Url | None = None
     api_key: SecretStr | None = None
 

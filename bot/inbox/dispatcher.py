@@ -100,6 +100,8 @@ class Dispatcher:
         async with self._store.writing(durable=False) as db:
             lease_ends = time.monotonic() + seconds
             held = await db.leases.renew(self._owner, [worker.claim.lease for worker in workers], seconds)
+            meters = (worker.meter for worker in workers if worker.claim.lease in held)
+            await db.open_calls.update({key: c for meter in meters for key, c in meter.under_way().items()})
         for worker in workers:
             if worker.claim.lease in held:
                 worker.cancellation.lease_ends, worker.awaits_renewal = lease_ends, False

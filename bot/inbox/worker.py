@@ -33,7 +33,9 @@ from bot.inbox.edits import Editor
 from bot.inbox.limits import Rates
 from bot.inbox.set_aside import set_aside
 from bot.inbox.wiring import injector_for
+from bot.jobs.budgets import Budgets
 from bot.jobs.cancellation import Cancellation
+from bot.jobs.meter import Meter
 from bot.jobs.replies import Replies
 from bot.jobs.services import Services
 from bot.jobs.store import JobStore
@@ -58,6 +60,7 @@ class Worker:
         self.awaits_renewal = False  # the lease's renewal was asked for in time, and has not come
         self._services = services
         self._parts = injector_for(services, platform, claim, self.cancellation)
+        self.meter = self._parts.get(Meter)
         self._store = self._parts.get(JobStore)
         self._replies = self._parts.get(Replies)
         self._rates = self._parts.get(Rates)
@@ -87,6 +90,8 @@ class Worker:
             await self._release_when_possible(forgive=False)
 
     async def _attempt(self) -> None:
+        if self.claim.resumed:
+            await self.meter.record_abandoned()
         if self.claim.attempt > ATTEMPTS + _ATTEMPTS_AT_NOTICE:
             return
         try:
@@ -122,12 +127,18 @@ class Worker:
                 case IdleSummary():
                     await parts.get(IdleDrafter).write(task)
                 case UpdateIndex():
-                    await self._services.recaller.prepare(self._store.conversation)
+                    await self._update_index()
         except Refusal as refusal:
             await self._rates.count_reply()
             await self._replies.respond(Card(text=str(refusal)))
         except Stopped:
             await self._replies.respond(Card(text=words.STOPPED()))
+
+    async def _update_index(self) -> None:
+        """Under a spent budget, that is left to the next update, or to the question that needs it."""
+        if not await self._parts.get(Budgets).refusal():
+            async with self.meter.embedding(in_bulk=True) as tries:
+                await self._services.recaller.prepare(self._store.conversation, tries)
 
     async def _mention_cleanup(self) -> None:
         """Tell the first person who comes back that the conversation's history was deleted."""
@@ -142,6 +153,7 @@ class Worker:
             return
         async with self._store.writing(durable=False) as tx:
             deleted = await trace_answer(tx, self.claim.progress)
+            await self.meter.settle(tx.db)
             await tx.db.inbox.finish(self.claim.id)
             await tx.db.leases.release(self.claim)
             for target in deleted:
@@ -160,6 +172,7 @@ class Worker:
     async def _release(self, *, forgive: bool, pause: float = 0) -> None:
         async with self._services.store.writing() as db:
             await db.leases.release(self.claim, pause=pause, forgive=forgive)
+            await self.meter.settle(db, after_failure=True)
             await db.signal("work", everywhere=True)
 
     @retry(

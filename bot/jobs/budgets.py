@@ -1,13 +1,14 @@
 """Budgets: how much of each is spent, and when it starts afresh."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.domain.cards import Card
 from bot.domain.events import Person
 from bot.domain.settings import Budget, Settings
-from bot.domain.usage import UsageFilter, day_of
+from bot.domain.usage import Spend, UsageFilter, day_of
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
@@ -21,9 +22,25 @@ _WARN_FROM = 0.8
 class BudgetStatus:
     budget: Budget
     usage_filter: UsageFilter
-    spent: float
+    used: Spend
+    held: Spend  # for the calls under way
     resets: date
     currency: str
+
+    def measure(self, spend: Spend) -> float:
+        return spend.tokens if self.budget.tokens else spend.cost
+
+    @property
+    def spent(self) -> float:
+        return self.measure(self.used)
+
+    @property
+    def reserved(self) -> float:
+        return self.measure(self.held)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.spent >= self.limit
 
     @property
     def limit(self) -> float:
@@ -39,6 +56,12 @@ class BudgetStatus:
             return words.TOKENS_SPENT(spent=int(self.spent), limit=self.budget.tokens, resets=self.resets)
         spent, limit = money(self.spent, self.currency), money(self.limit, self.currency)
         return words.MONEY_SPENT(spent=spent, limit=limit, resets=self.resets)
+
+
+def refusal_for(spent: Sequence[BudgetStatus]) -> str | None:
+    """Name the spent budget that resets last."""
+    longest = max(spent, key=lambda status: status.resets, default=None)
+    return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
 
 
 def period_of(budget: Budget, today: date) -> tuple[date, date]:
@@ -66,9 +89,11 @@ class Budgets:
                 channel=self.store.conversation.place.channel if budget.per == "channel" else None,
                 since=since.isoformat(),
             )
+            # In this order, a call that is recorded in between counts twice, and never not at all.
+            held, abandoned = await db.open_calls.sums(usage_filter)
             totals = await db.ledger.total(usage_filter)
-            spent = totals.input + totals.output if budget.tokens else totals.cost
-            found.append(BudgetStatus(budget, usage_filter, spent, resets, limits.currency))
+            used = Spend(totals.input + totals.output, totals.cost) + abandoned
+            found.append(BudgetStatus(budget, usage_filter, used, held, resets, limits.currency))
         return found
 
     async def refusal(self) -> str | None:
@@ -76,12 +101,10 @@ class Budgets:
         if not self.settings.limits.budgets:
             return None
         async with self.store.reading() as db:
-            spent = [status for status in await self.statuses(db) if status.spent >= status.limit]
-        longest = max(spent, key=lambda status: status.resets, default=None)
-        return words.BUDGET_SPENT(budget=longest.name, state=longest.state) if longest else None
+            return refusal_for([status for status in await self.statuses(db) if status.is_spent])
 
     async def stage_warnings(self, tx: Transaction) -> None:
-        """Warn of each budget that is nearly spent, once in its period."""
+        """Warn of each budget that is nearly or wholly spent, once in its period."""
         for number, status in enumerate(await self.statuses(tx.db)):
             budget, usage_filter = status.budget, status.usage_filter
             whose = usage_filter.person_id or usage_filter.channel
@@ -89,5 +112,6 @@ class Budgets:
             if status.spent >= status.limit * _WARN_FROM and await tx.db.key_values.put(
                 key, str(usage_filter.since)
             ):
-                warning = words.BUDGET_WARNING(budget=status.name, state=status.state)
+                sentence = words.BUDGET_SPENT if status.is_spent else words.BUDGET_WARNING
+                warning = sentence(budget=status.name, state=status.state)
                 await tx.stage(f"budget {number}", Card(text=warning))

@@ -10,14 +10,16 @@ from bot.context.context import Context
 from bot.context.counting import PER_MESSAGE, count
 from bot.domain.conversation import Entry, Kind, ReportedCount
 from bot.domain.errors import Cause, ModelError, Stopped, SummaryError
-from bot.domain.events import Person
-from bot.domain.llm import Completion, Usage
+from bot.domain.llm import Completion
 from bot.domain.text import storable
-from bot.domain.usage import Call, Purpose, cost_of
+from bot.domain.usage import Call, Purpose
+from bot.jobs.bills import Bill
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.images import with_images
 from bot.jobs.injector import injectable
+from bot.jobs.meter import Meter
 from bot.jobs.outages import Outages
+from bot.jobs.reservations import Reservations
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter, Models
 from bot.wording import failures as words
@@ -29,9 +31,9 @@ class ModelResponse:
 
     completion: Completion
     call: Call
+    meter: Meter
     reported_count: ReportedCount | None = None  # the provider's count, if it can be compared with ours
     cut_silently: ReportedCount | None = None  # that count instead, if it shows that the request was cut
-    is_recorded: bool = False
 
     def entry(self, source: str = "") -> Entry:
         """What the model said, still to be counted."""
@@ -71,13 +73,20 @@ class ModelCaller:
     counter: Counter
     calibration: Calibration
     outages: Outages
-    asker: Person
+    meter: Meter
+    reservations: Reservations
 
     async def call(
         self, context: Context, purpose: Purpose, on_text: Callable[[str], None], *, may_call: bool = True
     ) -> ModelResponse:
-        """Send the context to its model. The caller records the response; a broken one is recorded here."""
+        """Send the context to its model. The caller records the response; a broken one is recorded here.
+
+        Waits while other calls have reserved the rest of a budget, and raises BudgetSpent if they use it.
+        """
         self.cancellation.check_lease()  # nobody should pay for a call whose result cannot be stored
+        self.cancellation.check_stop()
+        bill = self.meter.begin(context, purpose)
+        may_call &= await self.reservations.admit(bill, context)
         retry = not (context.model.fallback and self.outages.is_down(context.model))
         request = await with_images(self.store, replace(context.request(may_call=may_call), retry=retry))
         began, so_far = time.monotonic(), ""
@@ -91,16 +100,15 @@ class ModelCaller:
 
         try:
             async with self.cancellation.stoppable():
-                completion = await self.models.complete(request, follow, [])
+                completion = await self.models.complete(request, follow, bill.tries)
         except (ModelError, Stopped, SummaryError) as error:
             if isinstance(error, ModelError):
                 metrics.ERRORS.labels(f"model_{error.cause}").inc()
                 if error.is_outage:
                     self.outages.note_failure(context.model, error, time.monotonic() - began)
-            if so_far:
-                broken = await self._account(context, purpose, Completion(so_far), began)
-                async with self.store.writing() as tx:
-                    await record(tx, broken)
+            await self._close(bill)
+            async with self.store.writing() as tx:
+                await self.meter.record(tx.db)
             raise
         self.outages.note_success(context.model)
         self.calibration.note_accepted(context.model, context.local_tokens)
@@ -110,49 +118,34 @@ class ModelCaller:
             for call in allowed_calls
         )
         completion = replace(completion, text=storable(completion.text).strip(), calls=calls)
-        return await self._account(context, purpose, completion, began)
+        return self._response(context, completion, await self._close(bill))
 
-    async def _account(
-        self, context: Context, purpose: Purpose, completion: Completion, began: float
-    ) -> ModelResponse:
-        seconds, model = time.monotonic() - began, context.model
-        usage, reported_count, cut = completion.usage, None, None
-        if usage is None:
-            written = completion.text + "".join(call.name + call.arguments for call in completion.calls)
-            usage = Usage(context.size, context.token_limits.to_provider(await count(self.counter, written)))
-        elif usage.input:
+    async def _close(self, bill: Bill) -> list[Call]:
+        written = [
+            0 if each.usage and each.is_whole else await count(self.counter, each.output.decode())
+            for each in bill.tries
+        ]
+        return bill.close(written)
+
+    def _response(self, context: Context, completion: Completion, calls: list[Call]) -> ModelResponse:
+        """Learn from the provider's count of the last try, which is the one that was answered."""
+        model, usage, reported_count, cut = context.model, completion.usage, None, None
+        if usage and usage.input:
             has_images = model.multimodal and any(entry.image for entry in context.entries)
             reported_count = ReportedCount(
                 model.title, context.local_tokens, context.content_tokens, usage.input, has_images
             )
             if is_cut_silently(reported_count, context):
                 reported_count, cut = None, reported_count
-        if comparable := reported_count and not reported_count.has_images:
-            self.calibration.learn(model, context.content_tokens, usage.input)
-        call = Call(
-            at=time.time(),
-            purpose=purpose,
-            model=model.title,
-            person=self.asker,
-            usage=usage,
-            seconds=seconds,
-            cost=cost_of(usage, model.prices),
-            estimated=completion.usage is None,
-            local_input=context.content_tokens if comparable else None,
-        )
-        return ModelResponse(completion, call, reported_count, cut)
+            elif not has_images:
+                self.calibration.learn(model, context.content_tokens, usage.input)
+                calls[-1] = replace(calls[-1], local_input=context.content_tokens)
+        return ModelResponse(completion, calls[-1], self.meter, reported_count, cut)
 
 
 async def record(tx: Transaction, response: ModelResponse) -> None:
-    """Add the call to the usage totals and the metrics, unless that has been done."""
-    if response.is_recorded:
-        return
-    call = response.call
-    await tx.db.ledger.record(tx.conversation, call)
-    usage = call.usage
-    for kind, tokens in (("input", usage.input), ("output", usage.output), ("cached", usage.cached)):
-        metrics.TOKENS.labels(call.model, kind).inc(tokens or 0)
-    metrics.COST.labels(call.model).inc(call.cost)
+    """Add the call and its earlier tries to the usage totals and the metrics, unless that has been done."""
+    await response.meter.record(tx.db)
 
 
 def explain(error: ModelError, context: Context) -> str:

@@ -19,8 +19,11 @@ class Models(Protocol):
 
 
 class Embedder(Protocol):
-    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """One vector for each text, from one request without retries. Raises ModelError."""
+    async def embed(self, texts: Sequence[str], tries: list[Try]) -> list[list[float]]:
+        """One vector for each text, from one request without retries. Raises ModelError.
+
+        A request that was served is added to `tries`.
+        """
 
 
 class Counter(Hashable, Protocol):

@@ -6,19 +6,27 @@ from typing import Protocol
 
 from bot.domain.conversation import Conversation
 from bot.domain.excerpts import Excerpt
+from bot.domain.llm import Try
 
 
 class Recaller(Protocol):
     """Searches a conversation's original messages.
 
     Never looks into another conversation, back past its floor, at pins, or at withdrawn entries.
+    Requests for embeddings are added to `tries`.
     """
 
-    async def prepare(self, conversation: Conversation) -> None:
+    async def prepare(self, conversation: Conversation, tries: list[Try] | None = None) -> None:
         """Index, and embed, what is new. Runs off the answer's path, and is safe to repeat."""
 
     async def recall(
-        self, conversation: Conversation, question: str, upto: int, tokens: int, without: Container[int] = ()
+        self,
+        conversation: Conversation,
+        question: str,
+        upto: int,
+        tokens: int,
+        without: Container[int] = (),
+        tries: list[Try] | None = None,
     ) -> list[Excerpt]:
         """The originals that best match the question, best first, apart from the entries `without`.
 

@@ -1,7 +1,7 @@
 """What the core needs from storage. Everything here may raise StorageError."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol, Unpack
@@ -11,7 +11,7 @@ from bot.domain.conversation import Checkpoint, Conversation, ConversationChange
 from bot.domain.events import Place
 from bot.domain.llm import Image
 from bot.domain.tasks import Claim, Lane, Lease, OpenJob, Progress, Task
-from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter
+from bot.domain.usage import Call, Group, Grouping, Spend, Totals, UsageFilter
 from bot.ports.platform import KnownThread
 
 Signal = Literal["work", "stop", "press"]  # a job was queued, a job was told to stop, a button was pressed
@@ -270,6 +270,26 @@ class Ledger(Protocol):
         """Our count and the provider's, for the model's latest calls that have both; oldest first."""
 
 
+class OpenCalls(Protocol):
+    """The model calls that are under way, each with what it has used so far and what is reserved for it."""
+
+    async def lock(self) -> None:
+        """Until the transaction ends, nobody else reserves anything."""
+
+    async def add(self, key: str, claim: Claim, call: Call, reserved: Spend) -> None: ...
+
+    async def update(self, calls: Mapping[str, Call]) -> None: ...
+
+    async def take(self, key: str) -> bool:
+        """Delete the call, in order to record it. False if someone else has done so."""
+
+    async def take_all(self, lease: Lease) -> list[Call]:
+        """Delete the lane's calls, in order to record them."""
+
+    async def sums(self, usage_filter: UsageFilter) -> tuple[Spend, Spend]:
+        """What is reserved under live leases, and what was used by the calls whose lease has lapsed."""
+
+
 class KeyValues(Protocol):
     async def get(self, key: str) -> str | None: ...
 
@@ -300,6 +320,8 @@ class Records(Protocol):
     def button_sets(self) -> ButtonSets: ...
     @property
     def ledger(self) -> Ledger: ...
+    @property
+    def open_calls(self) -> OpenCalls: ...
     @property
     def key_values(self) -> KeyValues: ...
 

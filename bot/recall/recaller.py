@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 
 from bot.domain.conversation import Conversation
 from bot.domain.excerpts import Excerpt
+from bot.domain.llm import Try
 from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange
 from bot.recall.lookup import look_up
@@ -35,12 +36,18 @@ class Recall:
 
             self._semantic = SemanticSearch(archive, embedder, embedding_model)
 
-    async def prepare(self, conversation: Conversation) -> None:
+    async def prepare(self, conversation: Conversation, tries: list[Try] | None = None) -> None:
         if (index := await self._archive.index(conversation)) and self._semantic:
-            await self._semantic.embed_missing(index)
+            await self._semantic.embed_missing(index, [] if tries is None else tries)
 
     async def recall(
-        self, conversation: Conversation, question: str, upto: int, tokens: int, without: Container[int] = ()
+        self,
+        conversation: Conversation,
+        question: str,
+        upto: int,
+        tokens: int,
+        without: Container[int] = (),
+        tries: list[Try] | None = None,
     ) -> list[Excerpt]:
         asked = _read(question)
         if tokens <= 0 or not asked.terms:
@@ -53,7 +60,7 @@ class Recall:
         similarities = None
         if self._semantic:
             similarities = await self._semantic.similarities(
-                index, search_range, asked.without(matches.speakers)
+                index, search_range, asked.without(matches.speakers), [] if tries is None else tries
             )
         ranking = Ranking(matches)
         scores = ranking.scores(similarities)

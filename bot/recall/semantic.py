@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.domain.errors import Cause, ModelError
+from bot.domain.llm import Try
 from bot.ports.llm import Embedder
 from bot.ports.search import STRIDE, Archive, IndexState, SearchRange
 from bot.recall.vectors import Similarities, Vectors, packed
@@ -47,16 +48,18 @@ class SemanticSearch:
         self._cache: OrderedDict[int, _Loaded] = OrderedDict()
         self._cached_bytes = 0
 
-    async def embed_missing(self, index: IndexState) -> None:
+    async def embed_missing(self, index: IndexState, tries: list[Try]) -> None:
         """Embed the passages that have no vector. What a failure leaves undone is done the next time."""
         if time.monotonic() < self._cooldown_until:
             return
         try:
             if not self._dimensions:
-                await self._embed([_PROBE])
+                await self._embed([_PROBE], tries)
             space = self._space
             while batch := await self._archive.unembedded(index, space, BATCH):
-                vectors = await self._embed_around_refusals([excerpt.text for excerpt in batch.values()])
+                vectors = await self._embed_around_refusals(
+                    [excerpt.text for excerpt in batch.values()], tries
+                )
                 embedded = dict(zip(batch, map(packed, vectors), strict=True))
                 if space != self._space or not await self._archive.store_vectors(index, space, embedded):
                     return
@@ -65,14 +68,14 @@ class SemanticSearch:
             self._cool_down(error.cause)
 
     async def similarities(
-        self, index: IndexState, search_range: SearchRange, question: str
+        self, index: IndexState, search_range: SearchRange, question: str, tries: list[Try]
     ) -> Similarities | None:
         if time.monotonic() < self._cooldown_until:
             return None
         half = _QUESTION_CHARACTERS // 2
         try:
             async with asyncio.timeout(QUESTION_SECONDS):
-                [asked] = await self._embed([question[:half] + question[half:][-half:]])
+                [asked] = await self._embed([question[:half] + question[half:][-half:]], tries)
         except (ModelError, TimeoutError) as error:
             self._cool_down(error.cause if isinstance(error, ModelError) else Cause.TIMEOUT)
             return None
@@ -84,23 +87,23 @@ class SemanticSearch:
         """Vectors of another model, or of another size, cannot be compared with these."""
         return f"{self._model} {self._dimensions}"
 
-    async def _embed(self, texts: Sequence[str]) -> list[list[float]]:
-        vectors = await self._embedder.embed(texts)
+    async def _embed(self, texts: Sequence[str], tries: list[Try]) -> list[list[float]]:
+        vectors = await self._embedder.embed(texts, tries)
         self._dimensions = len(vectors[0])
         return vectors
 
-    async def _embed_around_refusals(self, texts: Sequence[str]) -> list[list[float]]:
+    async def _embed_around_refusals(self, texts: Sequence[str], tries: list[Try]) -> list[list[float]]:
         """A refused batch is halved. A text that is refused alone must not hold up all later ones."""
         try:
-            return await self._embed(texts)
+            return await self._embed(texts, tries)
         except ModelError as error:
             if error.cause not in (Cause.REJECTED, Cause.SERVER):  # llama.cpp answers a long text with a 500
                 raise
-        await self._embed([_PROBE])  # raises if the fault is the endpoint's
+        await self._embed([_PROBE], tries)  # raises if the fault is the endpoint's
         if len(texts) == 1:
             return [[0.0] * self._dimensions]
         halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
-        return [vector for half in halves for vector in await self._embed_around_refusals(half)]
+        return [vector for half in halves for vector in await self._embed_around_refusals(half, tries)]
 
     def _cool_down(self, cause: Cause) -> None:
         logger.warning("the embedding endpoint failed (%s), so recall goes by words for a while", cause.value)

@@ -107,7 +107,7 @@ class Recovery:
         response = await self.model.call(unmarked, refused.purpose, refused.watch, may_call=refused.may_call)
         async with self.store.writing() as tx:  # it is paid for, even if a better one follows
             await record(tx, response)
-        return Recovered(context, replace(response, is_recorded=True), form)
+        return Recovered(context, response, form)
 
     async def _remember(self, refused: RefusedCall, lesson: Omissions, form: Form | None = None) -> None:
         """Store what to leave out from now on, and stage the card that tells people of the form's items."""

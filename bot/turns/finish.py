@@ -1,7 +1,6 @@
 """The end of a turn: its answer, or the reason why there is none, is stored together with its card."""
 
 import time
-from dataclasses import replace
 
 from bot import metrics
 from bot.compaction.drafts import Drafter
@@ -10,7 +9,7 @@ from bot.context.counting import counted
 from bot.context.limits import WARN_FROM
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
-from bot.domain.errors import Cause, ModelError, Refusal, Stopped, Unanswerable
+from bot.domain.errors import BudgetSpent, Cause, ModelError, Refusal, Stopped, Unanswerable
 from bot.domain.settings import Settings
 from bot.domain.tasks import MAIN, TurnState
 from bot.domain.text import storable
@@ -53,13 +52,14 @@ class TurnFinisher:
         async with self.store.writing() as tx:
             await self.agent.keep(tx, response, said)
             context = self.agent.context
+            is_nearly_full = context.size >= context.token_limits.compact_at * WARN_FROM
+            models = await tx.db.ledger.by("model", UsageFilter(tx.conversation.id))
             card = Card(
                 markdown=said.text,
                 note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off))),
-                footer=footer(context, await tx.db.ledger.total(UsageFilter(tx.conversation.id))),
+                footer=footer(context, models, self.settings.limits.currency, is_nearly_full=is_nearly_full),
+                buttons=(buttons.compact(), buttons.new()) if is_nearly_full else (),
             )
-            if context.size >= context.token_limits.compact_at * WARN_FROM:
-                card = replace(card, footer=f"{card.footer} ⚠️", buttons=(buttons.compact(), buttons.new()))
             await self.drafter.plan_ahead(tx, context)
             await self.idle_drafter.plan(tx, context, response.call.at - response.call.seconds)
             await self._conclude(tx, card)
@@ -78,6 +78,8 @@ class TurnFinisher:
                 case ModelError():
                     note = self._fallback_note(failures.ALSO_DOWN)
                     card = Card(text=explain(error, context), note=note, buttons=(buttons.retry(),))
+                case BudgetSpent():
+                    card = Card(text=str(error), buttons=(buttons.retry(),))
                 case Refusal() if context.model is not self.settings.model_or_default(tx.conversation.model):
                     text, note = (
                         failures.TOO_LARGE_FOR(model=context.model.title),

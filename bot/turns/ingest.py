@@ -18,6 +18,7 @@ from bot.jobs.cancellation import Cancellation
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.indexing import index_if_abridged
 from bot.jobs.injector import Injector, injectable
+from bot.jobs.meter import Meter
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.platform import Platform
@@ -45,6 +46,7 @@ class Ingestion:
     contexts: ContextLoader
     compactor: Compactor
     drafter: Drafter
+    meter: Meter
     injector: Injector
     parse_command: CommandParser
 
@@ -111,6 +113,8 @@ class Ingestion:
                 await (
                     self.begin_answer(tx, context, stored[len(backlog) :]) if answerable else tx.conclude()
                 )
+                if answerable:
+                    await self.meter.expect_answer(tx.db, context.plus(*stored))
         if reader.complaints:
             await self.replies.deliver(slot)
         return context.plus(*stored) if answerable else None

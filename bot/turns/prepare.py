@@ -15,6 +15,7 @@ from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
+from bot.jobs.meter import Meter
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
@@ -36,6 +37,7 @@ class RequestPreparer:
     summariser: Summariser
     calibration: Calibration
     recaller: Recaller
+    meter: Meter
     counter: Counter
     _recalled: dict[tuple[int, int, frozenset[int]], Suffix] = field(default_factory=dict, init=False)
 
@@ -134,6 +136,9 @@ class RequestPreparer:
                 and (room := budget - suffix(self.counter, prompts.recalled("")).tokens) > 0
             ):
                 conversation, question = self.store.conversation, self.turn.question
-                found = await self.recaller.recall(conversation, question, context.upto, room, omitted)
+                async with self.meter.embedding() as tries:
+                    found = await self.recaller.recall(
+                        conversation, question, context.upto, room, omitted, tries
+                    )
             self._recalled[key] = as_suffix(found, self.counter)
         return self._recalled[key]

@@ -25,11 +25,15 @@ def bar(share: float) -> str:
 def traffic(totals: Totals) -> list[str]:
     about = "~" if totals.estimated_calls else ""
     parts = [f"↑{about}{short(totals.input)} ↓{about}{short(totals.output)}"]
-    if totals.cache_reports and totals.input:
-        parts.append(words.CACHED(share=totals.cached / totals.input))
+    if totals.cache_reports and totals.input > totals.embedded:
+        parts.append(words.CACHED(share=totals.cached / (totals.input - totals.embedded)))
     return parts
 
 
+def cost(totals: Totals, currency: str) -> str:
+    return f"{'~' if totals.estimated_calls else ''}{money(totals.cost, currency)}"
+
+
 def bill(totals: Totals, currency: str) -> str:
-    cost = [money(totals.cost, currency)] if totals.cost else []
-    return " · ".join((words.CALLS(count=totals.calls), *traffic(totals), *cost))
+    paid = [cost(totals, currency)] if totals.cost else []
+    return " · ".join((words.CALLS(count=totals.calls), *traffic(totals), *paid))

@@ -5,6 +5,7 @@ from bot.wording import Sentence
 MODEL_HELP = Sentence("Show the models, or switch to one", "查看模型，或切换模型")
 MODELS = Sentence("Models", "模型")
 WINDOW = Sentence("{window:,} tokens · {share:.0%} full", "{window:,} token · 已用 {share:.0%}")
+NEXT_TURN = Sentence("next turn ~{cost}", "下一轮 ~{cost}")
 CURRENT = Sentence("✓ current", "✓ 当前")
 WILL_OVERFLOW = Sentence("⚠️ will overflow (room for {line:,})", "⚠️ 将会溢出（可用 {line:,}）")
 MORE_MODELS = Sentence(

@@ -12,7 +12,8 @@ USAGE = Sentence("Usage in this conversation", "此对话的用量")
 NO_CALLS = Sentence("No model has been called here yet.", "这里还没有调用过模型。")
 TOTAL = Sentence("Total", "合计")
 COST_IS_ESTIMATED = Sentence(
-    "Costs are estimates, from the prices in the config.", "费用是根据配置中的价格估算的。"
+    "Costs are as the provider states them, or else estimates from the prices in the config.",
+    "费用以服务商给出的为准；未给出时，根据配置中的价格估算。",
 )
 
 BUDGETS = {

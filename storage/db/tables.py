@@ -221,8 +221,31 @@ calls = Table(
     Column("seconds", Double, nullable=False),
     Column("estimated", Boolean, nullable=False),
     Column("local_input", Integer),  # our own count, where the provider's can be compared with it
+    Column("cache_write", Integer),
     Index("ix_calls_conversation", "conversation_id"),
     Index("ix_calls_model", "model", "id"),
+)
+
+# The calls under way: what each has used so far, by our estimate, and what budgets keep free for it.
+open_calls = Table(
+    "open_calls",
+    metadata,
+    Column("key", Text, primary_key=True),
+    conversation_key(),
+    Column("lane", Text, nullable=False),
+    Column("epoch", BigInteger, nullable=False),  # of the lease, with which the reservation lapses
+    Column("channel", Text, nullable=False),
+    Column("person_id", Text, nullable=False),
+    Column("person_name", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("input", BigInteger, nullable=False),
+    Column("output", BigInteger, nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("cost", Double, nullable=False),
+    Column("reserved_tokens", BigInteger, nullable=False),
+    Column("reserved_cost", Double, nullable=False),
 )
 
 # The calls, summed by day. Footers, budgets and reports read this, and cleanup keeps it.
@@ -243,6 +266,8 @@ totals = Table(
     Column("output", BigInteger, nullable=False),
     Column("seconds", Double, nullable=False),
     Column("cost", Double, nullable=False),
+    Column("cache_write", BigInteger, nullable=False, server_default="0"),
+    Column("embedded", BigInteger, nullable=False, server_default="0"),
     Index("ix_totals_day", "day"),
     Index("ix_totals_person", "person_id", "day"),
     Index("ix_totals_channel", "channel", "day"),

@@ -14,7 +14,7 @@ from storage.replicas.platform_lease import lock_file, try_lock
 # Leases and roles belong to running processes, and the search index is made again when it is needed.
 _COPIED = (
     *(tables.conversations, tables.entries, tables.checkpoints, tables.inbox),
-    *(tables.button_sets, tables.calls, tables.totals, tables.key_values),
+    *(tables.button_sets, tables.calls, tables.open_calls, tables.totals, tables.key_values),
     *(tables.origins, tables.edits, tables.tombstones, tables.timers),
 )
 _ROWS_AT_ONCE = 200

@@ -62,7 +62,8 @@ class Ledger:
         details = {
             name: getattr(call, name) for name in ("at", "purpose", "seconds", "estimated", "local_input")
         }
-        await self.connection.execute(_RECORD, owner | details | vars(call.usage))
+        tokens = {name: getattr(call.usage, name) for name in ("input", "cached", "cache_write", "output")}
+        await self.connection.execute(_RECORD, owner | details | tokens)
         labels = {
             "day": day_of(call.at),
             "person_name": call.person.name,

@@ -8,7 +8,7 @@ from bot.compaction.cuts import cuts_of
 from bot.context.context import Context
 from bot.context.counting import counted, suffix
 from bot.domain.conversation import Entry, Kind, Omissions
-from bot.domain.errors import ModelError, ToolError
+from bot.domain.errors import BudgetSpent, ModelError, ToolError
 from bot.domain.llm import ToolSpec
 from bot.domain.tasks import TurnState
 from bot.domain.text import storable
@@ -100,6 +100,8 @@ class _SubAgent:
             raise ToolError("the task is too large for a sub-agent's context; split it")
         try:
             response = await self.model.call(context, "subagent", lambda _: None, may_call=may_call)
+        except BudgetSpent as error:
+            raise ToolError("a budget is spent, so the sub-agent cannot go on") from error
         except ModelError as error:
             raise ToolError(f"the sub-agent's model failed ({error.cause})") from error
         async with self.store.writing() as tx:
