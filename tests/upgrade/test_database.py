@@ -236,3 +236,11 @@ async def test_old_summaries_are_not_taken_for_idle_ones(upgraded):
     assert await upgraded.rows("checkpoints", "checkpoints", "NOT idle") > 0
     assert await upgraded.rows("checkpoints", "checkpoints", "idle") == 0
     assert await upgraded.rows("checkpoints", "timers") == 0
+
+
+async def test_a_new_call_is_added_to_the_old_totals(upgraded):
+    before = await upgraded.rows("tools", "calls", "purpose = 'answer'")
+    await upgraded.ask("tools", "What has this cost?")
+    assert await upgraded.rows("tools", "calls", "purpose = 'answer'") == before + 1
+    assert await upgraded.rows("tools", "open_calls", "lane = 'turn'") == 0
+    assert await upgraded.rows("tools", "totals", "cache_write = 0 AND embedded = 0") > 0
