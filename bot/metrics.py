@@ -14,9 +14,9 @@ FIRST_TOKEN = Histogram(
     registry=REGISTRY,
 )
 TOKENS = Counter(
-    "longthread_tokens", "Input, cached and output tokens.", ["model", "kind"], registry=REGISTRY
+    "longthread_tokens", "Input, cached, cache-write and output tokens.", ["model", "kind"], registry=REGISTRY
 )
-COST = Counter("longthread_cost", "Estimated cost, where prices are set.", ["model"], registry=REGISTRY)
+COST = Counter("longthread_cost", "Cost, as stated or from the prices.", ["model"], registry=REGISTRY)
 COMPACTIONS = Counter(
     "longthread_compactions", "Compactions, by how they ended.", ["outcome"], registry=REGISTRY
 )
