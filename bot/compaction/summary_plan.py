@@ -9,7 +9,7 @@ from bot.compaction.cuts import cuts_of
 from bot.context.context import Context
 from bot.context.counting import Suffix, suffix
 from bot.context.limits import SUMMARY
-from bot.domain.conversation import Checkpoint, Entry
+from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.ports.llm import Counter
 from bot.wording import prompts
 
@@ -44,7 +44,13 @@ class SummaryPlan:
             self.writer, checkpoint=done, entries=tuple(piece), instruction=self.instruction(words)
         )
         # Nothing will repeat this request, so a breakpoint pays only if it finds what an answer has cached.
-        return replace(request, has_breakpoints=self._repeats_an_answer(request))
+        return replace(request, has_breakpoints=self._repeats_an_answer(request) and self._is_cached(piece))
+
+    def _is_cached(self, piece: Sequence[Entry]) -> bool:
+        """Whether the breakpoint at its end still lives. The answer after it was the last to renew that."""
+        last = piece[-1]
+        later = (each for each in self.context.entries if each.seq > last.seq and each.kind is Kind.ASSISTANT)
+        return time.time() < next(later, last).at + (self.context.model.cache_seconds or 0)
 
     def _repeats_an_answer(self, request: Context) -> bool:
         """Whether the request starts as the conversation's own requests do."""
@@ -97,6 +103,7 @@ class SummaryPlan:
         ]
         shown = [
             request.preamble.system,
+            *(request.days.first, *request.days.starting_at.values()),
             self.focus,
             *map(prompts.as_transcript, [*request.pins, *entries]),
         ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
+from bot.context.days import Days, days_of
 from bot.context.limits import SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.portable import with_portable_calls
@@ -70,9 +71,13 @@ class Context:
         summary = self.checkpoint.tokens if self.checkpoint and not self.omits_summary else 0
         return summary + sum(map(self.tokens_of, self.entries))
 
+    @cached_property
+    def days(self) -> Days:
+        return days_of(self.preamble.day, self.checkpoint, self.entries, self.history)
+
     @property
     def local_tokens(self) -> int:
-        return self.fixed + self.history + self.recalled.tokens + self.instruction.tokens
+        return self.fixed + self.history + self.days.tokens + self.recalled.tokens + self.instruction.tokens
 
     @cached_property
     def content_tokens(self) -> int:
@@ -187,14 +192,16 @@ class Context:
             opening.append(prompts.OMITTED if self.omits_summary else prompts.summary(self.checkpoint))
         entries = list(with_portable_calls(self._sent_entries(), self.is_native))
         cache = self.model.cache if self.has_breakpoints else "prefix"
-        messages = messages_of(
-            self.model, self.preamble, opening, entries, self.recalled.text, self.instruction.text, cache
-        )
+        preamble, today = self.preamble.dated(self.days.first), self.days.unannounced
+        passing = "\n\n".join(filter(None, (self.recalled.text, today and prompts.new_day(today))))
+        messages = messages_of(self.model, preamble, opening, entries, passing, self.instruction.text, cache)
         return Request(self.model, messages, self.effort, self.preamble.tools, may_call)
 
     def _sent_entries(self) -> Iterator[Entry]:
         """A stretch of omitted messages shares one note."""
         previous = None
-        for entry in map(self.as_sent, self.entries):
-            if entry is not previous:
+        for stored in self.entries:
+            if day := self.days.starting_at.get(stored.seq):
+                yield Entry(Kind.USER, prompts.new_day(day), 0, stored.at)
+            if (entry := self.as_sent(stored)) is not previous:
                 yield (previous := entry)

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -31,6 +31,15 @@ class Piece:
 class Preamble:
     pieces: tuple[Piece, ...]
     tools: tuple[ToolSpec, ...]
+    day: str = ""  # that it gives as today
+
+    def dated(self, day: str) -> "Preamble":
+        old, new = prompts.today(self.day), prompts.today(day)
+        pieces = tuple(
+            replace(piece, text=piece.text.replace(old, new, 1)) if piece.section == "environment" else piece
+            for piece in self.pieces
+        )
+        return Preamble(pieces, self.tools, day)
 
     @property
     def tokens(self) -> int:
@@ -62,11 +71,12 @@ def build_preamble(
             piece("skills", skill.name, heading + prompts.skill_line(skill.name, skill.description), 1)
         )
         heading = ""
-    notes = prompts.environment(day_of(time.time()), place.platform, place.channel, place.direct)
+    day = day_of(time.time())
+    notes = prompts.environment(day, place.platform, place.channel, place.direct)
     pieces.append(piece("environment", "", notes))
     for tool in tools:
         pieces.append(piece("tools", tool.name, json.dumps(vars(tool), ensure_ascii=False), _PER_TOOL))
-    return Preamble(tuple(pieces), tuple(tools))
+    return Preamble(tuple(pieces), tuple(tools), day)
 
 
 @lru_cache(maxsize=2048)

@@ -37,7 +37,15 @@ STEPS_USED_UP = "You have used all your tool steps. Answer now, with what you ha
 
 def environment(day: str, platform: str, channel: str, direct: bool) -> str:
     where = "a direct message" if direct else f"channel {channel}"
-    return f"Today is {day} (UTC). You are on {platform.title()}, in {where}."
+    return f"{today(day)} You are on {platform.title()}, in {where}."
+
+
+def today(day: str) -> str:
+    return f"Today is {day} (UTC)."
+
+
+def new_day(day: str) -> str:
+    return f"[The date has changed. {today(day)}]"
 
 
 def workspace_file(name: str, text: str) -> str:
