@@ -1,0 +1,190 @@
+"""What the input of a long thread costs under each kind of cache, on a simulated clock.
+
+    python -m benchmarks.bill PAUSES.json [--seeds 20]
+
+The file is a list of equally likely pauses between two questions, in seconds. The product decides when and
+where to cut, and builds each request; the model, the caches and the recalled excerpts are simulated. The
+baseline sends its whole history, compacts at the same line, recalls nothing, sets no marks, and never
+changes its date.
+"""
+
+import argparse
+import json
+import random
+import tomllib
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from statistics import mean, stdev
+from unittest.mock import patch
+
+from adapters.llm import chat
+from benchmarks.bill_caches import COUNTER, Cache
+from bot.compaction.cuts import automatic_cut, draft_cut, idle_cut, wants_draft
+from bot.compaction.idle import worth_until
+from bot.compaction.summary_plan import SummaryPlan
+from bot.context.context import Context
+from bot.context.counting import NO_SUFFIX, suffix
+from bot.context.limits import TokenLimits
+from bot.context.preamble import build_preamble
+from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind
+from bot.domain.events import Place
+from bot.domain.settings import Compaction, Model
+from bot.wording import prompts
+from longthread.presets import PRESETS
+
+TURNS, QUESTION, ANSWER, SUMMARY, WINDOW = 300, 300, 700, 2_500, 128_000
+ANSWER_SECONDS, SUMMARY_SECONDS = 10, 30
+OUTPUT_PRICE = 5
+START = 1_800_000_000
+PLACE = Place("slack", "C1", "1")
+PREFIX_LIVES = {"10 minutes": 600, "1 hour": 3600, "3 days": 259_200}
+
+
+def text_of(tokens, tag):
+    """A stand-in, which is quicker to handle than a text of that size."""
+    return f"{tag} <{tokens} tokens>"
+
+
+@dataclass
+class Bill:
+    cost: float = 0
+    excerpts: int = 0
+    summaries: int = 0
+    late_tokens: int = 0  # after the first compaction
+    late_read: int = 0
+
+
+@dataclass
+class Thread:
+    """The bot's steps in one conversation, without its store or its chat."""
+
+    model: Model
+    cache: Cache
+    now: float
+    is_baseline: bool = False
+    bill: Bill = field(default_factory=Bill)
+    draft: Checkpoint | None = None  # its `at` is when it is ready
+
+    def __post_init__(self):
+        limits = TokenLimits.of(self.model, Compaction())
+        self.context = Context(Conversation(1, PLACE), self.model, limits, self._preamble())
+
+    def turn(self, pause):
+        asked_at = self.now
+        self._append(Kind.USER, QUESTION, "Ann")
+        self._prepare()
+        self._send(self.context)
+        self._append(Kind.ASSISTANT, ANSWER, self.model.title)
+        self.now += ANSWER_SECONDS
+        if not (self.is_baseline or self.draft) and wants_draft(self.context):
+            self.draft = self._summarise(draft_cut(self.context))
+        idle = self.model.idle_compact_seconds
+        if idle and ANSWER_SECONDS + idle < pause and not (self.draft and self.draft.idle):
+            until = worth_until(self.model, asked_at, self.now)
+            self.now += idle
+            if self.now <= until and (upto := idle_cut(self.context)):
+                self.draft = replace(self._summarise(upto), idle=True)
+        self.now = asked_at + max(pause, ANSWER_SECONDS)
+
+    def _preamble(self):
+        preamble = build_preamble(COUNTER, prompts.SYSTEM, PLACE)
+        return replace(preamble.dated("1970-01-01"), day="") if self.is_baseline else preamble
+
+    def _append(self, kind, tokens, speaker):
+        conversation = self.context.conversation
+        seq = conversation.last_seq + 1
+        entry = Entry(kind, text_of(tokens, seq), 0, self.now, seq, speaker)
+        entry = replace(entry, tokens=suffix(COUNTER, prompts.rendered(entry)).tokens)
+        conversation = replace(conversation, last_seq=seq, asked=seq if kind is Kind.USER else seq - 1)
+        self.context = replace(self.context.plus(entry), conversation=conversation)
+
+    def _prepare(self):
+        context = self.context = replace(self.context, preamble=self._preamble())
+        has_idle_draft = self.draft and self.draft.idle and self.draft.at <= self.now
+        if has_idle_draft or context.size > context.compact_at:
+            context, self.draft = context.after(self.draft or self._summarise(automatic_cut(context))), None
+        if context.has_archive and not self.is_baseline:
+            excerpts = suffix(COUNTER, text_of(Compaction().recall_tokens, f"recalled {self.now}"))
+            context = replace(context, recalled=excerpts)
+            self.bill.excerpts += excerpts.tokens
+        self.context = context
+
+    def _summarise(self, upto):
+        writer = replace(self.context, recalled=NO_SUFFIX, preamble=self._preamble())
+        plan = SummaryPlan(writer, writer, "", COUNTER)
+        base = writer.after(self.draft) if self.draft and plan.can_build_on(self.draft, upto) else writer
+        piece = [entry for entry in base.entries if entry.seq <= upto]
+        self._send(plan.request(base.checkpoint, piece, plan.words))
+        self.bill.summaries += 1
+        return Checkpoint(upto, text_of(SUMMARY, f"summary {upto}"), SUMMARY, self.now + SUMMARY_SECONDS)
+
+    def _send(self, context):
+        charge = self.cache.charge(chat.body(context.request(), frozenset()), self.now)
+        self.bill.cost += charge.cost
+        if self.context.checkpoint:
+            self.bill.late_tokens += charge.tokens
+            self.bill.late_read += charge.read
+
+
+@cache
+def play(pauses, seed, kind, seconds=None, is_baseline=False, **keys):
+    model = Model(id="model", base_url="http://localhost", context_window=WINDOW, **keys)
+    chance = random.Random(seed)
+    thread = Thread(model, Cache(kind, seconds), START + chance.uniform(0, 86_400), is_baseline)
+    with patch("time.time", lambda: thread.now):
+        for _ in range(TURNS):
+            thread.turn(chance.choice(pauses))
+    return thread.bill
+
+
+def keys_of(preset):
+    table = tomllib.loads("\n".join(preset.lines))
+    return {"cache": "prefix"} | {k: v for k, v in table.items() if k.startswith(("cache", "idle_"))}
+
+
+def settings():
+    """Those of the presets, and the alternatives: (the provider's cache, a prefix cache's life, keys)."""
+    for name, seconds in PREFIX_LIVES.items():
+        yield f"prefix, {name}", seconds, {"cache": "prefix"}
+    yield "prefix, 10 minutes", 600, {"cache": "prefix", "idle_compact_seconds": 240}
+    for kind, longer, idle, later in (("openai", "12h", 1500, None), ("anthropic", "1h", 240, 3300)):
+        yield kind, None, {"cache": kind}
+        yield kind, None, {"cache": kind, "cache_ttl": longer}
+        yield kind, None, {"cache": kind, "idle_compact_seconds": idle}
+        if later:
+            yield kind, None, {"cache": kind, "cache_ttl": longer, "idle_compact_seconds": later}
+
+
+def main(path, seeds):
+    pauses = tuple(json.loads(path.read_text()))
+    for kind in ("openai", "anthropic"):
+        bill = play((0,), 0, kind, cache=kind)
+        print(f"{kind}, no pauses: {bill.late_read / bill.late_tokens:.1%} cached after the first compaction")
+    print(f"\nMeans of {seeds} threads. Costs are for a turn, in plain input tokens.")
+    print("cache | keys | cost | baseline | excerpts | ratio (sd) | summaries | with their output | presets")
+    for name, seconds, keys in settings():
+        kind = keys["cache"]
+        ours = [play(pauses, seed, kind, seconds, **keys) for seed in range(seeds)]
+        theirs = [play(pauses, seed, kind, seconds, is_baseline=True) for seed in range(seeds)]
+        cost, baseline = (mean(bill.cost for bill in bills) / TURNS for bills in (ours, theirs))
+        spread = stdev(one.cost / other.cost for one, other in zip(ours, theirs, strict=True))
+        summaries = mean(bill.summaries for bill in ours)
+        row = (
+            name,
+            ", ".join(f"{key} = {value}" for key, value in keys.items() if key != "cache"),
+            *(f"{each:,.0f}" for each in (cost, baseline, mean(bill.excerpts for bill in ours) / TURNS)),
+            f"{cost / baseline:.3f} ({spread:.3f})",
+            f"{summaries:.1f}",
+            f"{cost + summaries * SUMMARY * OUTPUT_PRICE / TURNS:,.0f}",
+            " ".join(name for name, preset in PRESETS.items() if keys_of(preset) == keys),
+        )
+        print(" | ".join(row), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("pauses", type=Path)
+    parser.add_argument("--seeds", type=int, default=20)
+    arguments = parser.parse_args()
+    main(arguments.pauses, arguments.seeds)
