@@ -69,14 +69,14 @@ PRESETS = {
             _IMAGES,
             _OFF_BY_THINKING,
         ),
+        'From Claude 5.5 on, "disabled" is refused: remove efforts.off for those models.',
     ),
     "gemini": Preset(
         "https://generativelanguage.googleapis.com/v1beta/openai",
-        "gemini-2.5-flash",
+        "gemini-3.8-flash",
         1_000_000,
         "GEMINI_API_KEY",
-        (_TOOLS, _IMAGES, _OFF_BY_EFFORT),
-        "Gemini 2.5 Pro, and 3 and later, cannot stop reasoning: remove efforts.off for them.",
+        (_TOOLS, _IMAGES, 'efforts.off = { reasoning_effort = "low" }  # Gemini 3 cannot stop reasoning'),
     ),
     "deepseek": Preset(
         "https://api.deepseek.com/v1",
@@ -98,7 +98,7 @@ PRESETS = {
     ),
     "ark": Preset(
         "https://ark.cn-beijing.volces.com/api/v3",
-        "doubao-seed-1-6-251015",
+        "doubao-seed-2-1-pro-260628",
         128_000,
         "ARK_API_KEY",
         (_TOOLS, _OFF_BY_THINKING),
@@ -115,7 +115,7 @@ PRESETS = {
             "efforts.medium = { enable_thinking = true, thinking_budget = 4096 }",
             "efforts.high = { enable_thinking = true }",
         ),
-        "Outside mainland China, the host is dashscope-intl.aliyuncs.com.",
+        "Outside mainland China, take base_url from your Model Studio workspace.",
     ),
     "litellm": Preset(
         "http://localhost:4000/v1",

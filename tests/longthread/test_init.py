@@ -39,7 +39,7 @@ OFF = {
     "openai": {"reasoning": {"effort": "none"}},
     "azure": {"reasoning": {"effort": "none"}},
     "anthropic": THINKING_OFF | {"max_tokens": 16_000},
-    "gemini": {"reasoning_effort": "none"},
+    "gemini": {"reasoning_effort": "low"},
     "deepseek": THINKING_OFF,
     "openrouter": {"reasoning": {"effort": "none"}},
     "ark": THINKING_OFF,
