@@ -12,6 +12,7 @@ from tests.support.endpoint import Reply
 from tests.support.waiting import until
 
 THREADS, WARM_TURNS, TIMEOUT = 10, 3, 8
+BUDGET = 10_000
 SENTENCE = "The team looked at the release plan again, and moved two of its tasks to Friday. "  # 20 tokens
 MODELS = {"Large": {"id": "large", "context_window": 128_000, "timeout_seconds": TIMEOUT}}
 
@@ -103,6 +104,22 @@ class Run:
         )
 
 
+async def fifty_at_once(postgresql, replicas):
+    """How far fifty questions at once pass a budget that has room for about ten."""
+    limits = {"budgets": [{"per": "overall", "period": "day", "tokens": BUDGET}]}
+    models = {"Large": MODELS["Large"] | {"max_output_tokens": 1000}}
+    async with running(postgresql=postgresql, replicas=replicas, models=models, limits=limits) as rig:
+
+        async def respond(_):
+            return Reply([SENTENCE] * 35, pause=0.02)
+
+        rig.endpoint.respond = respond
+        await asyncio.gather(*(rig.turn(None, SENTENCE * 15) for _ in range(50)))
+        await rig.bot.settled()
+        ((calls, spent),) = await rig.bot.sql("SELECT count(*), sum(input + output) FROM calls")
+        report(replicas=replicas, answers=calls, past_the_budget=spent - BUDGET, one_answer=spent // calls)
+
+
 async def main():
     async with running(models=MODELS) as rig:
         run = Run(rig, seed=1)
@@ -117,3 +134,5 @@ async def main():
 
 if __name__ == "__main__":
     asyncio.run(main())
+    asyncio.run(fifty_at_once(postgresql=False, replicas=1))
+    asyncio.run(fifty_at_once(postgresql=True, replicas=3))

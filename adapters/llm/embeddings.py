@@ -60,8 +60,10 @@ class EmbeddingClient:
         with tracking(tries) as tracker:
             try:
                 async with self._connections.open(self._endpoint, "/embeddings", body, tracker.sent) as reply:
-                    tracker.is_accepted = reply.is_success and "json" in reply.headers.get("content-type", "")
                     answer = await read_json(reply, self._endpoint)
+            except ModelError as error:
+                tracker.is_accepted = error.cause is Cause.INTERRUPTED
+                raise
             finally:
                 size = sum(len(text.encode(errors="replace")) for text in body["input"])
                 stated, estimate = _stated_usage(answer), Usage(math.ceil(size / _BYTES_PER_TOKEN), 0)

@@ -23,7 +23,7 @@ class Tracker:
             self.tries.append(self.current)
 
     def was_refused(self, error: ModelError) -> bool:
-        if self.current.output or self.current.is_whole:
+        if self.current.output or (self.is_accepted and self.current.usage):
             return False
         # Gateways open the stream first, and then pass on a refusal inside it.
         is_refusal = error.cause in (Cause.BUSY, Cause.KEY, Cause.EFFORT, Cause.REJECTED)

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 from adapters.llm.embeddings import EmbeddingClient, embedding_endpoint
@@ -52,3 +54,13 @@ def test_the_default_models_key_goes_to_no_other_address():
     assert endpoint() is None
     assert endpoint(embedding_model="e").api_key.get_secret_value() == "key"
     assert endpoint(embedding_model="e", base_url="http://127.0.0.1:2").api_key is None
+
+
+async def test_only_a_served_request_is_a_try(endpoint):
+    tries = []
+    for model in ("embedder", "no such model"):
+        client = EmbeddingClient(Endpoint(id=model, base_url=endpoint.url))
+        with suppress(ModelError):
+            await client.embed(["x" * 400], tries)
+        await client.close()
+    assert [(each.usage.input, each.is_whole) for each in tries] == [(100, False)]
