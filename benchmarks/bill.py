@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import mean, stdev
 from unittest.mock import patch
 
-from adapters.llm import chat
+from adapters.llm.apis import APIS
 from benchmarks.bill_caches import COUNTER, Cache
 from bot.compaction.cuts import automatic_cut, draft_cut, idle_cut, wants_draft
 from bot.compaction.idle import worth_until
@@ -38,7 +38,22 @@ ANSWER_SECONDS, SUMMARY_SECONDS = 10, 30
 OUTPUT_PRICE = 5
 START = 1_800_000_000
 PLACE = Place("slack", "C1", "1")
-PREFIX_LIVES = {"10 minutes": 600, "1 hour": 3600, "3 days": 259_200}
+API_OF = {"prefix": "chat", "openai": "responses", "anthropic": "messages"}
+# The kind of cache, the life of a prefix cache in seconds, and the model's other keys.
+SETTINGS = (
+    ("anthropic", None, {}),
+    ("anthropic", None, {"cache_ttl": "1h"}),
+    ("anthropic", None, {"idle_compact_seconds": 240}),
+    ("anthropic", None, {"cache_ttl": "1h", "idle_compact_seconds": 3300}),
+    ("openai", None, {}),
+    ("openai", None, {"cache_ttl": "12h"}),
+    ("openai", None, {"idle_compact_seconds": 1500}),
+    ("prefix", 600, {}),
+    ("prefix", 600, {"idle_compact_seconds": 240}),
+    ("prefix", 3600, {}),
+    ("prefix", 259_200, {}),
+    ("prefix", 259_200, {"compact_percent": 40}),
+)
 
 
 def text_of(tokens, tag):
@@ -120,7 +135,7 @@ class Thread:
         return Checkpoint(upto, text_of(SUMMARY, f"summary {upto}"), SUMMARY, self.now + SUMMARY_SECONDS)
 
     def _send(self, context):
-        charge = self.cache.charge(chat.body(context.request(), frozenset()), self.now)
+        charge = self.cache.charge(APIS[self.model.api].body(context.request(), frozenset(), {}), self.now)
         self.bill.cost += charge.cost
         if self.context.checkpoint:
             self.bill.late_tokens += charge.tokens
@@ -129,6 +144,7 @@ class Thread:
 
 @cache
 def play(pauses, seed, kind, seconds=None, is_baseline=False, **keys):
+    keys |= {"api": API_OF[kind], "cache": "prefix" if is_baseline else kind}
     model = Model(id="model", base_url="http://localhost", context_window=WINDOW, **keys)
     chance = random.Random(seed)
     thread = Thread(model, Cache(kind, seconds), START + chance.uniform(0, 86_400), is_baseline)
@@ -138,46 +154,34 @@ def play(pauses, seed, kind, seconds=None, is_baseline=False, **keys):
     return thread.bill
 
 
-def keys_of(preset):
+def setting_of(preset):
+    """Its kind of cache, and its other keys that bear on the bill."""
     table = tomllib.loads("\n".join(preset.lines))
-    return {"cache": "prefix"} | {k: v for k, v in table.items() if k.startswith(("cache", "idle_"))}
-
-
-def settings():
-    """Those of the presets, and the alternatives: (the provider's cache, a prefix cache's life, keys)."""
-    for name, seconds in PREFIX_LIVES.items():
-        yield f"prefix, {name}", seconds, {"cache": "prefix"}
-    yield "prefix, 10 minutes", 600, {"cache": "prefix", "idle_compact_seconds": 240}
-    for kind, longer, idle, later in (("openai", "12h", 1500, None), ("anthropic", "1h", 240, 3300)):
-        yield kind, None, {"cache": kind}
-        yield kind, None, {"cache": kind, "cache_ttl": longer}
-        yield kind, None, {"cache": kind, "idle_compact_seconds": idle}
-        if later:
-            yield kind, None, {"cache": kind, "cache_ttl": longer, "idle_compact_seconds": later}
+    keys = {key: value for key, value in table.items() if key.startswith(("cache_", "idle_", "compact_"))}
+    return table.get("cache", "prefix"), keys
 
 
 def main(path, seeds):
     pauses = tuple(json.loads(path.read_text()))
     for kind in ("openai", "anthropic"):
-        bill = play((0,), 0, kind, cache=kind)
+        bill = play((0,), 0, kind)
         print(f"{kind}, no pauses: {bill.late_read / bill.late_tokens:.1%} cached after the first compaction")
     print(f"\nMeans of {seeds} threads. Costs are for a turn, in plain input tokens.")
     print("cache | keys | cost | baseline | excerpts | ratio (sd) | summaries | with their output | presets")
-    for name, seconds, keys in settings():
-        kind = keys["cache"]
+    for kind, seconds, keys in SETTINGS:
         ours = [play(pauses, seed, kind, seconds, **keys) for seed in range(seeds)]
         theirs = [play(pauses, seed, kind, seconds, is_baseline=True) for seed in range(seeds)]
         cost, baseline = (mean(bill.cost for bill in bills) / TURNS for bills in (ours, theirs))
         spread = stdev(one.cost / other.cost for one, other in zip(ours, theirs, strict=True))
         summaries = mean(bill.summaries for bill in ours)
         row = (
-            name,
-            ", ".join(f"{key} = {value}" for key, value in keys.items() if key != "cache"),
+            f"{kind}, {seconds} s" if seconds else kind,
+            ", ".join(f"{key} = {value}" for key, value in keys.items()),
             *(f"{each:,.0f}" for each in (cost, baseline, mean(bill.excerpts for bill in ours) / TURNS)),
             f"{cost / baseline:.3f} ({spread:.3f})",
             f"{summaries:.1f}",
             f"{cost + summaries * SUMMARY * OUTPUT_PRICE / TURNS:,.0f}",
-            " ".join(name for name, preset in PRESETS.items() if keys_of(preset) == keys),
+            " ".join(name for name, preset in PRESETS.items() if setting_of(preset) == (kind, keys)),
         )
         print(" | ".join(row), flush=True)
 

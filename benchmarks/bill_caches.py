@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 READ_PRICE = 0.1
-LEAST_CACHED = 1024
-ANTHROPIC_LOOKBACK = 20
-# Seconds, and the price of a write. No price was found for OpenAI's 12 hours, so it gets Anthropic's for 1.
-LIVES = {"5m": (300, 1.25), "1h": (3600, 2), "30m": (1800, 1.25), "12h": (43_200, 2)}
+LEAST_CACHED = {"prefix": 1024, "openai": 1024, "anthropic": 4096}  # the largest among Claude's models
+LOOKBACK = 20
+LIVES = {"5m": (300, 1.25), "1h": (3600, 2), "30m": (1800, 1.25), "12h": (43_200, 2.5)}  # and a write's price
 
 
 class StandInCounter:
@@ -17,7 +17,9 @@ class StandInCounter:
 
     name = "stand-in"
 
-    def count(self, text):
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def count(text):
         return len(text) // 4 + sum(map(int, re.findall(r"<(\d+) tokens>", text)))
 
 
@@ -39,14 +41,18 @@ class Charge:
     cost: float
 
 
-def prefixes_of(body):
-    """A block is a content part. A plain text has one for each paragraph, since it may match in part."""
-    blocks = []
-    for message in body["messages"]:
-        parts = message["content"]
-        for part in [{"text": text} for text in parts.split("\n\n")] if isinstance(parts, str) else parts:
+def blocks_of(body, by_paragraph):
+    """The role, text and mark of each content part, in any of the three APIs."""
+    system = [{"role": "system", "content": body["system"]}] if "system" in body else []
+    for message in system + (body.get("messages") or body["input"]):
+        content = message["content"]
+        for part in [{"text": content}] if isinstance(content, str) else content:
             mark = part.get("cache_control") or part.get("prompt_cache_breakpoint")
-            blocks.append((message["role"], part["text"], mark))
+            for text in part["text"].split("\n\n") if by_paragraph else [part["text"]]:
+                yield message["role"], text, mark
+
+
+def prefixes_of(blocks):
     keys = accumulate((hash(block[:2]) for block in blocks), lambda *pair: hash(pair))
     sizes = accumulate(COUNTER.count(text) for _, text, _ in blocks)
     return [Prefix(key, size, block[2]) for key, size, block in zip(keys, sizes, blocks, strict=True)]
@@ -60,14 +66,14 @@ class Cache:
         self._expiry = {}
 
     def charge(self, body, now):
-        prefixes = prefixes_of(body)
-        readable, written = self._places(prefixes, body)
+        prefixes = prefixes_of(list(blocks_of(body, by_paragraph=self.kind == "prefix")))
+        readable, written = ([prefixes[at] for at in sorted(each)] for each in self._places(prefixes, body))
         ttl = next((prefix.mark.get("ttl") for prefix in prefixes if prefix.mark), None)
         usual = "5m" if self.kind == "anthropic" else "30m"
         life, write_price = (self.seconds, 1) if self.kind == "prefix" else LIVES[ttl or usual]
 
         hits = [prefix for prefix in readable if self._expiry.get(prefix.key, 0) > now][-1:]
-        written = [prefix for prefix in written if prefix.tokens >= LEAST_CACHED]
+        written = [prefix for prefix in written if prefix.tokens >= LEAST_CACHED[self.kind]]
         self._expiry |= {prefix.key: now + life for prefix in hits + written}
         read = hits[0].tokens if hits else 0
         covered = max([read, *(prefix.tokens for prefix in written)])
@@ -75,13 +81,14 @@ class Cache:
         return Charge(tokens, read, read * READ_PRICE + (covered - read) * write_price + tokens - covered)
 
     def _places(self, prefixes, body):
-        """Where the request may find an earlier one, and where a later one may find it."""
-        marks = [at for at, prefix in enumerate(prefixes) if prefix.mark]
+        """The blocks at which the request may find an earlier one, and those that it writes."""
+        everywhere = range(len(prefixes))
+        marks = [at for at in everywhere if prefixes[at].mark]
         if self.kind == "prefix":
-            return prefixes, prefixes
+            return everywhere, everywhere
         if self.kind == "anthropic":
-            near = {at for mark in marks for at in range(max(0, mark - ANTHROPIC_LOOKBACK), mark + 1)}
-            return [prefixes[at] for at in sorted(near)], [prefixes[at] for at in marks]
-        if body.get("prompt_cache_options", {}).get("mode") != "explicit":
-            marks = [*marks[-3:], len(prefixes) - 1]
-        return prefixes[: marks[-1] + 1] if marks else [], [prefixes[at] for at in marks]
+            return {at for mark in marks for at in everywhere[: mark + 1][-LOOKBACK:]}, marks
+        if body.get("prompt_cache_options", {}).get("mode") == "explicit":
+            return marks, marks[-4:]
+        # OpenAI's own mark is at the end, and only that one looks back.
+        return {*marks, *everywhere[-LOOKBACK:]}, {*marks[-3:], everywhere[-1]}

@@ -20,7 +20,7 @@ _MODEL_OPTIONS = (
     "tools = true  # if it can call tools",
     "multimodal = true  # if it can see images",
     'name = "My model"  # what people see in the picker',
-    "prices = { input = 1.0, output = 4.0, cached = 0.1 }  # per million tokens",
+    "prices = { input = 1.0, output = 4.0, cached = 0.1, cache_write = 1.0 }  # per million tokens",
 )
 _SLACK = """\
 [slack]

@@ -17,7 +17,7 @@ class Preset:
         """The preset for another model of this provider, which may have another kind of cache."""
         if not (cache := _cache_of(model)):
             return replace(self, model=model)
-        others = (line for line in self.lines if not line.startswith("cache"))
+        others = (line for line in self.lines if not line.startswith(("cache", "idle_")))
         return replace(self, model=model, lines=(*others, *cache))
 
 
@@ -27,12 +27,18 @@ def _cache_of(model: str) -> tuple[str, ...]:
         return _ANTHROPIC_CACHE
     if version := re.search(r"(?i)(?:^|/)gpt-(\d)(?!\d)(?:\.(\d+))?", model):
         has_breakpoints = (int(version[1]), int(version[2] or 0)) >= (5, 6)
-        return (_OPENAI_CACHE if has_breakpoints else 'cache = "prefix"',)
+        return _OPENAI_CACHE if has_breakpoints else ('cache = "prefix"',)
     return ()
 
 
-_ANTHROPIC_CACHE = ('cache = "anthropic"', 'cache_ttl = "1h"  # people often pause for over five minutes')
-_OPENAI_CACHE = 'cache = "openai"  # "prefix" for models before GPT-5.6'
+# The cheapest settings that benchmarks/bill.py finds.
+_IDLE = "idle_compact_seconds = {}  # summarise a long, silent thread just before its cache expires"
+_ANTHROPIC_CACHE = (
+    'cache = "anthropic"',
+    'cache_ttl = "1h"  # people often pause for over five minutes',
+    _IDLE.format(3300),
+)
+_OPENAI_CACHE = ('cache = "openai"  # "prefix" for models before GPT-5.6', _IDLE.format(1500))
 
 _TOOLS = "tools = true"
 _IMAGES = "multimodal = true"
@@ -41,7 +47,7 @@ _OFF_BY_THINKING = 'efforts.off = { thinking = { type = "disabled" } }'
 _OFF_BY_TEMPLATE = "efforts.off = { chat_template_kwargs = { enable_thinking = false } }"
 _OPENAI = (
     'api = "responses"  # newer models combine tools and reasoning only on this API',
-    _OPENAI_CACHE,
+    *_OPENAI_CACHE,
     _TOOLS,
     _IMAGES,
     'efforts.off = { reasoning = { effort = "none" } }',

@@ -72,18 +72,18 @@ async def test_each_preset_loads_answers_and_sends_its_off_switch(run, path, end
 @pytest.mark.parametrize(
     ("provider", "model", "cache"),
     [
-        ("anthropic", "claude-opus-5", ("anthropic", "1h")),
-        ("openrouter", "anthropic/claude-opus-5", ("anthropic", "1h")),
-        ("openrouter", "openai/gpt-6-sol", ("openai", None)),
-        ("openrouter", "openai/gpt-oss-120b", ("prefix", None)),
-        ("openai", "gpt-5.4", ("prefix", None)),
-        ("azure", "my-deployment", ("openai", None)),
+        ("anthropic", "claude-opus-5", ("anthropic", "1h", 3300)),
+        ("openrouter", "anthropic/claude-opus-5", ("anthropic", "1h", 3300)),
+        ("openrouter", "openai/gpt-6-sol", ("openai", None, 1500)),
+        ("openrouter", "openai/gpt-oss-120b", ("prefix", None, None)),
+        ("openai", "gpt-5.4", ("prefix", None, None)),
+        ("azure", "my-deployment", ("openai", None, 1500)),
     ],
 )
 def test_the_cache_follows_the_model(run, path, provider, model, cache):
     run("--provider", provider, "--model", model)
     [written] = load_config(path).models
-    assert (written.cache, written.cache_ttl) == cache
+    assert (written.cache, written.cache_ttl, written.idle_compact_seconds) == cache
 
 
 @pytest.mark.parametrize("provider", ["openai", "ollama"])
