@@ -32,7 +32,7 @@ class SummaryPlan:
         self.refused: Context | None = None  # the last request that was refused for no known reason
 
     def instruction(self, words: int) -> Suffix:
-        return suffix(self.counter, prompts.summarise(words, self.focus))
+        return suffix(self.counter, prompts.summarise(words, self.focus, bool(self.writer.preamble.tools)))
 
     def can_build_on(self, draft: Checkpoint, upto: int) -> bool:
         usable = draft.focus == self.focus and draft.tokens <= self.allowance

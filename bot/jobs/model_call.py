@@ -88,7 +88,9 @@ class ModelCaller:
         bill = self.meter.begin(context, purpose)
         may_call &= await self.reservations.admit(bill, context)
         retry = not (context.model.fallback and self.outages.is_down(context.model))
-        request = await with_images(self.store, replace(context.request(may_call=may_call), retry=retry))
+        # Another `tool_choice` would cost a summary the prefix that the answers have cached.
+        request = context.request(may_call=may_call or purpose == "summary")
+        request = await with_images(self.store, replace(request, retry=retry))
         began, so_far = time.monotonic(), ""
 
         def follow(text: str) -> None:
@@ -112,13 +114,20 @@ class ModelCaller:
             raise
         self.outages.note_success(context.model)
         self.calibration.note_accepted(context.model, context.local_tokens)
-        allowed_calls = completion.calls if may_call and context.preamble.tools else ()
+        allowed_calls = completion.calls if context.preamble.tools else ()
         calls = tuple(
             replace(call, name=storable(call.name), arguments=storable(call.arguments))
             for call in allowed_calls
         )
         completion = replace(completion, text=storable(completion.text).strip(), calls=calls)
-        return self._response(context, completion, await self._close(bill))
+        response = self._response(context, completion, await self._close(bill))
+        if may_call or not calls:
+            return response
+        # Text was due. Some servers ignore `tool_choice`, but no model can call tools that it lacks.
+        async with self.store.writing() as tx:
+            await record(tx, response)
+        response = await self.call(context.without_tools(), purpose, on_text, may_call=False)
+        return replace(response, reported_count=None)  # which is not the count of `context`
 
     async def _close(self, bill: Bill) -> list[Call]:
         written = [

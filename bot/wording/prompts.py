@@ -179,12 +179,13 @@ def as_transcript(entry: Entry) -> str:
     return "\n\n".join(map(str, passages(entry)))
 
 
-def summarise(words: int, focus: str) -> str:
+def summarise(words: int, focus: str, has_tools: bool = False) -> str:
+    no_calls = " Call no tool." if has_tools else ""
     keep = f" Above all, keep this: {inline(focus)}" if focus else ""
     return (
         "Do not answer the messages above. Write a summary of the whole conversation so far, including any "
         "earlier summary, from which a colleague who joins now could carry on. Say who said or wants what, "
         "and why; what is settled; and what is still open. Where something was corrected, give only the "
         "correction. Mark finished work as finished. Copy names, numbers and ids exactly."
-        f"{keep} Use the conversation's language and at most {words} words. Write only the summary."
+        f"{keep} Use the conversation's language and at most {words} words.{no_calls} Write only the summary."
     )
