@@ -16,6 +16,7 @@ _ROW_OF = {
     Kind.USER: "user",
     Kind.ATTACHMENT: "attachments",
     Kind.IMAGE: "attachments",
+    Kind.QUOTE: "attachments",
     Kind.SKILL: "skills",
     Kind.PIN: "pins",
     Kind.ASSISTANT: "assistant",

@@ -7,7 +7,7 @@ from bot.deletion.history import Erased
 from bot.deletion.target import Target
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, Kind
-from bot.domain.events import File, Message, MessageChange
+from bot.domain.events import File, Message, MessageChange, Quote
 from bot.domain.tasks import Command, OpenJob, TurnState
 from bot.ports.store import Records
 from bot.wording import prompts
@@ -46,7 +46,9 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
         job.task = replace(task, argument="", source="")
     elif isinstance(task, Message) and here:
         job.task = left = _message_without(task, target)
-        is_gone |= left != task and not (left.text or left.files or left.mentioned)
+        is_gone |= left != task and not (left.text or left.files or left.mentioned or left.quotes)
+    if isinstance(job.task, Message):
+        job.task = replace(job.task, quotes=tuple(_quote_without(each, target) for each in job.task.quotes))
 
     if not turn.is_ingested:
         return _called_off(job) if is_gone else job
@@ -58,7 +60,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
 
 def _message_without(message: Message, target: Target) -> Message:
     if message.id == target.id:
-        return replace(message, text="", files=())
+        return replace(message, text="", files=(), quotes=())
     is_its_part = message.id == target.message_id
 
     def stays(file: File) -> bool:
@@ -68,6 +70,15 @@ def _message_without(message: Message, target: Target) -> Message:
 
     text = target.text_left if is_its_part and target.text_left is not None else message.text
     return replace(message, text=text, files=tuple(filter(stays, message.files)))
+
+
+def _quote_without(quote: Quote, target: Target) -> Quote:
+    if (quote.channel, quote.id) != (target.channel, target.message_id):
+        return quote
+    if target.is_whole:
+        return Quote(quote.channel, quote.id, left_out="unreadable")
+    files = tuple(file for file in quote.files if file.id != target.id)
+    return replace(quote, text=quote.text if target.text_left is None else target.text_left, files=files)
 
 
 def _lost_question(turn: TurnState, erased: Erased, *, is_retry: bool) -> bool:

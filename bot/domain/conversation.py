@@ -14,6 +14,7 @@ class Kind(StrEnum):
     USER = "user"
     ATTACHMENT = "attachment"
     IMAGE = "image"
+    QUOTE = "quote"  # a message that the speaker forwards or replies to; its `name` is the author's
     SKILL = "skill"  # loaded by !skill
     PIN = "pin"
     ASSISTANT = "assistant"

@@ -50,6 +50,22 @@ class File:
     id: str = ""  # unique in the channel: a deletion of this id erases the file
 
 
+# Why a message is not read.
+LeftOut = Literal["not_allowed", "unlisted_bot", "ignored", "unreadable"]
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Another message that a message forwards or replies to. One that is left out has only its address."""
+
+    channel: str
+    id: str
+    author: str = ""  # their `Person.label`
+    text: str = ""
+    files: tuple[File, ...] = ()
+    left_out: LeftOut | None = None
+
+
 @dataclass(frozen=True)
 class Message:
     """What a person or another bot wrote. One at the top of a channel has its own id as `place.thread`."""
@@ -62,7 +78,14 @@ class Message:
     mentioned: bool = False
     files: tuple[File, ...] = ()
     edit_id: str = ""  # the edit that gave it this text, where edits can be deleted
+    quotes: tuple[Quote, ...] = ()
+    left_out: LeftOut | None = None  # then it only marks a gap: see `left_out_message`
     kind: Literal["message"] = "message"
+
+
+def left_out_message(message_id: str, place: Place, sent_at: float, why: LeftOut) -> Message:
+    """What stands in for a message that is not read. It has nothing that the sender chose."""
+    return Message(message_id, place, Person("", "", bot=True), "", sent_at, left_out=why)
 
 
 @dataclass(frozen=True)

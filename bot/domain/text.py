@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bot.domain.events import Message
+from bot.domain.events import File, Message
 
 # Lone surrogates cannot be encoded, and PostgreSQL refuses NUL.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -19,10 +19,21 @@ def storable_message(message: Message, characters: int) -> Message:
         message,
         text=storable(message.text.strip()[:characters]),
         sender=replace(message.sender, name=one_line(storable(message.sender.name), _NAME_CHARACTERS)),
-        files=tuple(
-            replace(file, name=one_line(storable(file.name), _NAME_CHARACTERS)) for file in message.files
+        files=_storable_files(message.files),
+        quotes=tuple(
+            replace(
+                quote,
+                author=storable(quote.author),
+                text=storable(both_ends(quote.text.strip(), characters)),
+                files=_storable_files(quote.files),
+            )
+            for quote in message.quotes
         ),
     )
+
+
+def _storable_files(files: tuple[File, ...]) -> tuple[File, ...]:
+    return tuple(replace(file, name=one_line(storable(file.name), _NAME_CHARACTERS)) for file in files)
 
 
 def around(text: str, words: str, limit: int) -> str:

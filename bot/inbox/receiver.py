@@ -23,6 +23,7 @@ from bot.domain.events import (
 from bot.domain.settings import Limits, Settings
 from bot.domain.tasks import Command, HandlePress, Lane, Notice, Task
 from bot.domain.text import storable, storable_message
+from bot.inbox.late_files import add_late_files
 from bot.inbox.limits import counted_at, over_limit
 from bot.ports.platform import KnownThread
 from bot.ports.store import Records, Store
@@ -94,6 +95,8 @@ class EventReceiver:
         if message.sent_at <= conversation.horizon:
             return True
         await put_off_idle_summary(db, self._settings, conversation)
+        if not parsed and await add_late_files(db, conversation, message):
+            return True
 
         task: Task = message
         lane, metered = Lane.TURN, wants_answer(self._settings.reply, message, conversation)
@@ -133,7 +136,9 @@ async def _without_deleted(db: Records, message: Message) -> Message | None:
     keys = {each: key_of(place.platform, place.channel, each) for each in ids}
     deleted = await db.origins.deleted(keys.values())
     files = tuple(file for file in message.files if keys[file.id] not in deleted)
-    if keys[message.id] in deleted or (deleted and not (files or message.text or message.mentioned)):
+    if keys[message.id] in deleted or (
+        deleted and not (files or message.text or message.mentioned or message.quotes)
+    ):
         return None
     return replace(message, files=files)
 

@@ -127,7 +127,8 @@ class Transaction:
 
 
 def _placeholder(entry: Entry) -> Entry:
-    return replace(erased(entry), kind=Kind.USER) if entry.is_said else erased(entry)
+    keeps_kind = entry.kind is Kind.QUOTE or not entry.is_said
+    return erased(entry) if keeps_kind else replace(erased(entry), kind=Kind.USER)
 
 
 def _source_of(card: Card, task: Task) -> str:

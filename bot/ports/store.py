@@ -102,6 +102,9 @@ class Origins(Protocol):
 
     async def traced_to(self, conversation_id: int, keys: Collection[str]) -> list[tuple[Role, int]]: ...
 
+    async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
+        """Those whose deletion erases this entry, apart from its source."""
+
     async def has_origin(self, conversation_id: int, seq: int) -> bool: ...
 
     async def holders(self, platform: str, channel: str, message_id: str, keys: Collection[str]) -> list[int]:

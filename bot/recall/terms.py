@@ -10,7 +10,7 @@ import Stemmer
 from bot.domain.conversation import Kind
 from bot.recall.vocabulary import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
 
-BY_PEOPLE = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE)
+BY_PEOPLE = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE, Kind.QUOTE)
 
 # Thai, Lao, Burmese, Khmer, kana, Chinese and Korean: spaces do not mark where their words end.
 _UNSPACED = (

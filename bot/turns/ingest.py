@@ -22,7 +22,8 @@ from bot.jobs.meter import Meter
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.platform import Platform
-from bot.turns.message_reader import MessageReader, too_large
+from bot.turns.branch import answer_and_question
+from bot.turns.message_reader import MessageReader, gaps_since_answer, too_large
 from bot.turns.reply_policy import having_heard
 from bot.wording import buttons
 
@@ -95,8 +96,11 @@ class Ingestion:
         self, context: Context, earlier: list[Message], messages: list[Message], paired: dict[int, Message]
     ) -> Context | None:
         messages = [*messages, *paired.values()]
-        backlog = await self._read_overheard(context, earlier)
-        reader, grown = self.injector.call(MessageReader, context), context.plus(*backlog)
+        reader = self.injector.call(MessageReader, context)
+        backlog = await self._read_overheard(context, earlier, reader)
+        grown = context.plus(*backlog)
+        if not self.turn.is_ingested:
+            reader.complain_of_gaps(grown.entries)
         entries = [entry for message in messages for entry in await reader.entries_of(message)]
         if (size := sum(map(context.tokens_of, entries))) > grown.room:
             reader.complaints.append(too_large(self.contexts, grown, size))
@@ -119,9 +123,25 @@ class Ingestion:
             await self.replies.deliver(slot)
         return context.plus(*stored) if answerable else None
 
-    async def _read_overheard(self, context: Context, messages: Sequence[Message]) -> list[Entry]:
+    async def _read_overheard(
+        self, context: Context, messages: Sequence[Message], askers: MessageReader | None = None
+    ) -> list[Entry]:
+        """`askers` gets the complaints about the thread's root, since a question is about that."""
+        place = context.conversation.place
         reader = self.injector.call(MessageReader, context)  # newest first, in case there are too many files
-        newest_first = [await reader.entries_of(message, overheard=True) for message in reversed(messages)]
+        gaps, newest_first = set(gaps_since_answer(context.entries)), []
+        for message in reversed(messages):
+            if message.left_out in gaps:  # one mark will do, or a stranger could fill the context with them
+                continue
+            gaps.update(filter(None, [message.left_out]))
+            reader.complaints.clear()
+            entries = await reader.entries_of(message, overheard=True)
+            if message.id == place.thread and place.direct and message.sender.bot:
+                async with self.store.reading() as db:
+                    entries = await answer_and_question(db, place) or entries
+            if message.id == place.thread and askers:
+                askers.complaints += reader.complaints
+            newest_first.append(entries)
         return [entry for entries in reversed(newest_first) for entry in entries]
 
     async def _store(

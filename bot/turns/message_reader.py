@@ -1,13 +1,15 @@
 """Turning chat messages and their files into entries of the history."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from bot.context.context import Context
 from bot.context.counting import counted, image_tokens, with_excerpt_if_long
 from bot.context.limits import EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
-from bot.domain.events import File, Message, key_of
+from bot.domain.events import File, LeftOut, Message, Quote, key_of
 from bot.domain.settings import Settings
 from bot.domain.text import storable
 from bot.jobs.cancellation import Cancellation
@@ -17,6 +19,7 @@ from bot.ports.llm import Counter
 from bot.ports.platform import Platform
 from bot.wording import prompts
 from bot.wording import turns as words
+from bot.wording.left_out import REASONS
 
 _ALL_FILES = 0.5  # the share of `compact_at` that they may take together
 
@@ -33,18 +36,25 @@ class MessageReader:
     cancellation: Cancellation
     complaints: list[str] = field(default_factory=list, init=False)  # what to tell the sender
     _files_seen: int = field(default=0, init=False)
-    _files_read: int = field(default=0, init=False)
+    _own_files: int = field(default=0, init=False)  # not those of a quote
+    _own_files_read: int = field(default=0, init=False)
+    _sources: set[str] = field(default_factory=set, init=False)
     _file_tokens: int = field(default=0, init=False)
 
     @property
     def lost_all_files(self) -> bool:
-        return self._files_seen > 0 and not self._files_read
+        return self._own_files > 0 and not self._own_files_read
 
     async def entries_of(self, message: Message, *, overheard: bool = False) -> list[Entry]:
         """The entries for a message and its files.
 
         What is only overheard is never refused: if it is too long, recall stands in for its middle.
         """
+        if message.left_out:  # its `name` keeps the reason, for `gaps_since_answer`
+            gap = Entry(
+                Kind.USER, prompts.LEFT_OUT, 0, message.sent_at, source=message.id, name=message.left_out
+            )
+            return [await counted(self.counter, gap)]
         said = Entry(
             Kind.USER,
             message.text or prompts.NO_TEXT,
@@ -54,13 +64,12 @@ class MessageReader:
             speaker_id=message.sender.id,
             source=message.id,
         )
-        entries = []
+        entries = [entry for quote in message.quotes for entry in await self._quoted(said, message, quote)]
         for file in message.files:
-            try:
-                entries.append(await self._attachment(_also_from(said, message, file.id), file))
-            except Refusal as refusal:
-                if str(refusal) not in self.complaints:
-                    self.complaints.append(str(refusal))
+            self._own_files += 1
+            entry, is_read = await self._file(_also_from(said, message, file.id), file)
+            self._own_files_read += is_read
+            entries.append(entry)
         said = _also_from(said, message, message.edit_id)
         is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
@@ -71,17 +80,57 @@ class MessageReader:
             entries.append(await counted(self.counter, said))
         return entries
 
+    def complain(self, complaint: str) -> None:
+        if complaint not in self.complaints:
+            self.complaints.append(complaint)
+
+    def complain_of_gaps(self, history: Sequence[Entry]) -> None:
+        for why in gaps_since_answer(history):
+            self.complain(REASONS[why](platform=self.platform.name))
+
+    async def _quoted(self, said: Entry, message: Message, quote: Quote) -> list[Entry]:
+        def traced(*ids: str) -> Entry:
+            keys = (key_of(message.place.platform, quote.channel, each) for each in ids if each)
+            return replace(said, origins=tuple(keys))
+
+        if quote.left_out:
+            self.complain(REASONS[quote.left_out](platform=self.platform.name))
+        text = prompts.LEFT_OUT if quote.left_out else quote.text or prompts.ONLY_FILES
+        entries = [
+            await self._within_share(replace(traced(quote.id), kind=Kind.QUOTE, text=text, name=quote.author))
+        ]
+        for file in quote.files:
+            if file.source not in self._sources:  # a reply may be to the file that it is the caption of
+                entries.append((await self._file(traced(quote.id, file.id), file))[0])
+        return entries
+
+    async def _file(self, said: Entry, file: File) -> tuple[Entry, bool]:
+        """The file's entry and True, or one that says why it could not be read."""
+        self._sources.add(file.source)
+        try:
+            return await self._attachment(said, file), True
+        except Refusal as refusal:
+            self.complain(str(refusal))
+            text = storable(prompts.unread_file(str(refusal)))
+        return await counted(
+            self.counter, replace(said, kind=Kind.ATTACHMENT, text=text, name=file.name)
+        ), False
+
     async def _attachment(self, said: Entry, file: File) -> Entry:
-        context, limits = self.context, self.settings.limits
+        limits = self.settings.limits
         self._files_seen += 1
         if self._files_seen > limits.files_per_message:
             raise Refusal(words.TOO_MANY_FILES(limit=limits.files_per_message))
         async with self.cancellation.stoppable():
             content = await self.files.read(file, await self.platform.download(file, limits.file_bytes))
-        self._files_read += 1
         if isinstance(content, Picture):
             return await self._image(replace(said, kind=Kind.IMAGE, text="", name=file.name), content)
-        whole = replace(said, kind=Kind.ATTACHMENT, text=storable(content), name=file.name)
+        return await self._within_share(
+            replace(said, kind=Kind.ATTACHMENT, text=storable(content), name=file.name)
+        )
+
+    async def _within_share(self, whole: Entry) -> Entry:
+        context = self.context
         limit = max(0, min(context.share(KEPT), context.share(_ALL_FILES) - self._file_tokens))
         entry = await with_excerpt_if_long(self.counter, whole, limit, context.share(EXCERPT))
         self._file_tokens += entry.tokens
@@ -96,6 +145,13 @@ class MessageReader:
         return replace(
             entry, image=picture.image, tokens=entry.tokens + image_tokens(picture.width, picture.height)
         )
+
+
+def gaps_since_answer(history: Sequence[Entry]) -> list[LeftOut]:
+    """The reasons for which messages were left out since the last answer."""
+    recent = takewhile(lambda entry: entry.kind is not Kind.ASSISTANT, reversed(history))
+    names = {entry.name for entry in recent if entry.kind is Kind.USER}
+    return [why for why in REASONS if why in names]
 
 
 def _also_from(entry: Entry, message: Message, part_id: str) -> Entry:

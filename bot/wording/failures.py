@@ -59,6 +59,7 @@ _TOOL_OUTPUT = Sentence("Output of the tool {speaker}", "工具 {speaker} 的输
 OMITTED_KINDS = {
     Kind.IMAGE: Sentence("The image {name}, from {speaker}", "{speaker} 发的图片 {name}"),
     Kind.ATTACHMENT: Sentence("The file {name}, from {speaker}", "{speaker} 发的文件 {name}"),
+    Kind.QUOTE: Sentence("A message that {speaker} quoted", "{speaker} 引用的一条消息"),
     Kind.SKILL: Sentence("The skill {name}", "技能 {name}"),
     Kind.PIN: Sentence("A pin from {speaker}", "{speaker} 的一条置顶"),
     Kind.ASSISTANT: Sentence("An answer from {speaker}", "{speaker} 的一个回答"),

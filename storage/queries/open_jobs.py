@@ -24,7 +24,9 @@ class OpenJobs:
     async def conversations_naming(self, platform: str, channel: str, text: str) -> list[int]:
         here = exists().where(conversations.c.id == j.conversation_id, in_channel(platform, channel))
         naming = cast(j.task, Text).contains(text, autoescape=True)
-        return list(await self.connection.scalars(select(j.conversation_id).where(WAITING, here, naming)))
+        quoting = cast(j.task, Text).contains(f'"{channel}"', autoescape=True)  # a forward, elsewhere
+        jobs = select(j.conversation_id).where(WAITING, here | quoting, naming)
+        return list(await self.connection.scalars(jobs))
 
     async def of(self, conversation_id: int) -> list[OpenJob]:
         rows = await self.connection.execute(

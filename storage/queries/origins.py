@@ -39,6 +39,10 @@ class Origins:
         )
         return [(row.role, row.seq) for row in result]
 
+    async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
+        keys = select(o.key).where(o.conversation_id == conversation_id, o.seq == seq, o.role != "focus")
+        return list(await self.connection.scalars(keys))
+
     async def has_origin(self, conversation_id: int, seq: int) -> bool:
         traced = exists().where(o.conversation_id == conversation_id, o.seq == seq, o.role == "copy")
         return bool(await self.connection.scalar(select(traced)))
