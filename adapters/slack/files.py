@@ -20,7 +20,7 @@ from bot.wording import slack as wording
 from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED, TOO_LARGE
 
 _FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
-_PAGES = ("text/html", "application/vnd.slack-docs")  # the second is a writer
+_PAGES = ("text/html", "application/vnd.slack-docs")  # the second is a canvas
 _FILE_ID = re.compile(r"F\w+")
 _TRANSFER_SECONDS = 120
 _TRANSFER = aiohttp.ClientTimeout(total=_TRANSFER_SECONDS)

@@ -1,15 +1,15 @@
 """Slack's message events, as the core's."""
 
 import asyncio
-import textwrap
+from dataclasses import replace
 
-from adapters.slack import markup
+from adapters.slack import content, markup
 from adapters.slack.api import Identity, Json
 from adapters.slack.deletions import deletion, file_deletions, is_tombstone
 from adapters.slack.files import Files
 from adapters.slack.people import People
 from adapters.slack.settings import NAME, SlackSettings
-from bot.domain.events import Event, Message, MessageChange, Person, Place
+from bot.domain.events import Event, LeftOut, Message, MessageChange, Person, Place, Quote, left_out_message
 
 _WRITTEN = (None, "file_share", "thread_broadcast", "me_message", "bot_message")  # not "has joined" and such
 _MOST_NAMES = 20  # looked up for one message
@@ -54,25 +54,48 @@ class Incoming:
         """
         if not self.serves(channel) or not (sender := await self._author(message, team, with_own=with_own)):
             return None
-        text, files = await asyncio.gather(self._whole_text(message), self._files.attached(message))
-        mentioned = not sender.bot and markup.mentions(message.get("text") or "", self._me.user)
-        if not (text or files or mentioned):
+        shown, by_app = content.shown(message), bool(message.get("bot_id"))
+        text, files, quotes = await asyncio.gather(
+            self.text(shown),
+            self._files.attached(message),
+            asyncio.gather(*(self._quote(each, by_app=by_app) for each in content.forwards(message))),
+        )
+        mentioned = not sender.bot and markup.mentions(message.get("text") or shown, self._me.user)
+        if not (text or files or mentioned or quotes):
             return None
         ts = message["ts"]
-        return Message(ts, place_of(channel, message), sender, text, float(ts), mentioned, files)
+        return Message(
+            ts, place_of(channel, message), sender, text, float(ts), mentioned, files, quotes=tuple(quotes)
+        )
 
     async def text(self, raw: str) -> str:
-        raw = markup.without_leading_mention(raw, self._me.user)
+        return await self._as_typed(markup.without_leading_mention(raw, self._me.user))
+
+    async def _as_typed(self, raw: str) -> str:
         return markup.as_typed(raw, await self._people.names(markup.named_users(raw)[:_MOST_NAMES]))
 
-    async def _whole_text(self, message: Json) -> str:
-        """With any message that it forwards, as a quotation. Link previews are left out."""
-        texts = [await self.text(message.get("text") or "")]
-        for attached in message.get("attachments") or ():
-            if attached.get("is_share") and attached.get("text"):
-                said = f"{attached.get('author_name', '?')}: {await self.text(attached['text'])}"
-                texts.append(textwrap.indent(said, "> ", lambda _: True))
-        return "\n".join(filter(None, texts))
+    async def root(self, place: Place, message: Json) -> Message | None:
+        """The message that a thread is under, or a mark that it is left out. In a DM, the bot's own too."""
+        if heard := await self.message(place.channel, message, with_own=place.direct):
+            return replace(heard, place=place)
+        if message.get("subtype") not in _WRITTEN or await self._people.author(message, None):
+            return None
+        return left_out_message(message["ts"], place, float(message["ts"]), self._why_left_out(message))
+
+    def _why_left_out(self, message: Json) -> LeftOut:
+        return "ignored" if self._people.ignores(message) else "not_allowed"
+
+    async def _quote(self, forward: Json, *, by_app: bool) -> Quote:
+        original = content.as_original(forward)
+        channel, ts = original["channel"], original["ts"]
+        if not (author := await self._people.author(original, None)):
+            return Quote(channel, ts, left_out=self._why_left_out(original))
+        # An app writes its own attachments, so it could name any file that the token opens.
+        files = () if by_app else await self._files.attached(original)
+        text = await self._as_typed(content.shown(original))
+        if not (text or files):
+            return Quote(channel, ts, left_out="unreadable")
+        return Quote(channel, ts, author.label, text, files)
 
     async def _author(self, message: Json, team: str | None, *, with_own: bool = False) -> Person | None:
         if message.get("subtype") not in _WRITTEN or (message.get("user") == self._me.user and not with_own):
@@ -87,8 +110,8 @@ class Incoming:
             told = before if is_mine else {"user": before.get("user", "")}
             return [deletion(channel, event.get("deleted_ts") or after["ts"], told)]
         changes: list[Event] = [*file_deletions(channel, before, after)]
-        if after.get("text") != before.get("text") and (author := await self._author(after, team)):
-            text = await self._whole_text(after)
+        if content.shown(after) != content.shown(before) and (author := await self._author(after, team)):
+            text = await self.text(content.shown(after))
             changes.append(
                 MessageChange(f"change:{event['ts']}", NAME, channel, after["ts"], author.id, text)
             )

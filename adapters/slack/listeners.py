@@ -16,6 +16,7 @@ from adapters.slack.api import SILENT, Identity, Json
 from adapters.slack.channels import Channels
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.interactions import Interactions
+from adapters.slack.mention_twins import MentionTwins
 from adapters.slack.settings import SlackSettings
 from bot.domain.errors import StorageError
 from bot.domain.events import Place
@@ -32,6 +33,7 @@ def bolt_app(
     incoming: Incoming,
     interactions: Interactions,
     channels: Channels,
+    twins: MentionTwins,
     receiver: Receiver,
     missed_something: Callable[[], None],
 ) -> AsyncApp:
@@ -56,7 +58,9 @@ def bolt_app(
     async def message(body: Json, event: Json) -> None:
         channels.notice(event)
         place = place_of(event["channel"], event.get("previous_message") or event)
+        twins.notice(event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
+            event = await twins.completed(event)
             for neutral in await incoming.events(event, shared=bool(body.get("is_ext_shared_channel"))):
                 await receiver.receive(neutral)
 

@@ -71,7 +71,7 @@ class People:
         """The allowed person or the bot that wrote a message, be it this one. Raises as `allowed` does."""
         user, bot_id = message.get("user") or "", message.get("bot_id") or ""
         bot = message.get("bot_profile") or {}
-        if not (user or bot_id) or self._ignored & {user, bot_id, message.get("app_id"), bot.get("app_id")}:
+        if not (user or bot_id) or self.ignores(message):
             return None
         profile = await self._profile(user) if user else _Profile()
         if user and bot_id and not profile.answered and user != self._me.user:
@@ -85,6 +85,13 @@ class People:
             return None
         name = message.get("username") or bot.get("name") or profile.name or user or bot_id
         return Person(user or bot_id, one_line(name, 80), bot=True)
+
+    def ignores(self, message: Json) -> bool:
+        ids = (
+            *map(message.get, ("user", "bot_id", "app_id")),
+            (message.get("bot_profile") or {}).get("app_id"),
+        )
+        return not self._ignored.isdisjoint(ids)
 
     async def names(self, users: list[str]) -> dict[str, str]:
         profiles = await asyncio.gather(*map(self._profile, users))

@@ -21,6 +21,7 @@ from adapters.slack.incoming import Incoming
 from adapters.slack.interactions import Interactions
 from adapters.slack.links import permalink
 from adapters.slack.listeners import bolt_app
+from adapters.slack.mention_twins import MentionTwins
 from adapters.slack.people import People
 from adapters.slack.reply import SlackReplyWriter, Streaming
 from adapters.slack.settings import NAME, SlackSettings
@@ -105,9 +106,15 @@ class SlackPlatform:
         found: list[Message] = []
         try:
             async with asyncio.timeout(_EARLIER_SECONDS):
-                # Some will be bots' and outsiders'.
+                # Some will be the bot's own, and outsiders'.
                 for raw in reversed(await latest_messages(self._api, place, limit * 4, before=before)):
-                    if len(found) < limit and (heard := await self._incoming.message(place.channel, raw)):
+                    if len(found) == limit:
+                        break
+                    if heard := await (
+                        self._incoming.root(place, raw)
+                        if raw["ts"] == place.thread
+                        else self._incoming.message(place.channel, raw)
+                    ):
                         found.append(heard)
         except (SlackError, RetryLater, TimeoutError) as error:
             logger.warning("could not read a thread under way: %r", error)
@@ -158,12 +165,14 @@ class SlackPlatform:
         self._incoming = Incoming(me, settings, people, self._files)
         self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
         interactions = Interactions(api, me, people, self._incoming, receiver, background)
+        twins = MentionTwins(api, receiver, me.user)
         self._app = bolt_app(
             settings,
             me,
             self._incoming,
             interactions,
             self._channels,
+            twins,
             receiver,
             self._catch_up.missed_something,
         )

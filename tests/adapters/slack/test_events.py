@@ -70,10 +70,11 @@ async def test_a_name_in_a_quote_or_a_url_is_no_mention(slack, heard):
 
 
 async def test_a_forwarded_message_is_quoted_and_calls_nobody(slack, heard):
-    forwarded = {"is_share": True, "author_name": "Bob", "text": f"ship it\nok, <@{BOT}>?"}
+    forwarded = {"is_share": True, "author_id": BOB, "author_name": "Bob", "text": f"ship it\nok, <@{BOT}>?"}
     slack.post(CHANNEL, "", ANN, "true?", extra={"attachments": [forwarded, {"text": "A link preview"}]})
     [message] = await heard()
-    assert (message.text, message.mentioned) == ("true?\n> Bob: ship it\n> ok, @Longthread?", False)
+    assert (message.text, message.mentioned) == ("true?", False)
+    assert [(quote.author, quote.text) for quote in message.quotes] == [("Bob", "ship it\nok, @Longthread?")]
 
 
 async def test_someone_who_cannot_be_looked_up_yet_is_heard_on_the_retry(slack, heard, monkeypatch, caplog):

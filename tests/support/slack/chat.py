@@ -59,6 +59,8 @@ class SlackChat(Chat):
         return {file["name"]: self.slack.contents[file["id"]] for file in files}
 
     def _where(self, thread):
+        if (direct_channel(ANN), thread) in self.slack.messages:
+            return direct_channel(ANN), thread
         return (direct_channel(ANN), "") if thread == DIRECT else (self.channel, thread or "")
 
     def _find(self, ts):

@@ -98,6 +98,8 @@ class Slack:
             message["user_team"] = user.team
         if user.is_bot:
             message["bot_id"] = BOT_ID if posted.user == BOT else "B0OTHER"
+        if message.get("subtype") == "bot_message":  # a webhook's, which no user stands behind
+            del message["user"], message["team"]
         return message
 
     def emit(self, event, *, first_attempt=0):
@@ -128,7 +130,30 @@ class Slack:
                 event | subtype | {"channel_type": "im" if direct else "channel"}, first_attempt=first_attempt
             )
             if f"<@{BOT}>" in posted.text and not direct:
-                self.emit(event | {"type": "app_mention"}, first_attempt=first_attempt)
+                self.announce_mention(posted, first_attempt=first_attempt)
+
+    def announce_mention(self, posted, *, first_attempt=0):
+        """This event may come before the `message`, and may lack the files."""
+        event = {key: value for key, value in self.as_json(posted).items() if key != "files"}
+        self.emit(event | {"type": "app_mention", "channel": posted.channel}, first_attempt=first_attempt)
+
+    def forward_of(self, posted):
+        """The attachment that forwarding a message makes."""
+        where = {"team": TEAM, "channel": posted.channel, "ts": posted.ts}
+        blocks = posted.extra.get("blocks")
+        return {
+            "is_share": True,
+            "is_msg_unfurl": True,
+            "from_url": f"https://home.slack.com/archives/{posted.channel}/p{posted.ts.replace('.', '')}",
+            "channel_id": posted.channel,
+            "ts": posted.ts,
+            "author_id": posted.user,
+            "author_name": self.users[posted.user].name,
+            "text": posted.text,
+            "footer": "Slack Conversation",
+            **({"message_blocks": [where | {"message": {"blocks": blocks}}]} if blocks else {}),
+            **({"files": posted.extra["files"]} if "files" in posted.extra else {}),
+        }
 
     def change(self, posted, **fields):
         before = self.as_json(posted)
