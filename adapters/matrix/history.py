@@ -64,7 +64,8 @@ class History:
         if thread in ("", message.id) or limit < 1:
             return []
         raw = await self.event(room_id, thread)
-        root = self.as_message(parser, room_id, raw)
+        root = self.as_message(parser.with_own() if message.place.direct else parser, room_id, raw)
+        root = root or parser.gap(self._encryption.decrypt_event(room_id, raw) or raw, is_root=True)
         if root and root.sent_at >= message.sent_at:  # the message is a file that came before its caption
             return []
         opening = [replace(root, place=message.place)] if root else []
@@ -77,7 +78,9 @@ class History:
         async for event in self._pages(relations, "", version="v1", dir="b"):
             if len(opening) + len(replies) == limit or (seen := seen + 1) > _FURTHEST_BACK:
                 break
-            if passed and (reply := self.as_message(parser, room_id, event)):
+            if passed and (
+                reply := self.as_message(parser, room_id, event) or self.gap(parser, room_id, event)
+            ):
                 replies.append(reply)
             passed |= event.get("event_id") == message.id
         return opening + replies[::-1]
@@ -93,6 +96,10 @@ class History:
         if isinstance(edit, MessageChange) and edit.text is not None and edit.sender_id == message.sender.id:
             return replace(message, text=edit.text, edit_id=edit.id)
         return message
+
+    def gap(self, parser: Parser, room_id: str, event: Json) -> Message | None:
+        """A mark for a fetched event that `as_message` does not read, if an asker should hear of it."""
+        return parser.gap(self._encryption.decrypt_event(room_id, event) or {})
 
     async def _pages(
         self, path: tuple[str, ...], start: str, *, version: str = "v3", **query: str

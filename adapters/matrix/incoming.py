@@ -1,13 +1,13 @@
 """Handing a room's events to the core: decrypted, and with the files that they point at."""
 
 from collections import deque
-from dataclasses import replace
 
 from adapters.matrix.captions import Captions
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, related, text_at
 from adapters.matrix.history import REDACTION, History
-from adapters.matrix.parsing import Parser, replied_to
+from adapters.matrix.parsing import Parser
+from adapters.matrix.replies import Replies
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.undecrypted import UndecryptedEvent, UndecryptedEvents
@@ -28,6 +28,7 @@ class Incoming:
         rooms: Rooms,
         encryption: Encryption,
         history: History,
+        replies: Replies,
         undecrypted: UndecryptedEvents,
     ) -> None:
         self._settings = settings
@@ -36,6 +37,7 @@ class Incoming:
         self._encryption = encryption
         self._history = history
         self._undecrypted = undecrypted
+        self._replies = replies
         self._captions = Captions()
         self._told: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_NOTICES)
 
@@ -48,6 +50,10 @@ class Incoming:
             return False
         parser = Parser(self._settings, room)
         if not is_redaction and not parser.sender(raw):
+            if related(raw, "m.thread") and (
+                gap := parser.gap(self._encryption.decrypt_event(room.id, raw) or {})
+            ):
+                return await self._receiver.receive(gap)
             return False
         if not (clear := self._encryption.decrypt_event(room.id, raw)):
             undecrypted = UndecryptedEvent(
@@ -58,8 +64,8 @@ class Incoming:
             return True
         if not (event := parser.parse(clear)):
             return False
-        if isinstance(event, Message) and event.mentioned and not room.direct and replied_to(clear):
-            event = await self._as_reply(parser, event, clear)
+        if isinstance(event, Message):
+            event = await self._replies.completed(parser, event, clear)
         if isinstance(event, MessageChange) and is_redaction:
             await self._receiver.receive(await self._as_deletion(parser, event))
             self._captions.note(event)
@@ -87,20 +93,6 @@ class Incoming:
             return redaction
         left = await self._history.message(parser, room_id, edited)
         return EditDeletion(target, platform, room_id, edited, left.text if left else "")
-
-    async def _as_reply(self, parser: Parser, mention: Message, clear: Json) -> Message:
-        room_id, at_top = mention.place.channel, mention.place.thread == mention.id
-        raw = await self._history.event(room_id, replied_to(clear))
-        original = self._encryption.decrypt_event(room_id, raw) or raw
-        if at_top and (thread := related(original, "m.thread")):  # from an app that does not know threads
-            mention = replace(mention, place=replace(mention.place, thread=thread))
-        if parser.only_inherits_mention(clear, original):
-            return replace(mention, mentioned=False)
-        quoted = parser.parse(original)
-        if isinstance(quoted, Message) and quoted.place != mention.place:  # else the core has it already
-            copies = tuple(replace(file, id=quoted.id) for file in quoted.files)
-            return replace(mention, files=copies + mention.files)
-        return mention
 
     async def _give_up(self, parser: Parser, raw: Json, undecrypted: UndecryptedEvent) -> None:
         sender, place = parser.sender(raw), parser.place(raw)

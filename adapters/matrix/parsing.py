@@ -4,10 +4,20 @@ import json
 import mimetypes
 
 from adapters.matrix.fields import Json, object_at, related, text_at
+from adapters.matrix.formatted import with_full_body
 from adapters.matrix.mentions import MentionDetector
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import NAME, MatrixSettings
-from bot.domain.events import ButtonPress, File, Message, MessageChange, Person, Place
+from bot.domain.events import (
+    ButtonPress,
+    File,
+    LeftOut,
+    Message,
+    MessageChange,
+    Person,
+    Place,
+    left_out_message,
+)
 from bot.domain.text import one_line
 
 _NOTICE = "m.notice"  # what bots send
@@ -24,6 +34,9 @@ class Parser:
         self._settings = settings
         self._room = room
         self._bot = MentionDetector(settings.user_id, room.members.get(settings.user_id, ""))
+
+    def with_own(self) -> "Parser":
+        return Parser(self._settings, self._room, with_own=True)
 
     def parse(self, event: Json) -> Message | MessageChange | ButtonPress | None:
         event_id, content = text_at(event, "event_id"), object_at(event, "content")
@@ -43,9 +56,9 @@ class Parser:
         if event.get("type") != "m.room.message":
             return None
         if target := related(event, "m.replace"):
-            said = self._said(object_at(content, "m.new_content"))
+            said = self._said(object_at(content, "m.new_content"), sender)
             return MessageChange(event_id, NAME, self._room.id, target, sender.id, said[0]) if said else None
-        if not (said := self._said(content)):
+        if not (said := self._said(content, sender)):
             return None
         text, named, files = said
         mentioned = not sender.bot and (named or self._bot.is_listed(content))
@@ -75,9 +88,29 @@ class Parser:
             return False
         return self._bot.is_listed(object_at(original, "content")) and not self._bot.read(reply["content"])[1]
 
-    def _said(self, content: Json) -> tuple[str, bool, tuple[File, ...]] | None:
-        if content.get("msgtype") in _TEXTS and text_at(content, "body"):
-            return *self._bot.read(content), ()
+    def why_left_out(self, event: Json) -> LeftOut:
+        """For an event that gives no message. It is decrypted, if that was possible."""
+        user_id = text_at(event, "sender")
+        if not object_at(event, "content") or user_id == self._settings.user_id or self.sender(event):
+            return "unreadable"
+        if self._settings.ignores(user_id):
+            return "ignored"
+        return "unlisted_bot" if text_at(event, "content", "msgtype") == _NOTICE else "not_allowed"
+
+    def gap(self, event: Json, *, is_root: bool = False) -> Message | None:
+        """A mark for an event that gives no message, if it is a thread's root or an unlisted bot's notice."""
+        why, content = self.why_left_out(event), object_at(event, "content")
+        if not content or event.get("sender") == self._settings.user_id or related(event, "m.replace"):
+            return None
+        if not (is_root or why == "unlisted_bot"):
+            return None
+        sent_at = event.get("origin_server_ts", 0) / 1000
+        return left_out_message(text_at(event, "event_id"), self.place(event), sent_at, why)
+
+    def _said(self, content: Json, sender: Person) -> tuple[str, bool, tuple[File, ...]] | None:
+        if content.get("msgtype") in _TEXTS:
+            content = with_full_body(content, by_bot=sender.bot)
+            return (*self._bot.read(content), ()) if text_at(content, "body") else None
         if content.get("msgtype") not in _FILES:
             return None
         name = text_at(content, "filename") or text_at(content, "body")

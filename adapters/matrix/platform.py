@@ -65,7 +65,12 @@ class MatrixPlatform:
         if not (room := sync.rooms.joined.get(message.place.channel)):
             return []
         try:
-            return await sync.history.earlier(Parser(self._settings, room), message, limit)
+            parser = Parser(self._settings, room)
+            found = await sync.history.earlier(parser, message, limit)
+            return [
+                await sync.replies.fetched(parser, each) if each.id == each.place.thread else each
+                for each in found
+            ]
         except MatrixError as error:
             logger.warning("could not read a thread in %s: %s", room.id, error)
             return []
@@ -75,7 +80,9 @@ class MatrixPlatform:
         if not (room := sync.rooms.joined.get(place.channel)):
             return None
         try:
-            message = await sync.history.message(Parser(self._settings, room), room.id, message_id)
+            parser = Parser(self._settings, room)
+            message = await sync.history.message(parser, room.id, message_id)
+            message = message and await sync.replies.fetched(parser, message)
         except MatrixError as error:
             logger.warning("could not read a message in %s: %s", room.id, error)
             return None

@@ -11,6 +11,7 @@ from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.history import MESSAGE_TYPES, REDACTION, History
 from adapters.matrix.incoming import Incoming
 from adapters.matrix.joining import Joining
+from adapters.matrix.replies import Replies
 from adapters.matrix.rooms import STATE_TYPES, Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.undecrypted import UndecryptedEvents
@@ -52,7 +53,10 @@ class Sync:
         self.history = History(client, encryption, settings.user_id)
         self.joining = Joining(client, settings, self.rooms, receiver)
         self._undecrypted = UndecryptedEvents(key_values, settings.user_id)
-        self._incoming = Incoming(settings, receiver, self.rooms, encryption, self.history, self._undecrypted)
+        self.replies = Replies(self.history, encryption)
+        self._incoming = Incoming(
+            settings, receiver, self.rooms, encryption, self.history, self.replies, self._undecrypted
+        )
         self._key = f"matrix since {settings.user_id}"
         self._filter = ""
         self._since = ""

@@ -127,7 +127,8 @@ async def test_a_mention_takes_the_files_that_it_follows_or_replies_to(plain):
     async def reply_to(event_id):
         relation = {"m.in_reply_to": {"event_id": event_id}}
         content = {"msgtype": "m.text", "body": "Longthread: this", "m.relates_to": relation}
-        return [file.name for file in (await plain.got(await chat.send(chat.room, content))).files]
+        [quote] = (await plain.got(await chat.send(chat.room, content))).quotes
+        return [file.name for file in quote.files]
 
     picture = await chat.say(None, "", file=PICTURE)
     caption = await plain.got(await chat.start("what is it?"))
