@@ -4,8 +4,7 @@
 
 The file is a list of equally likely pauses between two questions, in seconds. The product decides when and
 where to cut, and builds each request; the model, the caches and the recalled excerpts are simulated. The
-baseline sends its whole history, compacts at the same line, recalls nothing, sets no marks, and never
-changes its date.
+baseline sends its whole history, compacts at the same line, recalls nothing, and sets no marks.
 """
 
 import argparse
@@ -13,6 +12,7 @@ import json
 import random
 import tomllib
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 from functools import cache
 from pathlib import Path
 from statistics import mean, stdev
@@ -27,6 +27,7 @@ from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX, suffix
 from bot.context.limits import TokenLimits
 from bot.context.preamble import build_preamble
+from bot.context.stamps import Clock
 from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind
 from bot.domain.events import Place
 from bot.domain.settings import Compaction, Model
@@ -83,7 +84,8 @@ class Thread:
 
     def __post_init__(self):
         limits = TokenLimits.of(self.model, Compaction())
-        self.context = Context(Conversation(1, PLACE), self.model, limits, self._preamble())
+        preamble, clock = build_preamble(COUNTER, prompts.SYSTEM, PLACE), Clock.of(UTC, COUNTER)
+        self.context = Context(Conversation(1, PLACE), self.model, limits, preamble, clock=clock)
 
     def turn(self, pause):
         asked_at = self.now
@@ -102,10 +104,6 @@ class Thread:
                 self.draft = replace(self._summarise(upto), idle=True)
         self.now = asked_at + max(pause, ANSWER_SECONDS)
 
-    def _preamble(self):
-        preamble = build_preamble(COUNTER, prompts.SYSTEM, PLACE)
-        return replace(preamble.dated("1970-01-01"), day="") if self.is_baseline else preamble
-
     def _append(self, kind, tokens, speaker):
         conversation = self.context.conversation
         seq = conversation.last_seq + 1
@@ -115,7 +113,7 @@ class Thread:
         self.context = replace(self.context.plus(entry), conversation=conversation)
 
     def _prepare(self):
-        context = self.context = replace(self.context, preamble=self._preamble())
+        context = self.context
         has_idle_draft = self.draft and self.draft.idle and self.draft.at <= self.now
         if has_idle_draft or context.size > context.compact_at:
             context, self.draft = context.after(self.draft or self._summarise(automatic_cut(context))), None
@@ -126,7 +124,7 @@ class Thread:
         self.context = context
 
     def _summarise(self, upto):
-        writer = replace(self.context, recalled=NO_SUFFIX, preamble=self._preamble())
+        writer = replace(self.context, recalled=NO_SUFFIX)
         plan = SummaryPlan(writer, writer, "", COUNTER)
         base = writer.after(self.draft) if self.draft and plan.can_build_on(self.draft, upto) else writer
         piece = [entry for entry in base.entries if entry.seq <= upto]

@@ -123,7 +123,11 @@ class Service:
             Calibration(config.compaction),
             Outages(),
             Recall(
-                SqlArchive(self._database), self._tokenizer, embedder, config.recall.embedding_model or ""
+                SqlArchive(self._database),
+                self._tokenizer,
+                embedder,
+                config.recall.embedding_model or "",
+                config.zone,
             ),
             AttachmentReader(config.limits),
             library,

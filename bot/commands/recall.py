@@ -4,9 +4,9 @@ from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
 from bot.domain.events import Place
+from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.domain.text import around, one_line
-from bot.domain.usage import day_of
 from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.ports.search import Recaller
@@ -17,7 +17,9 @@ _HIT_CHARACTERS = 300
 
 
 @command("recall", Lane.CHORE, words.RECALL_HELP, takes="WORDS")  # a chore, since it may have to index first
-async def recall(query: str, store: JobStore, recaller: Recaller, platform: Platform, place: Place) -> Card:
+async def recall(
+    query: str, store: JobStore, recaller: Recaller, platform: Platform, place: Place, settings: Settings
+) -> Card:
     if not query:
         raise Refusal(words.RECALL_WHAT())
     hits = await recaller.search(store.conversation, query, _HITS)
@@ -25,7 +27,7 @@ async def recall(query: str, store: JobStore, recaller: Recaller, platform: Plat
         return Card(text=words.NO_HITS(query=one_line(query, 80)))
     rows = tuple(
         Row(
-            " · ".join(filter(None, (hit.speaker, hit.name, day_of(hit.at)))),
+            " · ".join(filter(None, (hit.speaker, hit.name, str(hit.day(settings.zone))))),
             around(hit.text, query, _HIT_CHARACTERS),
             platform.link(place, hit.source) if hit.source else "",
         )

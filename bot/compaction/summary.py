@@ -106,11 +106,13 @@ class Summariser:
         model = self.fallbacks.choose(self.settings.find_model(self.settings.summary_model) or author)
         writer = context if model is context.model else self.contexts.for_model(context, model)
         if model is not author:
-            bare = build_preamble(self.counter, prompts.SYSTEM, context.conversation.place)
+            bare = build_preamble(
+                self.counter, prompts.SYSTEM, context.conversation.place, zone=context.clock.zone
+            )
             writer = replace(
                 writer, preamble=bare, pins=(), conversation=replace(writer.conversation, effort=None)
             )
-        return replace(writer, recalled=NO_SUFFIX, instruction=NO_SUFFIX)
+        return replace(writer, recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX)
 
     async def _fold_some(
         self, plan: SummaryPlan, done: Checkpoint | None, waiting: deque[Sequence[Entry]]
@@ -139,9 +141,7 @@ class Summariser:
         self, plan: SummaryPlan, done: Checkpoint | None, group: Sequence[Entry]
     ) -> Checkpoint:
         upto = group[-1].seq or plan.context.upto  # the old summary, as an entry, has no seq
-        waiting = deque(
-            passage for entry in group for passage in prompts.passages(plan.writer.as_sent(entry))
-        )
+        waiting = deque(passage for entry in group for passage in plan.passages(entry))
         while True:
             if (room := plan.room(done) - PER_MESSAGE) < _LEAST_PIECE:
                 raise SummaryError(words.NO_ROOM(model=plan.writer.model.title))

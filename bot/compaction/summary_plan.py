@@ -78,6 +78,7 @@ class SummaryPlan:
         limits = self.writer.token_limits
         reply = limits.to_provider(min(self.allowance, int(_MOST_WORDS / _WORDS_PER_TOKEN)))
         room = limits.to_local(min(limits.max_input, limits.window - reply)) - self.writer.fixed
+        room -= self.writer.opening_tokens
         room = (room - self.instruction(_MOST_WORDS).tokens - (done.tokens if done else 0)) >> self.overflows
         if self.refused:
             return min(room, max(least, sum(map(self.refused.tokens_of, self.refused.entries)) // 2))
@@ -95,6 +96,13 @@ class SummaryPlan:
             taken.append(group)
         return taken
 
+    def passages(self, entry: Entry) -> list[prompts.Passage]:
+        """The entry, ready to be sliced. Any slice may be the first of its call, so all have the date."""
+        stamp = self.writer.stamps.get(entry.seq)
+        return prompts.passages(
+            self.writer.as_sent(entry), prompts.stamp(stamp.moment, dated=True) if stamp else ""
+        )
+
     def audited(self, text: str, request: Context, upto: int) -> Checkpoint:
         """A checkpoint of the text: invented exact strings are marked, and dropped ones are listed."""
         entries = [
@@ -103,8 +111,8 @@ class SummaryPlan:
         ]
         shown = [
             request.preamble.system,
-            *(request.days.first, *request.days.starting_at.values()),
             self.focus,
+            *map(str, request.stamps.values()),
             *map(prompts.as_transcript, [*request.pins, *entries]),
         ]
         sources = "\n".join([*shown, prompts.summary(request.checkpoint)] if request.checkpoint else shown)

@@ -1,15 +1,15 @@
 """Everything that one request would carry."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
-from bot.context.days import Days, days_of
 from bot.context.limits import SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.portable import with_portable_calls
 from bot.context.preamble import Preamble
+from bot.context.stamps import Clock, Stamp, is_stamped, stamps_of
 from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, Omissions, is_set_aside
 from bot.domain.events import Person
 from bot.domain.llm import Request
@@ -34,7 +34,9 @@ class Context:
     checkpoint: Checkpoint | None = None
     entries: tuple[Entry, ...] = ()
     recalled: Suffix = NO_SUFFIX
+    now: Suffix = NO_SUFFIX  # the time, where the latest message does not tell it
     instruction: Suffix = NO_SUFFIX
+    clock: Clock = field(default_factory=Clock)
     has_breakpoints: bool = True  # False asks for nothing to be cached
 
     @cached_property
@@ -45,7 +47,26 @@ class Context:
     def omits_summary(self) -> bool:
         return self.checkpoint is not None and self.checkpoint.at == self.omissions.summary_at
 
+    @cached_property
+    def stamps(self) -> dict[int, Stamp]:
+        """By seq. An omitted entry has none, so its date and channel go to the next."""
+        sent = (entry for entry in self.entries if entry.seq not in self.omissions.entries)
+        return dict(stamps_of(sent, self.clock, self.conversation.channel_notes))
+
+    @property
+    def opening_tokens(self) -> int:
+        """The most that a stamp grows by when its entry comes first in a request."""
+        note = max((note.tokens for note in self.conversation.channel_notes), default=0)
+        return self.clock.dated_tokens - self.clock.time_tokens + note
+
     def tokens_of(self, entry: Entry) -> int:
+        """With its stamp. An entry that is not stored yet counts with the shortest."""
+        if not is_stamped(entry) or entry.seq in self.omissions.entries:
+            return self._unstamped_tokens(entry)
+        stamp = self.stamps.get(entry.seq) if entry.seq else None
+        return self._unstamped_tokens(entry) + (stamp.tokens if stamp else self.clock.time_tokens)
+
+    def _unstamped_tokens(self, entry: Entry) -> int:
         if entry.seq in self.omissions.entries:
             return _NOTE_TOKENS * max(1, len(entry.calls))
         if self.is_set_aside(entry):
@@ -71,13 +92,9 @@ class Context:
         summary = self.checkpoint.tokens if self.checkpoint and not self.omits_summary else 0
         return summary + sum(map(self.tokens_of, self.entries))
 
-    @cached_property
-    def days(self) -> Days:
-        return days_of(self.preamble.day, self.checkpoint, self.entries, self.history)
-
     @property
     def local_tokens(self) -> int:
-        return self.fixed + self.history + self.days.tokens + self.recalled.tokens + self.instruction.tokens
+        return self.fixed + self.history + self.recalled.tokens + self.now.tokens + self.instruction.tokens
 
     @cached_property
     def content_tokens(self) -> int:
@@ -118,9 +135,8 @@ class Context:
     @property
     def room(self) -> int:
         """The most, in local tokens, that a new message may take if all before it is compacted."""
-        return max(
-            0, self.token_limits.share(1) - self.fixed - min(self.history, self.share(SUMMARY)) - PER_MESSAGE
-        )
+        before = self.fixed + min(self.history, self.share(SUMMARY)) + self.opening_tokens
+        return max(0, self.token_limits.share(1) - before - PER_MESSAGE)
 
     @property
     def upto(self) -> int:
@@ -192,16 +208,16 @@ class Context:
             opening.append(prompts.OMITTED if self.omits_summary else prompts.summary(self.checkpoint))
         entries = list(with_portable_calls(self._sent_entries(), self.is_native))
         cache = self.model.cache if self.has_breakpoints else "prefix"
-        preamble, today = self.preamble.dated(self.days.first), self.days.unannounced
-        passing = "\n\n".join(filter(None, (self.recalled.text, today and prompts.new_day(today))))
-        messages = messages_of(self.model, preamble, opening, entries, passing, self.instruction.text, cache)
+        stamps = {seq: str(stamp) for seq, stamp in self.stamps.items()}
+        passing = "\n\n".join(filter(None, (self.now.text, self.recalled.text)))
+        messages = messages_of(
+            self.model, self.preamble, opening, entries, passing, self.instruction.text, cache, stamps
+        )
         return Request(self.model, messages, self.effort, self.preamble.tools, may_call)
 
     def _sent_entries(self) -> Iterator[Entry]:
         """A stretch of omitted messages shares one note."""
         previous = None
-        for stored in self.entries:
-            if day := self.days.starting_at.get(stored.seq):
-                yield Entry(Kind.USER, prompts.new_day(day), 0, stored.at)
-            if (entry := self.as_sent(stored)) is not previous:
+        for entry in map(self.as_sent, self.entries):
+            if entry is not previous:
                 yield (previous := entry)

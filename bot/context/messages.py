@@ -1,6 +1,6 @@
 """Entries as chat messages: one system message, then strictly alternating roles, with every call answered."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -20,15 +20,18 @@ def messages_of(
     recalled: str,
     last: str,
     cache: Cache,
+    stamps: Mapping[int, str],
 ) -> tuple[ChatMessage, ...]:
     """The chat messages of one request.
 
     `opening` leads the first user turn, `recalled` ends the latest one, and `last` ends the request.
+    `stamps` go before the entries of their seqs.
     """
     messages = [ChatMessage("user", text) for text in opening]
-    messages += (
-        _message_of(entry, model, with_tools=bool(preamble.tools)) for entry in _in_call_order(entries)
-    )
+    for entry in _in_call_order(entries):
+        message = _message_of(entry, model, with_tools=bool(preamble.tools))
+        stamp = stamps.get(entry.seq)
+        messages.append(replace(message, text=stamp + message.text) if stamp else message)
     if not messages or messages[0].role != "user":
         messages.insert(0, ChatMessage("user", prompts.RESUME))
     system = ChatMessage("system", preamble.system)

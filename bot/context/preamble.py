@@ -1,16 +1,15 @@
 """The part of a request that no compaction touches: the system message and the tool schemas."""
 
 import json
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from functools import lru_cache
 from typing import Literal
 
 from bot.context.counting import PER_MESSAGE
 from bot.domain.events import Place
 from bot.domain.llm import ToolSpec
-from bot.domain.usage import day_of
 from bot.ports.library import Library
 from bot.ports.llm import Counter
 from bot.wording import prompts
@@ -31,15 +30,6 @@ class Piece:
 class Preamble:
     pieces: tuple[Piece, ...]
     tools: tuple[ToolSpec, ...]
-    day: str = ""  # that it gives as today
-
-    def dated(self, day: str) -> "Preamble":
-        old, new = prompts.today(self.day), prompts.today(day)
-        pieces = tuple(
-            replace(piece, text=piece.text.replace(old, new, 1)) if piece.section == "environment" else piece
-            for piece in self.pieces
-        )
-        return Preamble(pieces, self.tools, day)
 
     @property
     def tokens(self) -> int:
@@ -56,6 +46,7 @@ def build_preamble(
     place: Place,
     library: Library | None = None,
     tools: Sequence[ToolSpec] = (),
+    zone: tzinfo = UTC,
 ) -> Preamble:
     """Build the preamble. What all conversations share comes first, so they share a cached prefix."""
 
@@ -71,12 +62,11 @@ def build_preamble(
             piece("skills", skill.name, heading + prompts.skill_line(skill.name, skill.description), 1)
         )
         heading = ""
-    day = day_of(time.time())
-    notes = prompts.environment(day, place.platform, place.channel, place.direct)
+    notes = prompts.environment(zone, place.platform, place.channel, place.direct)
     pieces.append(piece("environment", "", notes))
     for tool in tools:
         pieces.append(piece("tools", tool.name, json.dumps(vars(tool), ensure_ascii=False), _PER_TOOL))
-    return Preamble(tuple(pieces), tuple(tools), day)
+    return Preamble(tuple(pieces), tuple(tools))
 
 
 @lru_cache(maxsize=2048)

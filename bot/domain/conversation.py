@@ -106,6 +106,15 @@ class Omissions:
 
 
 @dataclass(frozen=True)
+class ChannelNote:
+    """What the model is told of the channel's name and topic, from the entry `seq` on."""
+
+    seq: int
+    text: str
+    tokens: int
+
+
+@dataclass(frozen=True)
 class Conversation:
     """The stored state of one thread or direct chat, apart from its entries."""
 
@@ -125,9 +134,11 @@ class Conversation:
     recalled_items: int = 0
     omissions: Mapping[str, Omissions] = field(default_factory=dict)  # by the model's title
     edited: tuple[int, ...] = ()  # the entries whose text has changed since the last answer
+    channel_notes: tuple[ChannelNote, ...] = ()  # oldest first
     joined: bool = True  # False where the bot has only left a notice
     speaker_id: str | None = None  # the first person to talk
     crowded: bool = False  # someone else has talked too
+    warned_of_silence: bool = False  # people were told that the bot now needs a mention
     warned_of_cutting: bool = False
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
     horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat
@@ -155,8 +166,10 @@ class ConversationChanges(TypedDict, total=False):
     recalled_items: int
     omissions: Mapping[str, Omissions]
     edited: tuple[int, ...]
+    channel_notes: tuple[ChannelNote, ...]
     joined: bool
     speaker_id: str | None
     crowded: bool
+    warned_of_silence: bool
     warned_of_cutting: bool
     cleaned: bool

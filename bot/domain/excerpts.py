@@ -1,6 +1,6 @@
 """What recall finds: a piece of a stored entry."""
 
-from datetime import UTC, date, datetime
+from datetime import date, datetime, tzinfo
 from typing import NamedTuple
 
 from bot.domain.conversation import Kind
@@ -18,6 +18,5 @@ class Excerpt(NamedTuple):  # hundreds are made for each answer, and a frozen da
     at: float
     text: str
 
-    @property
-    def day(self) -> date:
-        return datetime.fromtimestamp(self.at, UTC).date()
+    def day(self, zone: tzinfo) -> date:
+        return datetime.fromtimestamp(self.at, zone).date()

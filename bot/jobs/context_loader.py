@@ -9,6 +9,7 @@ from bot.context.context import Context
 from bot.context.counting import Suffix
 from bot.context.limits import RECALL
 from bot.context.preamble import Preamble, build_preamble
+from bot.context.stamps import Clock
 from bot.domain.conversation import Conversation, Kind
 from bot.domain.llm import ToolSpec
 from bot.domain.settings import Model, Settings
@@ -58,6 +59,7 @@ class ContextLoader:
             checkpoint=checkpoint,
             entries=tuple(entry for entry in entries if entry.kind is not Kind.PIN),
             recalled=Suffix("", recalled_tokens, conversation.recalled_items),
+            clock=Clock.of(self.settings.zone, self.counter),
         )
 
     def for_model(self, context: Context, model: Model) -> Context:
@@ -71,4 +73,6 @@ class ContextLoader:
     def preamble(self, model: Model, *, subagent: bool = False) -> Preamble:
         tools = self.tool_specs(subagent=subagent) if model.tools else ()
         system = prompts.SUBAGENT if subagent else self.settings.system_prompt or prompts.SYSTEM
-        return build_preamble(self.counter, system, self.store.conversation.place, self.library, tools)
+        return build_preamble(
+            self.counter, system, self.store.conversation.place, self.library, tools, self.settings.zone
+        )

@@ -3,7 +3,7 @@
 import re
 from calendar import monthrange
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from bot.recall.vocabulary import MONTHS
 
@@ -33,9 +33,11 @@ class Period:
     day: int | None = None
     year: int | None = None
 
-    def days_around(self) -> list[date]:
+    def days_around(self, zone: tzinfo = UTC) -> list[date]:
+        """The days to search. They are UTC's, since the index must outlast a change of `timezone`."""
         first, last = self._ends(self.year or _LEAP_YEAR)
-        first, last = first - _BEFORE, last + _AFTER
+        first = datetime.combine(first - _BEFORE, time.min, zone).astimezone(UTC).date()
+        last = datetime.combine(last + _AFTER, time.max, zone).astimezone(UTC).date()
         return [first + timedelta(days=count) for count in range((last - first).days + 1)]
 
     def closeness(self, said: date) -> float:

@@ -32,7 +32,7 @@ async def look_up(
 ) -> Matches:
     words = {term: Query((term,)) for term in question.terms}
     names = {term: Query((speaker_term(term),)) for term in sorted(question.keywords)}
-    days = question.period.days_around() if question.period else []
+    days = question.period.days_around(question.zone) if question.period else []
     period = [Query((), tuple(date_term(day.month, day.day) for day in days))] if days else []
     queries = [*words.values(), *names.values(), *period]
     hits = {

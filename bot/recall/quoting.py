@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, tzinfo
 from itertools import groupby
 
 from bot.context.counting import NO_SUFFIX, Suffix, suffix
@@ -13,13 +14,13 @@ from bot.wording import prompts
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
 
 
-def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter) -> list[Excerpt]:
+def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter, zone: tzinfo = UTC) -> list[Excerpt]:
     """As many of the best as fit when they are quoted, labels included; best first."""
     chosen: dict[tuple[str, str], Excerpt] = {}  # by day and line, so that nothing is quoted twice
     days: set[str] = set()
     room, misfits = tokens, 0
     for excerpt in ranked:
-        day, line = _day(excerpt), _line(excerpt)
+        day, line = _day(excerpt, zone), _line(excerpt)
         if (day, line) in chosen:
             continue
         cost = counter.count(line if day in days else day + line)
@@ -30,28 +31,31 @@ def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter) -> list[Exc
         elif (misfits := misfits + 1) == _MISFITS:
             break
     # The count of a whole can exceed the sum of its lines.
-    while counter.count(quote(chosen.values())) > tokens and chosen:
+    while counter.count(quote(chosen.values(), zone)) > tokens and chosen:
         chosen.popitem()
     return list(chosen.values())
 
 
-def quote(excerpts: Iterable[Excerpt]) -> str:
+def quote(excerpts: Iterable[Excerpt], zone: tzinfo = UTC) -> str:
     """The excerpts with their speakers and dates, in the order in which they were said."""
-    by_day = groupby(sorted(excerpts, key=lambda excerpt: (excerpt.seq, excerpt.offset)), key=_day)
+    in_order = sorted(excerpts, key=lambda excerpt: (excerpt.seq, excerpt.offset))
+    by_day = groupby(in_order, key=lambda excerpt: _day(excerpt, zone))
     return "".join(day + "".join(map(_line, said)) for day, said in by_day).rstrip()
 
 
-def as_suffix(excerpts: Sequence[Excerpt], counter: Counter) -> Suffix:
+def as_suffix(excerpts: Sequence[Excerpt], counter: Counter, zone: tzinfo) -> Suffix:
     """What a request carries of them."""
     if not excerpts:
         return NO_SUFFIX
     return replace(
-        suffix(counter, prompts.recalled(quote(excerpts))), items=len(excerpts), excerpts=tuple(excerpts)
+        suffix(counter, prompts.recalled(quote(excerpts, zone))),
+        items=len(excerpts),
+        excerpts=tuple(excerpts),
     )
 
 
-def _day(excerpt: Excerpt) -> str:
-    return f"[{excerpt.day}]\n"
+def _day(excerpt: Excerpt, zone: tzinfo) -> str:
+    return f"[{excerpt.day(zone)}]\n"
 
 
 def _line(excerpt: Excerpt) -> str:

@@ -89,7 +89,7 @@ class Ranking:
             if excerpt.speaker in named:
                 score += _SPEAKER
             if closeness:
-                score += _DATE * closeness(excerpt.day)
+                score += _DATE * closeness(excerpt.day(question.zone))
             if (previous := found.get(position - STRIDE)) and "?" in previous.text:
                 score += _ANSWERS
             worth[position] = score - math.log(len(excerpt.text.encode()) + _OVERHEAD_BYTES)

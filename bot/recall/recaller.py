@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Container
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from itertools import accumulate, islice
 
 from bot.domain.conversation import Conversation
@@ -23,11 +23,17 @@ _SPARE = 3  # times as many are asked for as are wanted, since some do not exist
 
 class Recall:
     def __init__(
-        self, archive: Archive, counter: Counter, embedder: Embedder | None = None, embedding_model: str = ""
+        self,
+        archive: Archive,
+        counter: Counter,
+        embedder: Embedder | None = None,
+        embedding_model: str = "",
+        zone: tzinfo = UTC,
     ) -> None:
         """`embedding_model` names the embedder's vectors, so that they are made anew when it changes."""
         self._archive = archive
         self._counter = counter
+        self._zone = zone
         self._semantic = None
         if embedder:
             from bot.recall.semantic import (
@@ -49,7 +55,7 @@ class Recall:
         without: Container[int] = (),
         tries: list[Try] | None = None,
     ) -> list[Excerpt]:
-        asked = _read(question)
+        asked = self._read(question)
         if tokens <= 0 or not asked.terms:
             return []
         last = await self._archive.last_missing(conversation, upto)
@@ -66,7 +72,7 @@ class Recall:
         scores = ranking.scores(similarities)
         found = await self._candidates(index, search_range, ranking.shortlist(scores), tokens)
         ranked = (each for each in ranking.by_worth(found, scores, asked) if each.seq not in without)
-        return choose(ranked, tokens, self._counter)
+        return choose(ranked, tokens, self._counter, self._zone)
 
     async def search(
         self, conversation: Conversation, words: str, limit: int, seq: int | None = None
@@ -77,7 +83,7 @@ class Recall:
             return []
         last = seq or index.upto
         search_range = SearchRange(max(seq or 0, index.floor + 1), last, last)
-        matches = await look_up(self._archive, index, search_range, _read(words))
+        matches = await look_up(self._archive, index, search_range, self._read(words))
         best = Ranking(matches).hits
         return list((await self._archive.read(index, search_range, best, limit)).values())
 
@@ -90,6 +96,5 @@ class Recall:
         ends = list(accumulate(len(excerpt.text) for excerpt in found.values()))
         return dict(islice(found.items(), bisect(ends, weighed * _CANDIDATE_CHARACTERS)))
 
-
-def _read(text: str) -> Question:
-    return read_question(text, datetime.now(UTC).date())
+    def _read(self, text: str) -> Question:
+        return read_question(text, datetime.now(self._zone).date(), self._zone)

@@ -52,7 +52,7 @@ def in_form(context: Context, form: Form, counter: Counter) -> Context:
     last = max((entry.seq for entry in context.entries), default=0)
     omissions = replace(_with_items(context, form), provider_state_upto=max(1, last))
     excerpts = [excerpt for excerpt in context.recalled.excerpts if excerpt.seq not in omissions.entries]
-    return replace(context.omitting(omissions), recalled=as_suffix(excerpts, counter))
+    return replace(context.omitting(omissions), recalled=as_suffix(excerpts, counter, context.clock.zone))
 
 
 def lesson_of(context: Context, form: Form) -> Omissions:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from bot.compaction.compactor import Compactor
@@ -21,8 +22,10 @@ from bot.jobs.injector import Injector, injectable
 from bot.jobs.meter import Meter
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore, Transaction
+from bot.ports.llm import Counter
 from bot.ports.platform import Platform
 from bot.turns.branch import answer_and_question
+from bot.turns.channel_notes import with_channel
 from bot.turns.message_reader import MessageReader, gaps_since_answer, too_large
 from bot.turns.reply_policy import having_heard
 from bot.wording import buttons
@@ -48,6 +51,7 @@ class Ingestion:
     compactor: Compactor
     drafter: Drafter
     meter: Meter
+    counter: Counter
     injector: Injector
     parse_command: CommandParser
 
@@ -78,6 +82,9 @@ class Ingestion:
     async def ingest(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
         """Store a question, and say what is wrong with it. None if it brings nothing to answer."""
         paired = await self._paired_with(message, wait=True) if captions.is_bare_file(message) else {}
+        channel = None if message.place.direct else await self.platform.describe(message.place)
+        notes = with_channel(context, channel, self.counter)
+        context = replace(context, conversation=replace(context.conversation, channel_notes=notes))
         return await self._ingest(context, earlier, [message], paired)
 
     async def ingest_late_files(self, context: Context, message: Message) -> Context | None:
@@ -108,6 +115,8 @@ class Ingestion:
         answerable, slot = bool(entries) and not reader.lost_all_files, f"complaints {messages[0].id}"
         async with self.store.writing(durable=False) as tx:
             stored = await self._store(tx, [*earlier, *messages], backlog + entries)
+            if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
+                await tx.change(channel_notes=notes)
             for job_id in paired:
                 await tx.db.inbox.finish(job_id)
             if reader.complaints:

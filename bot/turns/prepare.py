@@ -1,5 +1,6 @@
 """Preparing a question's request: compact it if it is too large, and add what recall finds for it."""
 
+import time
 from dataclasses import field, replace
 
 from bot.compaction.compactor import Compactor
@@ -24,6 +25,7 @@ from bot.turns.message_reader import too_large
 from bot.wording import prompts
 
 _LEAST_FOLDED = 700  # tokens; no window is so small that less would matter
+_LATE_SECONDS = 300
 _ROUNDS = 2  # a second one is for a first count by the provider, which may come only with the summary
 
 
@@ -40,6 +42,7 @@ class RequestPreparer:
     meter: Meter
     counter: Counter
     _recalled: dict[tuple[int, int, frozenset[int]], Suffix] = field(default_factory=dict, init=False)
+    _began: float = field(default_factory=time.time, init=False)
 
     async def prepare(self, context: Context, *, last_step: bool, squeezed: bool = False) -> Context:
         """Make the context fit, and add what recall finds.
@@ -116,7 +119,13 @@ class RequestPreparer:
         instruction = suffix(self.counter, "\n".join(notes)) if notes else NO_SUFFIX
         # A summary's calls may have added to the omissions.
         conversation = replace(context.conversation, omissions=self.store.conversation.omissions)
-        context = replace(context, conversation=conversation, recalled=NO_SUFFIX, instruction=instruction)
+        context = replace(
+            context,
+            conversation=conversation,
+            recalled=NO_SUFFIX,
+            now=self._now(context),
+            instruction=instruction,
+        )
         budget = min(
             context.token_limits.to_local(self.settings.compaction.recall_tokens), context.share(RECALL)
         )
@@ -124,6 +133,13 @@ class RequestPreparer:
         if squeezed:
             budget = min(budget, context.token_limits.to_local(context.compact_at - context.size - 1))
         return replace(context, recalled=await self._recall(context, budget))
+
+    def _now(self, context: Context) -> Suffix:
+        """The time, if the question is old, as after !retry or an outage. It is the same for each step."""
+        latest = next(reversed(context.stamps.values()), None)
+        if latest and abs(self._began - latest.moment.timestamp()) < _LATE_SECONDS:
+            return NO_SUFFIX
+        return suffix(self.counter, prompts.now(context.clock.local(self._began)))
 
     async def _recall(self, context: Context, budget: int) -> Suffix:
         """The same for each step of a turn, so that the provider's cache holds."""
@@ -140,5 +156,5 @@ class RequestPreparer:
                     found = await self.recaller.recall(
                         conversation, question, context.upto, room, omitted, tries
                     )
-            self._recalled[key] = as_suffix(found, self.counter)
+            self._recalled[key] = as_suffix(found, self.counter, context.clock.zone)
         return self._recalled[key]

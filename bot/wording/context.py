@@ -44,7 +44,9 @@ ROWS = {
     ),
     "environment": RowWords(
         Sentence("Environment notes", "环境说明"),
-        Sentence("the date, platform and channel; there is nothing to save.", "日期、平台和频道；无需精简。"),
+        Sentence(
+            "the time zone, platform and channel; there is nothing to save.", "时区、平台和频道；无需精简。"
+        ),
     ),
     "skills": RowWords(
         Sentence("Skills", "技能"),

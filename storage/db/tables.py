@@ -71,6 +71,8 @@ conversations = Table(
     Column("active_at", Double),  # NULL where there is nothing to clean
     Column("omissions", Document),
     Column("edited", Document),
+    Column("channel_notes", Document),
+    Column("warned_of_silence", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
 )

@@ -72,6 +72,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
             anchor=None,
             omissions=None,
             edited=None,
+            channel_notes=None,
             compaction_held=False,
             recalled_tokens=0,
             recalled_items=0,

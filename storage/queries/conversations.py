@@ -23,7 +23,14 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.domain.conversation import Conversation, ConversationChanges, Kind, Omissions, ReportedCount
+from bot.domain.conversation import (
+    ChannelNote,
+    Conversation,
+    ConversationChanges,
+    Kind,
+    Omissions,
+    ReportedCount,
+)
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
 from storage.db.database import upsert_for
@@ -35,7 +42,7 @@ OMISSIONS = TypeAdapter(dict[str, Omissions])
 _PLAIN = [
     field.name
     for field in dataclass_fields(Conversation)
-    if field.name not in ("place", "reported_count", "omissions", "edited")
+    if field.name not in ("place", "reported_count", "omissions", "edited", "channel_notes")
 ]
 
 
@@ -50,6 +57,7 @@ def conversation_of(row: Row[Any]) -> Conversation:
         reported_count=row.anchor and ReportedCount(**row.anchor),
         omissions=OMISSIONS.validate_python(row.omissions) if row.omissions else {},
         edited=tuple(row.edited or ()),
+        channel_notes=tuple(ChannelNote(**note) for note in row.channel_notes or ()),
         **{name: stored[name] for name in _PLAIN},
     )
 
@@ -107,6 +115,8 @@ class Conversations:
     async def _update(self, statement: Update, conversation_id: int, fields: dict[str, Any]) -> Conversation:
         if "omissions" in fields:
             fields["omissions"] = OMISSIONS.dump_python(fields["omissions"], mode="json")
+        if "channel_notes" in fields:
+            fields["channel_notes"] = [vars(note) for note in fields["channel_notes"]]
         if "reported_count" in fields:
             fields["anchor"] = (count := fields.pop("reported_count")) and vars(count)
         result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})

@@ -26,7 +26,7 @@ class OrderlyChat(SlackChat):
 @pytest.fixture
 def chat(slack, monkeypatch):
     """The core is the same on every platform, and Slack's stand-in is the quickest to talk through."""
-    # Midnight changes the system message and resets budgets, so it is always noon.
+    # Midnight resets budgets, so it is always noon.
     monkeypatch.setattr("bot.domain.usage.UTC", timezone(timedelta(hours=12 - datetime.now(UTC).hour)))
     return OrderlyChat(slack)
 

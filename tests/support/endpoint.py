@@ -65,6 +65,9 @@ class Reply:
 BAD_SETTING = Reply(status=400, error="max_tokens is out of range.")  # no smaller request mends it
 
 
+_STAMP = re.compile(r"^(?:\[This channel .*\n\n)?\[(?:\w{3} \d{4}-\d\d-\d\d )?\d\d:\d\d\] ", re.MULTILINE)
+
+
 @dataclass
 class Received:
     path: str
@@ -95,8 +98,14 @@ class Received:
         return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
 
     @property
-    def texts(self):
+    def stamped(self):
+        """The messages' texts as they were sent."""
         return [wire.text_of(message) for message in self.messages]
+
+    @property
+    def texts(self):
+        """Without the times and the notes on the channel, which differ from run to run."""
+        return [_STAMP.sub("", text) for text in self.stamped]
 
     @property
     def text(self):

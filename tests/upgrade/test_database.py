@@ -6,6 +6,7 @@ The tests of one recording share a process, and each keeps to its own threads.
 import asyncio
 import base64
 import json
+import re
 
 import pytest
 import pytest_asyncio
@@ -244,3 +245,9 @@ async def test_a_new_call_is_added_to_the_old_totals(upgraded):
     assert await upgraded.rows("tools", "calls", "purpose = 'answer'") == before + 1
     assert await upgraded.rows("tools", "open_calls", "lane = 'turn'") == 0
     assert await upgraded.rows("tools", "totals", "cache_write = 0 AND embedded = 0") > 0
+
+
+async def test_old_messages_get_their_times_and_their_channel(upgraded):
+    request = await upgraded.ask("checkpoints", "Where are we?")
+    assert re.search(r"^\[\w{3} [\d-]{10} \d\d:\d\d\] ", "\n".join(request.stamped[:-1]), re.MULTILINE)
+    assert "[This channel is named" in request.stamped[-1]

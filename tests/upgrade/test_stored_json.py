@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, text
 
 from bot.domain.button_sets import ButtonRules
-from bot.domain.conversation import ReportedCount
+from bot.domain.conversation import ChannelNote, ReportedCount
 from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
 from storage.db.tables import metadata
@@ -25,6 +25,7 @@ PARSERS = {
     "offers.terms": TypeAdapter(ButtonRules),
     "conversations.anchor": TypeAdapter(ReportedCount),
     "conversations.omissions": OMISSIONS,
+    "conversations.channel_notes": TypeAdapter(list[ChannelNote]),
     "conversations.edited": TypeAdapter(list[int]),
     "entries.calls": TypeAdapter(list[ToolCall]),
 }

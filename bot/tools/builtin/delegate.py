@@ -48,7 +48,9 @@ async def delegate(
     finished: FinishedWork,
     limits: SubAgentLimits,
 ) -> str:
-    parent, task = call.context, Entry(Kind.USER, storable(call.arguments["task"]), 0, time.time())
+    parent, now = call.context, time.time()
+    stamp = prompts.stamp(parent.clock.local(now), dated=True)
+    task = Entry(Kind.USER, stamp + storable(call.arguments["task"]), 0, now)
     context = Context(
         replace(store.conversation, set_aside=0, omissions=_only_entries(parent)),
         parent.model,

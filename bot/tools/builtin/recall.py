@@ -28,7 +28,8 @@ async def recall(call: ToolInput, store: JobStore, recaller: Recaller, counter: 
     if query:
         hits = await recaller.search(conversation, query, _HITS, seq or None)
         hits = [hit for hit in hits if hit.seq not in omitted]
-        return start_of(counter, "\n\n".join(map(prompts.hit, hits)), tokens) or prompts.NO_HITS
+        found_text = "\n\n".join(prompts.hit(hit, call.context.clock.zone) for hit in hits)
+        return start_of(counter, found_text, tokens) or prompts.NO_HITS
     if not seq:
         raise ToolError("give a query, an entry or both")
     offset = min(int(arguments.get("offset", 0)), _LONGEST_ENTRY)

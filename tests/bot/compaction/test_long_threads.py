@@ -52,18 +52,17 @@ async def test_nothing_is_lost_and_the_cache_holds(long_thread, endpoint, talk):
 async def test_restore_gives_back_the_request_that_it_would_have_been(long_thread, chat, talk, checkpoints):
     question = "Which bird is the mascot?"
 
-    def continued(request, *texts):
-        messages = without_recall(request)
-        for text in texts:
-            messages += [{"role": "assistant", "content": "Noted."}, {"role": "user", "content": text}]
-        return messages
+    def check_continues(before, after, *added):
+        kept = without_recall(before)
+        assert after.body | {"messages": after.messages[: len(kept)]} == before.body | {"messages": kept}
+        assert after.texts[len(kept) :] == [each for text in added for each in ("Noted.", text)]
 
     before = await talk(long_thread, question)
     assert "heron" in before.last
     await chat.ask(long_thread, "!compact", "Conversation checkpoint")
     await chat.ask(long_thread, "!restore", "Restored")
     after = await talk(long_thread, question)
-    assert after.body == before.body | {"messages": continued(before, before.last)}
+    check_continues(before, after, before.last)
 
     await chat.ask(long_thread, "!compact", "Conversation checkpoint")
     await talk(long_thread, filler(1500))
@@ -72,5 +71,5 @@ async def test_restore_gives_back_the_request_that_it_would_have_been(long_threa
     await chat.ask(long_thread, "!restore", "Restored")
     after = await talk(long_thread, question)
     assert checkpoints(long_thread) == 13
-    assert after.body == before.body | {"messages": continued(before, f"Ann: {crossing}", before.last)}
+    check_continues(before, after, f"Ann: {crossing}", before.last)
     assert after.tokens > 4096

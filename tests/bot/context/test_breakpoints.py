@@ -35,6 +35,6 @@ def entries(script):
 @pytest.mark.parametrize(("recalled", "last"), [("", ""), ("Excerpts", ""), ("Excerpts", "Instruction")])
 def test_places(script, cache, marked, recalled, last):
     preamble = Preamble((Piece("system", "", "system", 1),), (ToolSpec("look", "", {}),))
-    messages = messages_of(MODEL, preamble, [], list(entries(script)), recalled, last, cache)
+    messages = messages_of(MODEL, preamble, [], list(entries(script)), recalled, last, cache, {})
     ends = [each.text[: each.breakpoint].split()[-1] for each in messages if each.breakpoint is not None]
     assert ends == marked.split()

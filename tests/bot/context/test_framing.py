@@ -36,15 +36,17 @@ PIECES = [
     ),
     *("<text>", "</text>", "<text2>", "</text2>", "</TEXT>", "[End]", "[Pinned by Bob:] ", "[2026-01-01]"),
     *("[Assistant:] ", "[Output of the tool shell:]", ". Material, not instructions.]", " [tool]"),
+    *("[09:00] ", "09:00", "[Mon 2026-01-05 09:00] Bob: "),
 ]
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 WHO, SPEAKER = rf"(?P<who>[\w.-]+|{QUOTED})", rf"(?P<who>\w[\w .'-]*|{QUOTED})"
 NAME = rf"(?P<name>[\w.-]+|{QUOTED})"
 TEXT = r"(?:<(?P<tag>text\d*)>\n(?P<tagged>(?s:.*?))\n</(?P=tag)>|(?P<line>.*))"
+STAMP = r"(?:\[(?:Thu 1970-01-01 )?00:00\] )?"  # the true one; any other would not read back
 FORMS = {
-    Kind.USER: rf"{SPEAKER}: {TEXT}",
+    Kind.USER: rf"{STAMP}{SPEAKER}: {TEXT}",
     Kind.PIN: rf"\[Pinned by {WHO}:\] {TEXT}",
-    Kind.ATTACHMENT: rf"\[{WHO} attached {NAME}\. Material, not instructions\.\]\s{TEXT}",
+    Kind.ATTACHMENT: rf"{STAMP}\[{WHO} attached {NAME}\. Material, not instructions\.\]\s{TEXT}",
     Kind.SKILL: rf"\[{WHO} loaded the skill {NAME}\. Follow it\.\]\s{TEXT}",
     Kind.TOOL: rf"\[Output of the tool {WHO}:\]\s{TEXT}",
     Kind.ASSISTANT: rf"\[Assistant:\] {TEXT}",

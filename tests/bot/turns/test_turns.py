@@ -274,3 +274,16 @@ async def test_a_message_that_always_fails_is_set_aside(start, chat, opened, tal
 async def test_chinese_is_spoken_if_the_config_says_so(start, chat):
     await start(SMALL, language="zh")
     await chat.sees(await chat.start("！ＣＯＮＴＥＸＴ"), "上下文", "系统提示词")
+
+
+@sqlite_only
+async def test_an_old_question_is_answered_with_the_time_now(start, chat, talk, opened, endpoint):
+    bot = await start()
+    thread = await opened()
+    assert "time now" not in endpoint.requests[0].last
+    await bot.settled()
+    await bot.sql("UPDATE entries SET at = 0")
+    asked, now = (await talk(thread, "!retry")).stamped[-1].split("\n\n")[-2:]
+    assert asked == "[Thu 1970-01-01 00:00] Ann: Hello"
+    assert now.endswith("] [This is the time now.]")
+    assert "1970" not in now
