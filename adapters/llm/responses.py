@@ -65,7 +65,10 @@ def _items(message: ChatMessage, mark: Json) -> Iterator[Json]:
 
 
 def _content(message: ChatMessage, mark: Json) -> str | list[Json]:
-    images = [{"type": "input_image", "image_url": data_url(image)} for image in message.images]
+    # The API's own types require `detail`, and so do the servers that check requests with them.
+    images = [
+        {"type": "input_image", "image_url": data_url(image), "detail": "auto"} for image in message.images
+    ]
     if mark:  # parts throughout, so that a message keeps its form when the mark moves on
         return parts_of(message, mark, "input_text", images) or message.text
     return [{"type": "input_text", "text": message.text}, *images] if images else message.text

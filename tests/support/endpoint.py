@@ -25,7 +25,14 @@ from PIL import Image
 from tests.support import endpoint_messages as anthropic
 from tests.support import endpoint_wire as wire
 from tests.support.endpoint_cache import Cache, check_marks, marks_in
-from tests.support.endpoint_rules import Refused, check_messages, check_tools, count_tokens, has_images
+from tests.support.endpoint_rules import (
+    Refused,
+    check_messages,
+    check_reasoning,
+    check_tools,
+    count_tokens,
+    has_images,
+)
 from tests.support.endpoint_shapes import check_shapes
 
 _APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
@@ -208,13 +215,16 @@ class Endpoint:
 
     def _admit(self, http, request):
         body, model = request.body, request.model
-        check_shapes(request.api, body)
+        check_shapes(request.api, body, is_openai=self.caches.get(str(model)) == "openai")
         is_chat, is_anthropic = request.api == "chat", request.api == "messages"
         if is_anthropic:
             request.messages = anthropic.as_messages(body)
             anthropic.check_request(body, http.headers)
+        elif is_chat:
+            request.messages = body["messages"]
         else:
-            request.messages = body["messages"] if is_chat else wire.as_messages(body["input"])
+            request.messages = wire.as_messages(body["input"])
+            check_reasoning(body["input"])
         self._check_access(http, model, self.windows)
         check_messages(request.messages)
         cache = self.caches.get(model, "anthropic" if is_anthropic else "prefix")

@@ -7,10 +7,6 @@ import zlib
 from tests.support.endpoint_rules import Refused
 from tests.support.endpoint_wire import Stream
 
-_FIELDS = (
-    "model messages max_tokens stream system tools tool_choice thinking output_config cache_control "
-    "container diagnostics inference_geo metadata service_tier speed stop_sequences"
-)
 _THINKING = ("thinking", "redacted_thinking")
 _STOPS = {"length": "max_tokens", "content_filter": "refusal"}
 _ERRORS = {401: "authentication", 404: "not_found", 429: "rate_limit", 500: "api", 529: "overloaded"}
@@ -35,16 +31,8 @@ def signature(thinking, before):
 def check_request(body, headers):
     if "anthropic-version" not in headers:
         raise Refused("anthropic-version: header is required")
-    for key in body.keys() - _FIELDS.split():
-        raise Refused(f"{key}: Extra inputs are not permitted")
-    if not isinstance(body.get("max_tokens"), int):
-        raise Refused("max_tokens: Field required")
-    if not isinstance(body.get("tool_choice", {}), dict):
-        raise Refused("tool_choice: Input should be a valid dictionary")
-    if body.get("output_config", {}).get("effort", "low") not in ("low", "medium", "high", "xhigh", "max"):
-        raise Refused("output_config.effort: Input should be 'low', 'medium', 'high', 'xhigh' or 'max'")
     for at, tool in enumerate(body.get("tools", ())):
-        schema = tool.get("input_schema", {})
+        schema = tool["input_schema"]
         if schema.get("type") != "object" or schema.keys() & {"oneOf", "anyOf", "allOf"}:
             raise Refused(f"tools.{at}.input_schema: must be an object, without oneOf, allOf or anyOf")
     _check_blocks(body["messages"])
@@ -58,17 +46,11 @@ def _check_blocks(messages):
             kind = block["type"]
             if kind == "text" and not block["text"].strip():
                 raise Refused("messages: text content blocks must contain non-whitespace text")
-            if kind == "image" and not re.fullmatch(
-                "image/(jpeg|png|gif|webp)", block["source"]["media_type"]
-            ):
-                raise Refused(f"messages.{at}.content.image.source.base64.media_type: Input is not allowed")
             if kind == "thinking" and block["signature"] != signature(block["thinking"], messages[:at]):
                 raise Refused(f"messages.{at}.content.0: Invalid `signature` in `thinking` block")
             if kind == "tool_use":
                 if block["id"] in ids or not re.fullmatch("[a-zA-Z0-9_-]+", block["id"]):
                     raise Refused(f"messages.{at}: `tool_use` ids must be unique, and match the pattern")
-                if not isinstance(block["input"], dict):
-                    raise Refused(f"messages.{at}.content.tool_use.input: Input should be a valid dictionary")
                 ids.add(block["id"])
         called = {block["id"] for block in _content(message) if block["type"] == "tool_use"}
         after = _content(messages[at + 1])[: len(called)] if messages[at + 1 :] else ()
@@ -79,8 +61,6 @@ def _check_blocks(messages):
 def _check_thinking(body):
     thinking = body.get("thinking", {})
     if thinking.get("type") != "enabled":
-        if "budget_tokens" in thinking:
-            raise Refused(f"thinking.{thinking['type']}.budget_tokens: Extra inputs are not permitted")
         return
     if not 1024 <= thinking["budget_tokens"] < body["max_tokens"]:
         raise Refused("`max_tokens` must be greater than `thinking.budget_tokens`")

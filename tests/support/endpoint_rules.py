@@ -72,6 +72,13 @@ def check_messages(messages):
         raise Refused("The last message must be from the user or a tool.")
 
 
+def check_reasoning(items):
+    """Of a Responses request. Nothing is stored, so an item must bring its own content."""
+    for item in items:
+        if item.get("type") == "reasoning" and not (item.get("encrypted_content") or item.get("content")):
+            raise Refused(f"Item with id '{item.get('id')}' not found. Items are not persisted.")
+
+
 def check_tools(body, messages, takes_tools):
     calls = [call["function"] for message in messages for call in message.get("tool_calls", ())]
     if not takes_tools and (calls or "tools" in body):

@@ -111,7 +111,7 @@ async def test_credentials_and_headers(ask, endpoint):
     ("api", "part"),
     [
         ("chat", {"type": "image_url", "image_url": {"url": "data:image/png;base64,UE5H"}}),
-        ("responses", {"type": "input_image", "image_url": "data:image/png;base64,UE5H"}),
+        ("responses", {"type": "input_image", "image_url": "data:image/png;base64,UE5H", "detail": "auto"}),
     ],
 )
 async def test_images_follow_the_text(ask, endpoint, api, part):
