@@ -72,9 +72,11 @@ def test_a_bare_off_is_an_effort_not_a_boolean(tools, tmp_path):
 
 def test_the_keys_of_a_cache_are_passed_on(tools):
     model = {"id": "m", "base_url": "x", "context_window": 8192, "api": "messages"}
-    model |= {"cache": "anthropic", "cache_ttl": "1h"}
-    rendered = tools.render("small", {"config": {"models": [model]}})
-    assert tomllib.loads(config_text(rendered))["models"] == [model]
+    model |= {"cache": "anthropic", "cache_ttl": "1h", "idle_compact_seconds": 3300}
+    model |= {"prices": {"input": 3, "output": 15, "cached": 0.3, "cache_write": 3.75}}
+    given = {"models": [model], "recall": {"embedding_model": "e", "embedding_price": 0.02}}
+    config = tomllib.loads(config_text(tools.render("small", {"config": given})))
+    assert {key: config[key] for key in given} == given
 
 
 def test_the_large_mode_gives_each_platform_its_pods_and_only_matrix_the_volume(tools):

@@ -88,6 +88,19 @@ async def test_refused_marks_are_left_off_from_then_on(cached_by, endpoint, open
     assert (request.marks, "Hello" in request.text) == ([], True)
 
 
+async def test_marks_and_a_message_that_are_refused_at_once_are_told_apart(cached_by, endpoint, opened, turn):
+    await cached_by("anthropic")
+    thread = await opened("Hello")
+    await turn(thread, "Poison")
+    endpoint.rules["large"] = HiddenRules(marks=True, word="Poison")
+    assert len(await turn(thread, "Next")) <= 6
+    await turn(thread, "Again")
+    await turn(thread, "Once more")
+    [request] = await turn(thread, "Plain")
+    assert (request.marks, "Poison" in request.text) == ([], False)
+    assert all(part in request.text for part in ("Hello", "Next", "Again"))
+
+
 async def test_neither_chance_nor_a_refused_message_costs_the_marks(cached_by, endpoint, opened, turn):
     await cached_by("anthropic")
     thread = await opened()
