@@ -1,7 +1,8 @@
 """What `longthread init` knows about each provider. Model ids and windows are only first suggestions."""
 
-import re
 from dataclasses import dataclass, replace
+
+from adapters.llm.cache_marks import cache_of
 
 
 @dataclass(frozen=True)
@@ -15,20 +16,10 @@ class Preset:
 
     def with_model(self, model: str) -> "Preset":
         """The preset for another model of this provider, which may have another kind of cache."""
-        if not (cache := _cache_of(model)):
+        if not (cache := cache_of(model)):
             return replace(self, model=model)
         others = (line for line in self.lines if not line.startswith(("cache", "idle_")))
-        return replace(self, model=model, lines=(*others, *cache))
-
-
-def _cache_of(model: str) -> tuple[str, ...]:
-    """The cache settings, if the id tells them."""
-    if re.search(r"(?i)(^|[/.])claude-", model):
-        return _ANTHROPIC_CACHE
-    if version := re.search(r"(?i)(?:^|/)gpt-(\d)(?!\d)(?:\.(\d+))?", model):
-        has_breakpoints = (int(version[1]), int(version[2] or 0)) >= (5, 6)
-        return _OPENAI_CACHE if has_breakpoints else ('cache = "prefix"',)
-    return ()
+        return replace(self, model=model, lines=(*others, *_CACHE_LINES[cache]))
 
 
 # The cheapest settings that benchmarks/bill.py finds.
@@ -39,6 +30,7 @@ _ANTHROPIC_CACHE = (
     _IDLE.format(3300),
 )
 _OPENAI_CACHE = ('cache = "openai"  # "prefix" for models before GPT-5.6', _IDLE.format(1500))
+_CACHE_LINES = {"anthropic": _ANTHROPIC_CACHE, "openai": _OPENAI_CACHE, "prefix": ('cache = "prefix"',)}
 
 _TOOLS = "tools = true"
 _IMAGES = "multimodal = true"

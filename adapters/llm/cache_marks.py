@@ -8,11 +8,21 @@ from dataclasses import dataclass, replace
 
 from bot.domain.errors import Cause, ModelError, NoCredit, Overflow, Rejected
 from bot.domain.llm import ChatMessage, Completion, Json, Request
+from bot.domain.settings import Cache
 
 logger = logging.getLogger(__name__)
 
 REFUSAL_SECONDS = 3600  # not for ever: a refusal may be chance, and another try costs one unpaid call
 _NAMES_A_MARK = re.compile(r"(?i)cache.?control|prompt.?cache|breakpoint")
+
+
+def cache_of(model_id: str) -> Cache | None:
+    """The kind of cache that a model has, if its id tells."""
+    if re.search(r"(?i)(^|[/.])claude-", model_id):
+        return "anthropic"
+    if version := re.search(r"(?i)(?:^|/)gpt-(\d)(?!\d)(?:\.(\d+))?", model_id):
+        return "openai" if (int(version[1]), int(version[2] or 0)) >= (5, 6) else "prefix"
+    return None
 
 
 def mark_of(request: Request) -> Json:

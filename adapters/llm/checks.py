@@ -2,13 +2,14 @@
 
 import asyncio
 import difflib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from adapters.llm.apis import APIS
+from adapters.llm.cache_marks import cache_of
 from adapters.llm.client import ModelClient
 from adapters.llm.connections import Connections
 from adapters.llm.embeddings import EmbeddingClient
@@ -111,12 +112,24 @@ def _cache_findings(subject: str, model: Model, client: ModelClient) -> list[Fin
     if client.marks.is_refused_by(model.title):
         remedy = 'Remove cache_ttl, or set cache to the kind that this model has, such as "prefix".'
         return [Finding(subject, f'refuses the marks of cache = "{model.cache}"', remedy)]
-    # These two are notes, not faults: the model answers, only at the full price.
+    return [Finding(subject, text, remedy, optional=True) for text, remedy in _cache_advice(model)]
+
+
+def _cache_advice(model: Model) -> Iterator[tuple[str, str]]:
+    """Settings with which the model answers, but costs more than it need, or than is shown."""
+    kind = cache_of(model.id)
     if model.api == "chat" and urlsplit(model.base_url).hostname == "api.anthropic.com":
-        return [Finding(subject, 'caches nothing without api = "messages" and cache = "anthropic"')]
-    if "claude" in model.id.lower() and model.cache != "anthropic":
-        return [Finding(subject, 'caches nothing without cache = "anthropic"')]
-    return []
+        yield "caches nothing on this API", 'Set api = "messages" and cache = "anthropic".'
+    elif kind == "anthropic" and model.cache != kind:
+        yield "caches nothing without marks", 'Set cache = "anthropic".'
+    elif kind == "openai" and model.cache != kind:
+        yield "caches nothing after a compaction without marks", 'Set cache = "openai".'
+    if (life := model.cache_seconds) is None:
+        return
+    if model.prices and model.prices.cache_write is None:
+        yield "its cache writes are priced as plain input, which is too low", "Set prices.cache_write."
+    if (model.idle_compact_seconds or 0) >= life:
+        yield "its idle summaries come after the cache has expired", f"Set idle_compact_seconds below {life}."
 
 
 def _window_finding(subject: str, model: Model, served: int | None) -> Finding:

@@ -60,6 +60,28 @@ async def test_the_model_is_asked_with_its_own_settings(endpoint, settings, word
     assert words in finding.text + finding.remedy
 
 
+PRICES = {"input": 1, "output": 5}
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"id": "openai/gpt-5.6"}, ['Set cache = "openai".']),
+        ({"id": "gpt-5.5", "prices": PRICES, "idle_compact_seconds": 9000}, []),
+        ({"id": "anthropic/claude-a"}, ['Set cache = "anthropic".']),
+        ({"cache": "anthropic", "prices": PRICES}, ["Set prices.cache_write."]),
+        ({"cache": "anthropic", "idle_compact_seconds": 300}, ["Set idle_compact_seconds below 300."]),
+        ({"cache": "anthropic", "idle_compact_seconds": 300, "cache_ttl": "1h"}, []),
+        ({"cache": "openai", "prices": PRICES | {"cache_write": 1.25}}, []),
+    ],
+)
+async def test_settings_that_waste_a_cache_get_a_note_and_are_no_fault(endpoint, settings, advice):
+    endpoint.windows[settings.get("id", "large")] = 8192
+    findings = await check_model(model(endpoint, **settings))
+    assert [finding.remedy for finding in findings if finding.remedy] == advice
+    assert not any(finding.is_fault for finding in findings)
+
+
 async def test_an_address_with_the_whole_path(endpoint):
     [finding] = await check_model(model(endpoint, base_url=f"{endpoint.url}/chat/completions"))
     assert finding.remedy == "Remove /chat/completions from the end of base_url."

@@ -157,5 +157,5 @@ async def test_the_doctor(endpoint):
     assert "such as claude-a" in await last_finding(id="claude-b")
     assert "Add /v1" in await last_finding(base_url=endpoint.url.removesuffix("/v1"))
     assert "Remove /messages" in await last_finding(base_url=f"{endpoint.url}/messages")
-    assert "caches nothing" in await last_finding(cache="prefix")
+    assert 'Set cache = "anthropic"' in await last_finding(cache="prefix")
     assert "set cache to the kind" in await last_finding(cache="openai")
