@@ -9,6 +9,7 @@ from itertools import islice
 from adapters.chat.render_threads import give_way
 
 _FENCE_LINE = re.compile(r"^( {0,12})(`{3,12}(?=[^`\n]*$)|~{3,12}(?!~))(.*)$", re.MULTILINE)
+_LONGEST_CLOSING = f"\n{' ' * 12}{'`' * 12}"
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # best first
 _FIRST_PROBE = 1024
 
@@ -97,7 +98,9 @@ def _longest_fitting(text: str, start: int, reopened: str, fits: Callable[[str],
         return reopened + text[start : start + size]
 
     def too_long(size: int) -> bool:
-        return not fits(_closed(window(size)))
+        # Finding the open fence reads the whole window, so that is done only where it decides the matter.
+        probe = window(size)
+        return not (fits(probe) and (fits(probe + _LONGEST_CLOSING) or fits(_closed(probe))))
 
     size = _FIRST_PROBE
     while not too_long(size):

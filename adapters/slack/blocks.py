@@ -93,6 +93,8 @@ def _blocks(card: Card, key: str, most: int | None) -> Iterator[Json]:
 def _fits(markdown: str) -> bool:
     if len(markdown.encode()) > _MARKDOWN_BYTES:
         return False
+    if len(_DIVISION.findall(markdown)) <= _MOST_DIVISIONS:  # which is far quicker to find out
+        return True
     return len(_DIVISION.findall(without_code(markdown))) <= _MOST_DIVISIONS
 
 
