@@ -1,10 +1,14 @@
 """The schema. Times are seconds since the epoch."""
 
+from collections.abc import Callable
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -13,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
     false,
     text,
@@ -28,6 +33,24 @@ metadata = MetaData(
 
 Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
 Document = JSON(none_as_null=True)
+
+
+class Hint(TypeDecorator[Any]):
+    """A document that can be learnt again. If it is damaged it reads as NULL, and fails no query."""
+
+    impl = Document
+    cache_ok = True
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any] | None:
+        decode = self.impl_instance.result_processor(dialect, coltype)
+
+        def decode_if_whole(stored: Any) -> Any:
+            try:
+                return decode(stored) if decode else stored
+            except (ValueError, TypeError, RecursionError):
+                return None
+
+        return decode_if_whole
 
 
 def conversation_key(*, primary_key: bool = False) -> Column[int]:
@@ -58,7 +81,7 @@ conversations = Table(
     Column("set_aside", Integer, nullable=False, default=0),
     Column("revision", Integer, nullable=False, default=0),
     Column("compaction_held", Boolean, nullable=False, default=False),
-    Column("anchor", Document),  # Conversation.reported_count
+    Column("anchor", Hint),  # Conversation.reported_count
     Column("recalled_tokens", Integer, nullable=False, default=0),
     Column("recalled_items", Integer, nullable=False, default=0),
     Column("joined", Boolean, nullable=False, default=True),
@@ -69,9 +92,9 @@ conversations = Table(
     Column("doomed", Integer, nullable=False, default=0),  # an unfinished cleanup is deleting up to this seq
     Column("horizon", Double, nullable=False, default=0.0),
     Column("active_at", Double),  # NULL where there is nothing to clean
-    Column("omissions", Document),
-    Column("edited", Document),
-    Column("channel_notes", Document),
+    Column("omissions", Hint),
+    Column("edited", Hint),
+    Column("channel_notes", Hint),
     Column("warned_of_silence", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),

@@ -1,12 +1,13 @@
 """Queries on conversations."""
 
+import logging
 import time
 from dataclasses import dataclass
 from dataclasses import fields as dataclass_fields
 from functools import cache
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import (
     ColumnElement,
     Insert,
@@ -36,9 +37,15 @@ from bot.ports.platform import KnownThread
 from storage.db.database import upsert_for
 from storage.db.tables import checkpoints, conversations, entries, inbox
 
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
 c = conversations.c
 _OPENING_CHARACTERS = 200
 OMISSIONS = TypeAdapter(dict[str, Omissions])
+_REPORTED_COUNT = TypeAdapter(ReportedCount)
+_SEQS = TypeAdapter(tuple[int, ...])
+_CHANNEL_NOTES = TypeAdapter(tuple[ChannelNote, ...])
 _PLAIN = [
     field.name
     for field in dataclass_fields(Conversation)
@@ -54,12 +61,20 @@ def conversation_of(row: Row[Any]) -> Conversation:
     stored = row._mapping
     return Conversation(
         place=place_of(row),
-        reported_count=row.anchor and ReportedCount(**row.anchor),
-        omissions=OMISSIONS.validate_python(row.omissions) if row.omissions else {},
-        edited=tuple(row.edited or ()),
-        channel_notes=tuple(ChannelNote(**note) for note in row.channel_notes or ()),
+        reported_count=_if_whole(_REPORTED_COUNT, row.anchor),
+        omissions=_if_whole(OMISSIONS, row.omissions) or {},
+        edited=_if_whole(_SEQS, row.edited) or (),
+        channel_notes=_if_whole(_CHANNEL_NOTES, row.channel_notes) or (),
         **{name: stored[name] for name in _PLAIN},
     )
+
+
+def _if_whole(parser: TypeAdapter[T], hint: Any) -> T | None:
+    try:
+        return None if hint is None else parser.validate_python(hint)
+    except ValidationError:
+        logger.warning("a damaged JSON column of a conversation is ignored")
+        return None
 
 
 def in_channel(platform: str, channel: str) -> ColumnElement[bool]:

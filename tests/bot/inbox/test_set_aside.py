@@ -171,3 +171,14 @@ async def test_leases_that_lapse_while_the_database_is_away_do_not_count(
             await bot.sql("UPDATE leases SET epoch = epoch + 1")
         hold.set()
     await chat.sees(thread, "Survived.")
+
+
+async def test_a_damaged_conversation_row_stops_nobody(start, opened, talk):
+    bot = await start()
+    thread = await opened()
+    for damage in ['{"what": 1}', "7", *["{"] * bot.database.is_sqlite]:
+        await bot.settled()
+        await bot.sql(
+            f"UPDATE conversations SET anchor = '{damage}', omissions = '{damage}', edited = '{damage}'"
+        )
+        assert "Hello" in (await talk(thread, "Still there?")).text
