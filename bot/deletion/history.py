@@ -15,6 +15,7 @@ from bot.tools.builtin import recall
 from bot.wording import prompts
 
 _FILES = (Kind.ATTACHMENT, Kind.IMAGE)
+_REMEMBERED_EDITS = 50
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ async def erase_history(db: Records, conversation: Conversation, target: Target)
         return Erased()
 
     await db.entries.rewrite(conversation.id, list(replacements.values()))
+    if target.text_left is not None:
+        await note_new_text(db, conversation.id, list(replacements))
     # A message leaves a placeholder, so that the answers around it still make sense.
     leaving = (
         seq
@@ -54,6 +57,15 @@ async def erase_history(db: Records, conversation: Conversation, target: Target)
     await db.entries.withdraw(conversation.id, list(leaving))
     entries = list(found.values())
     return Erased(entries, await erase_derived(db, conversation, entries, focused))
+
+
+async def note_new_text(db: Records, conversation_id: int, seqs: Sequence[int]) -> None:
+    """No provider has seen it: it is sent even if the old text was refused, and is a suspect."""
+    conversation = await db.conversations.get(conversation_id)
+    edited = (*conversation.edited, *seqs)[-_REMEMBERED_EDITS:]
+    await db.conversations.change(
+        conversation_id, omissions=conversation.omissions_without(seqs), edited=edited
+    )
 
 
 async def erase_derived(

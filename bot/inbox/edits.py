@@ -8,7 +8,7 @@ from bot.commands.pin import sized_pin
 from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.deletion.eraser import erase
-from bot.deletion.history import erase_derived
+from bot.deletion.history import erase_derived, note_new_text
 from bot.deletion.target import Target
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
@@ -24,8 +24,6 @@ from bot.ports.llm import Counter
 from bot.ports.store import Store
 from bot.wording import pins as words
 from bot.wording import prompts
-
-_REMEMBERED_EDITS = 50
 
 
 @injectable
@@ -107,8 +105,5 @@ class Editor:
 
 
 async def _rewrite(tx: Transaction, entries: list[Entry]) -> None:
-    """No provider has seen the new text: it is sent even if the old one was refused, and is a suspect."""
     await tx.db.entries.rewrite(tx.conversation.id, entries)
-    seqs, conversation = [entry.seq for entry in entries], await tx.db.conversations.get(tx.conversation.id)
-    edited = (*conversation.edited, *seqs)[-_REMEMBERED_EDITS:]
-    await tx.change(omissions=conversation.omissions_without(seqs), edited=edited)
+    await note_new_text(tx.db, tx.conversation.id, [entry.seq for entry in entries])
