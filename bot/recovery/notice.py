@@ -1,4 +1,4 @@
-"""The card that tells people what a model no longer gets. It links to the messages, and quotes none."""
+"""The card that tells people what a model no longer gets. Only the provider's error may quote a message."""
 
 from collections.abc import Callable, Set
 
@@ -25,4 +25,6 @@ def omission_card(context: Context, items: Set[Item], error: Rejected, link: Cal
     if len(omitted) > _MOST_ROWS:
         rows.append(Row(words.AND_MORE(count=len(omitted) - _MOST_ROWS)))
     sentence = words.OMITTED_ONE if len(items) == 1 else words.OMITTED_SEVERAL
-    return Card(text=sentence(model=context.model.title), rows=tuple(rows), footer=storable(error.detail))
+    return Card(
+        text=sentence(model=context.model.title), rows=tuple(rows), footer=storable(error.detail), quotes=True
+    )

@@ -77,7 +77,8 @@ class TurnFinisher:
                     card = Card(markdown=text, note=words.STOPPED(), buttons=(buttons.retry(),))
                 case ModelError():
                     note = self._fallback_note(failures.ALSO_DOWN)
-                    card = Card(text=explain(error, context), note=note, buttons=(buttons.retry(),))
+                    text = explain(error, context)  # the provider's words may quote any message
+                    card = Card(text=text, note=note, buttons=(buttons.retry(),), quotes=bool(error.detail))
                 case BudgetSpent():
                     card = Card(text=str(error), buttons=(buttons.retry(),))
                 case Refusal() if context.model is not self.settings.model_or_default(tx.conversation.model):
