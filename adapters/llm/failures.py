@@ -52,18 +52,20 @@ _WINDOW = (
 # The core searches for the cause of any refusal that is not plainly about the account or the config. So these
 # words only sort errors, and one that they miss costs a few calls.
 _REFUSALS = (400, 413, 422, 451)
-_SURELY = (
-    r"flagged|moderation|content.?(filter|policy)|\bimage"  # OpenRouter says 403 or 404, and llama.cpp 500
+_SURELY = (  # whatever the status: OpenRouter says 403 or 404, and llama.cpp 500
+    r"flagged|moderation|content.?(filter|policy)|\bimage|inappropriate|(exists|high) risk|敏感"
 )
 _SURELY_CONTENT = re.compile(_SURELY)
 _CONTENT = re.compile(
     rf"{_SURELY}|\b(messages|input|contents)(\[|\.|\", )\d|signature|encrypted.content|tool.?(call|use).?id"
+    r"|reasoning_content|thinking\W+block|\btool_calls\b|\b(rs|fc|msg)_\w{8}"
 )
 _KEY = re.compile(r"api.?key")  # Gemini and xAI say 400
 _CREDIT = re.compile(r"quota|billing|credits?\b|\bbalance\b|arrearage|overdue|usage limit|余额|欠费")
 _OUTPUT_CAP = re.compile(r"max_?(\w+_)?(output)?tokens")
-_NO_SUCH_MODEL = re.compile(
+_SETUP = re.compile(  # the model's id, the account, or a field that every request has
     r"model.{0,80}(not exist|not found|not_found)|(invalid|unknown|not a valid) model|support tools"
+    r"|location is not supported|must be verified|unsupported.parameter|tool.choice|stream_options"
 )
 
 # For an error inside a stream.
@@ -118,7 +120,7 @@ def failure(
     if _CONTENT.search(said) and (
         status in _REFUSALS or (status in (403, 404, 500) and _SURELY_CONTENT.search(said))
     ):
-        return Rejected(detail, is_deliberate=True)
+        return Rejected(detail, is_deliberate=True, blames_content=bool(_SURELY_CONTENT.search(said)))
     if status in (401, 403) or (status < 500 and _KEY.search(said)):
         return ModelError(Cause.KEY, detail)
     if status >= 500 or status == 408:
@@ -145,9 +147,7 @@ def _names_a_setting(said: str, endpoint: Endpoint) -> bool:
         )
     keys = _keys_of(endpoint.extra_body) if isinstance(endpoint, Model) else ()
     said = said.replace("provider returned error", "")  # OpenRouter's preface; `provider` is one of its keys
-    return bool(_NO_SUCH_MODEL.search(said)) or any(
-        re.search(rf"\b{re.escape(key.lower())}\b", said) for key in keys
-    )
+    return bool(_SETUP.search(said)) or any(re.search(rf"\b{re.escape(key.lower())}\b", said) for key in keys)
 
 
 def _keys_of(table: Json) -> Iterator[str]:

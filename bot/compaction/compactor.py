@@ -6,6 +6,7 @@ from bot import metrics
 from bot.compaction import cards
 from bot.compaction.cuts import automatic_cut, cut_after_overflow, output_to_set_aside
 from bot.compaction.drafts import usable_draft
+from bot.compaction.gap import gap_checkpoint, may_leave_gap
 from bot.compaction.summary import Summariser
 from bot.context.calibration import Calibration
 from bot.context.context import Context
@@ -19,6 +20,7 @@ from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore, Transaction
+from bot.ports.llm import Counter
 from bot.wording import compaction as words
 
 
@@ -31,8 +33,10 @@ class Compactor:
     cancellation: Cancellation
     calibration: Calibration
     summariser: Summariser
+    counter: Counter
     failed: bool = field(default=False, init=False)  # then this job does not try again
     _waited: bool = field(default=False, init=False)
+    _gap: tuple[Context, Checkpoint, str] | None = field(default=None, init=False)  # and why there is one
 
     async def make_room(self, context: Context, *, overflowed: bool = False) -> Context:
         """Shrink a context that is over its limit. It comes back unchanged if nothing can be done."""
@@ -48,15 +52,25 @@ class Compactor:
         try:
             checkpoint = await self._await_draft(context) or await self.summarise(context, upto)
         except SummaryError as error:
-            return await self._hold(
-                context, str(error), replace(context, recalled=NO_SUFFIX).fits and not overflowed
-            )
+            fits = replace(context, recalled=NO_SUFFIX).fits and not overflowed
+            if fits or not may_leave_gap(context):
+                return await self._hold(context, str(error), fits)
+            checkpoint = gap_checkpoint(context, upto, self.counter)
+            self._gap = self._gap[0] if self._gap else context, checkpoint, str(error)
+            return context.after(checkpoint)
         waited, slot = self._waited, _slot(context)
         async with self.store.writing() as tx:
             context = await self.commit(tx, context, checkpoint)
         if waited:  # else the card follows the answer, which is then as quick as any other
             await self.replies.deliver(slot)
         return context
+
+    async def commit_gap(self, tx: Transaction) -> None:
+        """Store that the oldest part is left out. Call it once that has brought an answer, and not before."""
+        if self._gap:
+            before, checkpoint, cause = self._gap
+            await self._commit(tx, before, checkpoint, f"{cause} {words.WITHOUT_OLDEST()}")
+            self._gap = None
 
     async def apply_idle_draft(self, context: Context, asked: int) -> Context:
         """Compact with what was written in the silence before this question. Its card follows the answer."""
@@ -89,6 +103,10 @@ class Compactor:
         self, tx: Transaction, context: Context, checkpoint: Checkpoint, text: str = ""
     ) -> Context:
         """Make the checkpoint the conversation's, and stage the card that shows it."""
+        await self.commit_gap(tx)
+        return await self._commit(tx, context, checkpoint, text)
+
+    async def _commit(self, tx: Transaction, context: Context, checkpoint: Checkpoint, text: str) -> Context:
         checkpoint_id = await tx.db.checkpoints.add(tx.conversation, checkpoint)
         await tx.revise(checkpoint_id=checkpoint_id)
         await index_later(tx, f"checkpoint {tx.conversation.id} {tx.conversation.revision}")

@@ -28,6 +28,7 @@ from bot.wording import compaction as words
 from bot.wording import prompts
 
 _RUNAWAY_CHARACTERS = 12  # for each token allowed
+_REASONING_CHARACTERS = 60_000  # reasoning without an opening tag passes for text until it ends
 _OVERFLOWS = 3
 _LEAST_PIECE = 50
 
@@ -175,14 +176,17 @@ class Summariser:
         """The request as it was accepted, and what the model made of it."""
 
         def watch(text: str) -> None:
-            if len(text) > plan.allowance * _RUNAWAY_CHARACTERS:
+            if len(text) > plan.allowance * _RUNAWAY_CHARACTERS + _REASONING_CHARACTERS:
                 raise _Runaway
 
         try:
             response = await self.model.call(request, "summary", watch, may_call=False)
         except Overflow as overflow:
             self.calibration.learn_from_overflow(request.model, request.content_tokens, overflow)
-            raise
+            if overflow.window or not plan.can_halve(request):
+                raise
+            plan.refused = request  # the true window may be any fraction of ours
+            raise _TrySmaller from None
         except Rejected as error:
             recovered = await self._recover(plan, RefusedCall(request, error, "summary", watch=watch))
             request, response = recovered.context, recovered.response
@@ -200,7 +204,7 @@ class Summariser:
         if plan.refused:  # a second refusal is no chance
             refused = replace(refused, error=Rejected(refused.error.detail, is_deliberate=True))
         recovered = await self.recovery.recover(
-            replace(refused, shorten=halve if plan.can_halve(request) else None)
+            replace(refused, shortenings=[halve] if plan.can_halve(request) else [])
         )
         plan.writer = plan.writer.omitting(recovered.context.omissions)
         if recovered.form.omitted:  # so the size was not the cause

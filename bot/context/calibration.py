@@ -5,7 +5,7 @@ import logging
 from bot.context.context import Context
 from bot.context.limits import TokenLimits
 from bot.domain.conversation import ReportedCount
-from bot.domain.errors import Overflow
+from bot.domain.errors import Overflow, Rejected
 from bot.domain.settings import Compaction, Model
 from bot.ports.store import Ledger
 
@@ -69,6 +69,10 @@ class Calibration:
 
     def largest_accepted(self, model: Model) -> int:
         return self._largest.get(model.title, 0)
+
+    def may_be_too_large(self, request: Context, error: Rejected) -> bool:
+        """Whether its size is a likely reason why this request was refused."""
+        return not error.blames_content and request.local_tokens > self.largest_accepted(request.model)
 
     def learn_too_large(self, model: Model, local: int) -> None:
         """Lower the window, after a request was refused and a shorter form of it was accepted."""

@@ -74,11 +74,10 @@ class Stopped(LongthreadError):
 class Rejected(ModelError):
     """The provider refuses this request, for a reason that may lie in its messages."""
 
-    def __init__(self, detail: str, *, is_deliberate: bool = False) -> None:
+    def __init__(self, detail: str, *, is_deliberate: bool = False, blames_content: bool = False) -> None:
         super().__init__(Cause.REJECTED, detail)
-        self.is_deliberate = (
-            is_deliberate  # the error names the content, so the same request would fail again
-        )
+        self.is_deliberate = is_deliberate  # no chance: the same request would fail again
+        self.blames_content = blames_content  # it speaks of moderation or an image, and not of size
         self.extra_calls = 0  # that were already spent on other forms of this request
 
 

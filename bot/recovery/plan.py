@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 MOST_CALLS = 5
+MOST_HALVED = 8  # items; the calls that are left seldom single out one of more
 
 Item = int | Literal["summary"]  # an entry's seq, whether the request carries it in place or by recall
 
@@ -19,7 +20,11 @@ class Form:
     """A way to send the request. Every form is without provider state, since that costs next to nothing."""
 
     omitted: frozenset[Item] = frozenset()
-    compacted: bool = False
+    compacted: int = 0  # how many times; each summary takes in more of the history
+
+    def is_within(self, other: "Form") -> bool:
+        """Whether the other gives up all that this one does."""
+        return self.omitted <= other.omitted and self.compacted <= other.compacted
 
 
 @dataclass(frozen=True)
@@ -33,14 +38,16 @@ class Suspects:
     derived: tuple[Item, ...] = ()  # recalled entries, best first; a new summary; the model's last answer
     old: tuple[Item, ...] = ()
     try_whole: bool = False  # it has provider state, or its refusal may have been chance
-    size: Literal["likely", "unlikely", "impossible"] = "impossible"  # as the cause
+    was_mended: bool = False  # a refused item has just been taken out of it
+    compactions: int = 0  # how many times it can be compacted
+    is_size_likely: bool = False  # as the cause
 
 
 @dataclass(frozen=True)
 class _Step:
     form: Form  # with all steps before it
     items: tuple[Item, ...] = ()  # that this step gives up
-    compacts: bool = False
+    compacted: int = 0  # if this step compacts
     cut: int = 0  # where to part the items first, if not in the middle
 
 
@@ -57,7 +64,15 @@ def next_form(suspects: Suspects, accepted: Mapping[Form, bool], calls: int = MO
 def _search(suspects: Suspects, accepted: Mapping[Form, bool], calls: int) -> Iterator[Form]:
     """The search from its start. It is only resumed after forms whose outcome is known."""
     ladder = _ladder(suspects)
-    first = max(0, len(ladder) - calls)  # so that the last step is always reached
+    if suspects.was_mended and calls > 1:
+        yield Form()
+        if accepted[Form()]:
+            return
+        ladder = [step for step in ladder if step.form != Form()]
+    steps = calls - (suspects.was_mended and calls > 1)
+    if steps == 1 and len(ladder) > 1 and ladder[-1].items == suspects.question:
+        ladder.pop()  # the only call is for a form that can be answered
+    first = max(0, len(ladder) - steps)  # so that the last step is always reached
     for found in range(first, len(ladder)):
         yield ladder[found].form
         if accepted[ladder[found].form]:
@@ -74,7 +89,7 @@ def _search(suspects: Suspects, accepted: Mapping[Form, bool], calls: int) -> It
     if step.items and step.items == suspects.question:
         return
     if step.items != suspects.old or len(step.items) < 2:  # else no call can be spared from halving
-        yield (alone := Form(frozenset(step.items), step.compacts))
+        yield (alone := Form(frozenset(step.items), step.compacted))
         if not accepted[alone]:  # there are two faults
             base = ladder[found - 1].form
     yield from _halve(step, base, accepted, calls)
@@ -104,18 +119,20 @@ def _ladder(suspects: Suspects) -> list[_Step]:
     """The steps that apply to this request, the least loss first."""
     ladder = [_Step(Form())] if suspects.try_whole else []
 
-    def add(
-        items: tuple[Item, ...] = (), *, cut: int = 0, compacts: bool = False, is_all: bool = False
-    ) -> None:
+    def add(items: tuple[Item, ...] = (), *, cut: int = 0, compacted: int = 0, is_all: bool = False) -> None:
         before = ladder[-1].form if ladder else Form()
-        form = Form(before.omitted | set(items), (before.compacted or compacts) and not is_all)
-        if compacts or form.omitted != before.omitted:
-            ladder.append(_Step(form, items, compacts, cut))
+        form = Form(before.omitted | set(items), 0 if is_all else max(before.compacted, compacted))
+        if not form.is_within(before):
+            ladder.append(_Step(form, items, compacted, cut))
 
     add(suspects.images, cut=len(suspects.images) - 1)  # a limit on bytes should spare the newest
-    add(compacts=suspects.size == "likely")
+    if suspects.is_size_likely:
+        add(compacted=min(1, suspects.compactions))
+    # A long stretch is summarised rather than left out. If a message in it is refused, the summary finds it.
+    if len(suspects.new) > MOST_HALVED:
+        add(compacted=suspects.compactions)
     add(suspects.new + suspects.derived, cut=len(suspects.new))
-    add(compacts=suspects.size == "unlikely")
+    add(compacted=suspects.compactions)
     add(suspects.old, is_all=True)  # nothing is left to compact
     add(suspects.question, is_all=True)
     return ladder

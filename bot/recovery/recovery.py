@@ -1,6 +1,6 @@
 """Trying smaller forms of a request that the provider refused, and remembering the one that it accepts."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -30,9 +30,10 @@ class RefusedCall:
     purpose: Purpose
     may_call: bool = False
     question: Collection[int] = ()  # the seqs of what the person has just written
-    shorten: Shorten | None = None
+    shortenings: Sequence[Shorten] = ()  # each leaves less than the one before
     watch: Callable[[str], None] = lambda _: None  # gets each try's text so far
     calls: int = MOST_CALLS
+    was_mended: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,22 +53,25 @@ class Recovery:
 
     async def recover(self, refused: RefusedCall) -> Recovered:
         """Raises ModelError if no form is accepted, or only one without the question."""
-        refused = replace(refused, calls=refused.calls - refused.error.extra_calls)
+        return await self._search(replace(refused, calls=refused.calls - refused.error.extra_calls))
+
+    async def _search(self, refused: RefusedCall) -> Recovered:
         suspects = self._suspects(refused)
         accepted: dict[Form, bool] = {}
-        shorter, best = None, None
+        shorter: dict[int, Context | None] = {0: refused.context}
+        best = None
         while form := next_form(suspects, accepted, refused.calls):
-            context = refused.context
-            if form.compacted and refused.shorten and not any(tried.compacted for tried in accepted):
-                shorter = await refused.shorten(context)
-                if (changed := self._refreshed(context)).omissions != context.omissions:
+            if form.compacted not in shorter:
+                start = shorter.get(form.compacted - 1) or refused.context
+                shorter[form.compacted] = await refused.shortenings[form.compacted - 1](start)
+                if (changed := self._refreshed(refused.context)).omissions != refused.context.omissions:
                     # The summary's own calls have met something that is refused. That may be all it takes.
-                    error, calls = Rejected(refused.error.detail), refused.calls - len(accepted)
-                    return await self.recover(replace(refused, context=changed, error=error, calls=calls))
-            if form.compacted and shorter:
-                # What recall adds after a compaction is not among the suspects, so a doubt rules it out.
-                has_doubts = not form.omitted.issubset(suspects.images)
-                context = replace(shorter, recalled=NO_SUFFIX) if has_doubts else shorter
+                    calls = refused.calls - len(accepted)
+                    return await self._search(replace(refused, context=changed, calls=calls, was_mended=True))
+            context = shorter[form.compacted] or refused.context
+            # What recall adds after a compaction is not among the suspects, so a doubt rules it out.
+            if context is not refused.context and not form.omitted.issubset(suspects.images):
+                context = replace(context, recalled=NO_SUFFIX)
             try:
                 best = await self._try(refused, context, form)
                 accepted[form] = True
@@ -89,13 +93,15 @@ class Recovery:
     def _suspects(self, refused: RefusedCall) -> Suspects:
         context = refused.context
         suspects = suspects_in(context, refused.question)
-        if refused.shorten:
+        return replace(
+            suspects,
+            try_whole=suspects.try_whole or not refused.error.is_deliberate,
+            was_mended=refused.was_mended,
+            compactions=len(refused.shortenings),
             # A summary loses nothing by being written in halves, so it tries that early in any case.
-            is_largest = context.local_tokens > self.calibration.largest_accepted(context.model)
-            suspects = replace(
-                suspects, size="likely" if is_largest or refused.purpose == "summary" else "unlikely"
-            )
-        return replace(suspects, try_whole=suspects.try_whole or not refused.error.is_deliberate)
+            is_size_likely=refused.purpose == "summary"
+            or self.calibration.may_be_too_large(context, refused.error),
+        )
 
     async def _try(self, refused: RefusedCall, context: Context, form: Form) -> Recovered:
         context = in_form(context, form, self.counter)

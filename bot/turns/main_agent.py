@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import field, replace
-from functools import partial
 
 from bot.compaction.compactor import Compactor
 from bot.context.calibration import Calibration
@@ -11,6 +10,7 @@ from bot.context.counting import counted
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import ModelError, Overflow, Rejected
+from bot.domain.settings import Settings
 from bot.domain.tasks import MAIN, TurnState
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
@@ -27,6 +27,7 @@ from bot.wording import turns as words
 
 @injectable
 class MainAgent:
+    settings: Settings
     store: JobStore
     turn: TurnState
     replies: Replies
@@ -90,17 +91,18 @@ class MainAgent:
     async def _recover(self, error: Rejected, may_call: bool, calls: int) -> ModelResponse:
         before = self.context
         question = [entry.seq for entry in self.turn.question_in(before.entries) if entry.kind is Kind.USER]
-        shorten = (
-            partial(self.preparer.shorten, last_step=not may_call)
-            if self.preparer.can_shorten(before)
-            else None
+        shortenings = self.preparer.shortenings(before, last_step=not may_call)
+        # Another model's summary may cure a refusal just by leaving out a word.
+        shows_size = self.calibration.may_be_too_large(before, error) or (
+            self.settings.find_model(self.settings.summary_model) in (None, before.model)
         )
         recovered = await self.recovery.recover(
-            RefusedCall(before, error, "answer", may_call, question, shorten, calls=calls)
+            RefusedCall(before, error, "answer", may_call, question, shortenings, calls=calls)
         )
         self.context = recovered.context
         if (checkpoint := self.context.checkpoint) and checkpoint is not before.checkpoint:
-            self.calibration.learn_too_large(before.model, before.local_tokens)
+            if shows_size:
+                self.calibration.learn_too_large(before.model, before.local_tokens)
             async with self.store.writing() as tx:
                 await self.compactor.commit(tx, before, checkpoint)
         return recovered.response
@@ -125,6 +127,7 @@ class MainAgent:
     async def keep(self, tx: Transaction, response: ModelResponse, *said: Entry) -> None:
         """Store what the model said, what the call cost, and what it showed about the request's size."""
         await record(tx, response)
+        await self.compactor.commit_gap(tx)
         context = self.context.plus(*await self.append(tx, said))
         count = (
             response.count_after(context) if said else response.reported_count

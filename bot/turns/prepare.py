@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import field, replace
+from functools import partial
 
 from bot.compaction.compactor import Compactor
 from bot.compaction.cuts import cut_keeping, cuts_of
@@ -21,6 +22,8 @@ from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
 from bot.recall.quoting import as_suffix
+from bot.recovery.plan import MOST_HALVED
+from bot.recovery.recovery import Shorten
 from bot.turns.message_reader import too_large
 from bot.wording import prompts
 
@@ -81,18 +84,20 @@ class RequestPreparer:
             raise overflow
         return await self.prepare(smaller, last_step=last_step, squeezed=True)
 
-    def can_shorten(self, context: Context) -> bool:
-        """Whether a summary could be the cure for a refusal that names no cause."""
+    def shortenings(self, context: Context, *, last_step: bool) -> list[Shorten]:
+        """The summaries that could cure a refusal that names no cause, the mildest first."""
         cuts = cuts_of(context)
-        return bool(cuts) and context.history - cuts[-1].kept >= _LEAST_FOLDED
-
-    async def shorten(self, context: Context, *, last_step: bool) -> Context | None:
-        """The request with a summary that is not stored, on the guess that its size was refused."""
+        if not cuts or (context.history - cuts[-1].kept < _LEAST_FOLDED and len(cuts) <= MOST_HALVED):
+            return []
         is_near = self.calibration.largest_accepted(context.model) * 2 > context.local_tokens
-        cut = cut_keeping(context, int(context.history * KEPT) if is_near else 0)
-        assert cut, "can_shorten has found one"
+        mild = cut_keeping(context, int(context.history * KEPT)) if is_near else None
+        uptos = sorted({cut.upto for cut in (mild, cuts[-1]) if cut})
+        return [partial(self._shorten, upto=upto, last_step=last_step) for upto in uptos]
+
+    async def _shorten(self, context: Context, *, upto: int, last_step: bool) -> Context | None:
+        """The request with a summary that is not stored."""
         try:
-            checkpoint = await self.summariser.summarise(context, cut.upto, keep_drafts=False)
+            checkpoint = await self.summariser.summarise(context, upto, keep_drafts=False)
         except SummaryError as error:
             if isinstance(cause := error.__cause__, ModelError) and cause.is_outage:
                 raise cause from None  # which says nothing about the request

@@ -34,6 +34,10 @@ STILL_FITS = Sentence("It still fits, so I will answer all the same.", "它仍�
 NOT_ANSWERED = Sentence(
     "It no longer fits, so your message waits for a retry.", "它已经放不下了，你的消息要等重试后才能回答。"
 )
+WITHOUT_OLDEST = Sentence(
+    "The conversation no longer fits, so I go on without the oldest part, and with no summary of it.",
+    "对话已经放不下了，因此我略去最早的部分继续，这部分没有摘要。",
+)
 ONLY_A_TOOL_CALL = Sentence(
     "The model wrote a tool call instead of a summary.", "模型写的是工具调用，而不是摘要。"
 )

@@ -160,6 +160,13 @@ SORTED = [  # status, the provider's words, and whether a smaller request may be
     (400, "budget_tokens must be at least 1024", False),
     (400, "The model `big` does not exist", False),
     (404, "Not found", False),
+    (400, "Your organization must be verified to stream this model.", False),
+    (400, "User location is not supported for the API use.", False),
+    (400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set', False),
+    (400, "Unsupported parameter: 'temperature' is not supported with this model.", False),
+    (400, "The `reasoning_content` in the thinking mode must be passed back to the API.", True),
+    (400, "`thinking` blocks in the latest assistant message cannot be modified.", True),
+    (400, "The request was rejected because it was considered high risk", True),
 ]
 
 

@@ -3,24 +3,27 @@
 Set SEEDS to try more sequences than the usual few.
 """
 
-import json
 import os
 import random
 import re
 
 import pytest
 
-from storage.db.tables import metadata
 from tests.support.bot import filler, is_summary
 from tests.support.documents import image, screenshot
 from tests.support.endpoint import Call, Reply
 from tests.support.hidden_rules import AT_MOST_FORTY, NINE_CHARACTERS, VAGUE, HiddenRules
+from tests.support.leftovers import holders_of
 
 STEPS = 30
-TAG = re.compile(r"\bnote[a-j]+\b")  # one word, which no other text has
+TAG = re.compile(r"\bnote[a-j]+z\b")  # one word, which is no part of any other text
 MODELS = {
     name: {"id": name, "context_window": window, "multimodal": True, "tools": True}
     for name, window in (("first", 64_000), ("second", 16_000))
+}
+TOOLS = {
+    "Look it up": ("recall", {"query": "remark zebra"}),
+    "Hand it on": ("delegate", {"task": "Look it up"}),
 }
 
 
@@ -47,24 +50,25 @@ class Team:
         self.thread = None
         self.written = 0
         self.standing = {}  # message id -> its tag, its author, and whether it is a pin
+        self.refusable = set()  # the tags of messages that have ever had the word
         self.deleted = {}  # tag -> the number of requests that had been made by then
 
     async def respond(self, request):
         if is_summary(request):  # it repeats all that it was told, so that a deleted word would live on
             return f"They said {' '.join(dict.fromkeys(TAG.findall(request.text)))}."
-        if (
-            request.messages[-1]["role"] == "user"
-            and "Look it up" in request.last.partition("[Excerpts")[0][-40:]
-        ):
+        asked = request.last.partition("[Excerpts")[0][-40:] if request.messages[-1]["role"] == "user" else ""
+        if tool := next((call for words, call in TOOLS.items() if words in asked), None):
             pattern = self.endpoint.rules[request.model].call_ids
             call_id = {NINE_CHARACTERS: "abcDEF123", AT_MOST_FORTY: "call_1"}.get(pattern, "call_" + "x" * 50)
-            return Reply(calls=[Call("recall", {"query": "remark"}, call_id)], reasoning="Signed.")
+            return Reply(calls=[Call(*tool, call_id)], reasoning="Signed.")
         return "Certainly."
 
     def text(self):
         self.written += 1
-        tag = "note" + "".join("abcdefghij"[int(digit)] for digit in str(self.written))
+        tag = "note" + "".join("abcdefghij"[int(digit)] for digit in str(self.written)) + "z"
         word = "zebra" if self.chance.random() < 0.15 else "remark"
+        if word == "zebra":
+            self.refusable.add(tag)
         return tag, f"{tag} {word} {filler(self.chance.choice([0, 0, 200, 700]))}".strip()
 
     async def post(self, form="{}", by="ann", **how):
@@ -84,6 +88,9 @@ class Team:
     async def do_call_a_tool(self):
         await self.post("{} Look it up", mention=True)
 
+    async def do_delegate(self):
+        await self.post("{} Hand it on", mention=True)
+
     async def do_send_an_image(self):
         data = self.chance.choice([image(33, 33), image(40, 40), screenshot(100, 100)])
         await self.post(mention=True, file=("shot.png", "image/png", data))
@@ -94,7 +101,9 @@ class Team:
     async def do_edit(self):
         if editable := [message for message, (_, _, is_pin) in self.standing.items() if not is_pin]:
             tag, by, _ = self.standing[message := self.chance.choice(editable)]
-            await self.chat.edit(message, f"{tag} {self.chance.choice(['zebra', 'mended'])}", by=by)
+            if (word := self.chance.choice(["zebra", "mended"])) == "zebra":
+                self.refusable.add(tag)
+            await self.chat.edit(message, f"{tag} {word}", by=by)
 
     async def do_delete(self):
         if self.standing:
@@ -124,10 +133,16 @@ class Team:
         calls = [request for request in self.endpoint.requests[requests:] if not is_summary(request)]
         assert len(calls) <= 6
 
+    def check_the_history(self):
+        """The last answer was made from nearly all messages that no rule refuses, or from their summary."""
+        answered = next(r for r in reversed(self.endpoint.requests) if not (r.refused or is_summary(r)))
+        innocent = {tag for tag, _, _ in self.standing.values()} - self.refusable
+        lost = innocent - set(TAG.findall(answered.text))
+        assert len(lost) <= 2
+
     async def check_what_is_stored(self):
-        rows = [await self.bot.sql(f"SELECT * FROM {table}") for table in metadata.tables]
-        assert set(TAG.findall(json.dumps(rows, default=str))) & self.deleted.keys() == set()
         for tag, since in self.deleted.items():
+            assert await holders_of(self.bot, tag) == []
             assert not any(tag in TAG.findall(str(each.body)) for each in self.endpoint.requests[since:]), tag
         kept = await self.bot.sql("SELECT text FROM entries WHERE kind IN ('user', 'pin')")
         assert set(TAG.findall(str(kept))) >= {tag for tag, _, _ in self.standing.values()}
@@ -157,3 +172,4 @@ async def test_no_sequence_leaves_a_thread_stuck(start, chat, endpoint, seed):
             await team.check_an_answer()
     await team.check_an_answer()
     await team.check_what_is_stored()
+    team.check_the_history()

@@ -1,5 +1,7 @@
 """The search for a form that is accepted, against providers that are functions."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,7 +22,8 @@ def without(*items, compacted=False):
     return Form(frozenset(items), compacted)
 
 
-BUSY = Suspects((9,), images=(3,), new=(8,), derived=(7,), old=(1, 2), try_whole=True, size="likely")
+LARGE = {"compactions": 1, "is_size_likely": True}
+BUSY = Suspects((9,), images=(3,), new=(8,), derived=(7,), old=(1, 2), try_whole=True, **LARGE)
 CASES = {  # suspects, refused items, too large, the form that is kept, calls
     "provider state, or chance": (Suspects((3,), old=(1, 2), try_whole=True), (), False, without(), 1),
     "provider state, when there is no call to spare": (BUSY, (), False, without(), 2),
@@ -29,7 +32,7 @@ CASES = {  # suspects, refused items, too large, the form that is kept, calls
     "the oldest image": (Suspects((4,), images=(1, 2, 3)), (1,), False, without(1), 3),
     "all but the newest image": (Suspects((4,), images=(1, 2, 3)), (1, 2), False, without(1, 2), 4),
     "the size": (
-        Suspects((4,), derived=(3,), old=(1, 2), size="likely"),
+        Suspects((4,), derived=(3,), old=(1, 2), **LARGE),
         (),
         True,
         without(compacted=True),
@@ -37,7 +40,7 @@ CASES = {  # suspects, refused items, too large, the form that is kept, calls
     ),
     "the size, and the images come back": (BUSY, (), True, without(compacted=True), 3),
     "the size, after all": (
-        Suspects((4,), new=(3,), old=(1,), size="unlikely"),
+        Suspects((4,), new=(3,), old=(1,), compactions=1),
         (),
         True,
         without(compacted=True),
@@ -49,13 +52,21 @@ CASES = {  # suspects, refused items, too large, the form that is kept, calls
     "two messages far apart": (Suspects((9,), new=(1, 2, 3, 4)), (1, 4), False, without(1, 2, 3, 4), 4),
     "the summary": (Suspects((9,), derived=("summary", 8)), ("summary",), False, without("summary"), 2),
     "a message and the size": (
-        Suspects((9,), new=(8,), old=(1,), size="likely"),
+        Suspects((9,), new=(8,), old=(1,), **LARGE),
         (8,),
         True,
         without(8, compacted=True),
         3,
     ),
     "an old message": (Suspects((9,), derived=(8,), old=(1, 2, 3, 4)), (2,), False, without(2), 5),
+    "a summary has found the cause": (replace(BUSY, was_mended=True), (), False, without(), 1),
+    "a long stretch is summarised": (
+        Suspects((99,), new=tuple(range(64)), compactions=2),
+        (),
+        True,
+        without(compacted=2),
+        1,
+    ),
     "the question": (BUSY, (9,), False, without(1, 2, 3, 7, 8, 9), 5),
     "everything": (BUSY, (404,), False, None, 5),
     "nothing to give up": (Suspects(), (404,), False, None, 0),
@@ -72,13 +83,15 @@ def test_what_is_given_up(suspects, refused, too_large, kept, calls):
     st.data(),
     st.booleans(),
     st.booleans(),
-    st.sampled_from(["likely", "unlikely", "impossible"]),
-    st.sampled_from([4, 5]),
+    st.fixed_dictionaries(
+        {"compactions": st.integers(0, 2), "is_size_likely": st.booleans(), "was_mended": st.booleans()}
+    ),
+    st.integers(1, 5),
 )
-def test_an_innocent_question_is_always_answered(data, try_whole, too_large, size, calls):
+def test_an_innocent_question_is_always_answered(data, try_whole, too_large, more, calls):
     groups = [tuple(range(start, start + data.draw(st.integers(0, 20)))) for start in (100, 200, 300, 400)]
     groups[3] += (499,)
-    suspects = Suspects((1,), *groups, try_whole=try_whole, size=size)
+    suspects = Suspects((1,), *groups, try_whole=try_whole, **more)
     refused = data.draw(st.sets(st.sampled_from(sum(groups, ())), max_size=3))
 
     tried, best = search(suspects, refused, too_large=too_large, calls=calls)

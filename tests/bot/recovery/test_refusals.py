@@ -103,12 +103,12 @@ async def test_a_stretch_leaves_if_no_one_message_can_be_blamed(
     bot = await start()
     endpoint.rules["large"] = HiddenRules("zebra")
     thread = await opened()
-    for number in range(8):
-        await chat.say(thread, f"Aside {number} {'zebra' * (number in (0, 7))}", by="bob")
+    for number in range(6):
+        await chat.say(thread, f"Aside {number} {'zebra' * (number in (0, 5))}", by="bob")
     await turn(thread, "Well?")
-    await chat.sees(thread, "Perhaps only one is the cause", "And 3 more")
+    await chat.sees(thread, "Perhaps only one is the cause", "And 1 more")
     assert (await assert_recovered(thread, "Hello", "Well?")).text.count("is left out") == 1
-    assert len(await bot.sql("SELECT seq FROM entries WHERE text LIKE 'Aside%' AND NOT withdrawn")) == 8
+    assert len(await bot.sql("SELECT seq FROM entries WHERE text LIKE 'Aside%' AND NOT withdrawn")) == 6
 
 
 async def test_an_edit_is_a_suspect_and_mending_it_brings_it_back(
