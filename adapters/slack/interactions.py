@@ -17,7 +17,6 @@ from adapters.slack.settings import NAME
 from adapters.slack.slash import typed_command
 from adapters.slack.working_indicator import session_status
 from bot.commands import REGISTRY
-from bot.commands.parsing import parse_command
 from bot.domain.events import ButtonPress, Message, Person, Place
 from bot.ports.platform import Receiver
 from bot.wording import slack as wording
@@ -52,8 +51,6 @@ class Interactions:
         if not self._incoming.serves(place.channel):
             return menus.notice(wording.NOT_HERE())
         name, command = typed_command(body["command"], await self._incoming.text(body.get("text", "")))
-        if parse_command(command) is None:  # or a mistyped command would go to the model
-            name, command = "help", "/help"
         request_id = f"command:{body['trigger_id']}"
         if place.direct:
             if await self._direct_channel(person) not in (place.channel, None):  # a DM between two people

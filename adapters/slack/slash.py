@@ -2,6 +2,8 @@
 
 import re
 
+from bot.commands.parsing import parse_command
+
 UMBRELLA = "longthread"
 SLASH_COMMANDS = {  # name: description, usage hint
     "model": ("Show or change a conversation's model", "[name]"),
@@ -18,6 +20,6 @@ def typed_command(slash_command: str, text: str) -> tuple[str, str]:
     """The command's name and its typed form: ("model", "/model deep") for "/acme-model" and "deep"."""
     name = next((name for name in SLASH_COMMANDS if slash_command.lower().endswith(name)), UMBRELLA)
     if name == UMBRELLA:
-        name, text = [*re.sub(r"\A[\s/!／！]+", "", text).split(maxsplit=1), "", ""][:2]
-        name = name.lower() or "help"
+        # A mistyped command would else go to the model.
+        name, text = parse_command("/" + re.sub(r"\A[\s/!／！]+", "", text)) or ("help", "")
     return name, f"/{name} {text.strip()}".rstrip()

@@ -43,6 +43,9 @@ def commands(core):
         ("/longthread", "PIN the  date", "/pin the  date"),
         ("/acme-longthread", "！model\u3000deep", "/model deep"),
         ("/longthread", " ", "/help"),
+        ("/longthread", "ｒｅｐｏｒｔ", "/report"),
+        ("/longthread", "longthread\u200bcleanup", "/cleanup"),
+        ("/longthread", "reprot now", "/help"),
         ("/renamed", "/usage", "/usage"),
     ],
 )

@@ -24,7 +24,7 @@ def slash_commands(document):
 def test_renamed_commands_keep_their_meaning(prefix, first):
     names = [command["command"] for command in slash_commands(manifest(prefix))]
     assert names[0] == first
-    assert [typed_command(name, "longthread")[0] for name in names] == list(SLASH_COMMANDS)
+    assert [typed_command(name, "")[0] for name in names] == [*list(SLASH_COMMANDS)[:-1], "help"]
 
 
 def test_the_longest_prefix_gives_names_that_slack_takes():
