@@ -8,9 +8,15 @@ from bot.domain.events import Person, Place
 from bot.domain.tasks import Command, HandlePress, Lane
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
+from bot.ports.store import Records
 from bot.wording import commands as words
 
 _CARDS_SEARCHED = 20
+
+
+async def latest_question(db: Records, conversation_id: int) -> ButtonSet | None:
+    latest = await db.button_sets.latest(conversation_id, _CARDS_SEARCHED)
+    return next((button_set for button_set in latest if button_set.is_question), None)
 
 
 @injectable
@@ -42,11 +48,12 @@ class ButtonPresses:
                     return await tx.become(definition.lane, given)
         raise Refusal(words.OUT_OF_DATE())
 
-    async def answer(self, icon: str) -> None:
-        """Press the yes or no of the latest question, for someone who has typed it. No older one counts."""
+    async def answer(self, icon: str, typed: Command) -> None:
+        """Press the yes or no of the latest question, unless that was asked after the answer came."""
         async with self.store.reading() as db:
-            latest = await db.button_sets.latest(self.store.conversation.id, _CARDS_SEARCHED)
-        question = next((button_set for button_set in latest if button_set.is_question), None)
+            question = await latest_question(db, self.store.conversation.id)
+        if question and typed.question not in (None, question.key):
+            raise Refusal(words.ANSWERED_EARLY())
         if question and (button := question.button(icon)) and question.is_open(button):
             return await self._press(question, button)
         raise Refusal(words.NO_QUESTION())
@@ -65,13 +72,13 @@ class ButtonPresses:
 
 
 @command("yes", Lane.QUICK, words.YES)
-async def yes(presses: ButtonPresses) -> None:
-    await presses.answer(YES)
+async def yes(presses: ButtonPresses, typed: Command) -> None:
+    await presses.answer(YES, typed)
 
 
 @command("no", Lane.QUICK, words.NO)
-async def no(presses: ButtonPresses) -> None:
-    await presses.answer(NO)
+async def no(presses: ButtonPresses, typed: Command) -> None:
+    await presses.answer(NO, typed)
 
 
 @command("cancel", Lane.QUICK)

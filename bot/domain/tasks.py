@@ -34,6 +34,7 @@ class Command:
     sender: Person
     source: str = ""  # the chat message that it was typed in
     card_state: dict[str, int | None] | None = None  # from a button: the conversation, as its card knew it
+    question: str | None = None  # for !yes and !no: the key of the latest question when they arrived
     kind: Literal["command"] = "command"
 
     def entry(self, kind: Kind, text: str) -> Entry:

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from bot.commands import REGISTRY
+from bot.commands.button_presses import latest_question
 from bot.commands.parsing import parse_command
 from bot.compaction.idle import put_off_idle_summary
 from bot.deletion.eraser import erase
@@ -101,7 +102,7 @@ class EventReceiver:
         task: Task = message
         lane, metered = Lane.TURN, wants_answer(self._settings.reply, message, conversation)
         if parsed:
-            task = Command(*parsed, message.sender, message.id)
+            task = await _command(db, conversation, message, *parsed)
             lane, metered = REGISTRY[task.name].lane, REGISTRY[task.name].spends
         refusal = None
         if length > limits.message_characters and (metered or parsed):
@@ -119,6 +120,17 @@ class EventReceiver:
             metered=metered,
         )
         return True
+
+
+async def _command(
+    db: Records, conversation: Conversation, message: Message, name: str, argument: str
+) -> Command:
+    command = Command(name, argument, message.sender, message.id)
+    if name not in ("yes", "no"):
+        return command
+    # While it waits, the answer before it may bring on the next question.
+    question = await latest_question(db, conversation.id)
+    return replace(command, question=question.key if question else "")
 
 
 def _key(conversation: Conversation, event_id: str) -> str:

@@ -13,6 +13,10 @@ ADMINS_ONLY = Sentence("Only admins can do that.", "只有管理员可以这样�
 YES = Sentence("Say yes to the open question", "对当前的问题回答“是”")
 NO = Sentence("Say no to the open question", "对当前的问题回答“否”")
 NO_QUESTION = Sentence("There is no open question here.", "这里没有待回答的问题。")
+ANSWERED_EARLY = Sentence(
+    "That came before my latest question, so it does not answer it.",
+    "这条回复早于我最新的问题，因此不算对它的回答。",
+)
 OUT_OF_DATE = Sentence(
     "That button is out of date: it has been used, or the conversation has moved on.",
     "该按钮已过期：它已被使用，或对话已有变化。",

@@ -5,6 +5,7 @@ from functools import partialmethod
 import pytest
 
 from adapters.mcp.servers import McpServers
+from bot.commands.button_presses import ButtonPresses
 from tests.support.bot import MODELS, filler, is_summary, sqlite_only
 from tests.support.endpoint import BAD_SETTING, Call, Reply
 from tests.support.mcp_server import Shared
@@ -210,6 +211,31 @@ async def test_a_call_that_may_have_run_is_not_run_again(with_tools, chat, endpo
     await chat.sees(thread, "Answer 2.")
     assert "may or may not have run" in endpoint.requests[1].last
     assert server.notes.read_text() == "hang\n"
+
+
+async def test_a_yes_does_not_approve_a_call_that_was_asked_after_it(
+    with_tools, chat, endpoint, opened, server, monkeypatch
+):
+    answer, turns = ButtonPresses.answer, asyncio.Semaphore(0)
+
+    async def slow_queue(*arguments):
+        await turns.acquire()
+        await answer(*arguments)
+
+    monkeypatch.setattr(ButtonPresses, "answer", slow_queue)
+    await with_tools()
+    thread = await opened()
+    endpoint.script(calls(("test__note", {"text": "first"})), calls(("test__note", {"text": "second"})))
+    await chat.ask(thread, "Note both", "Run test__note?")
+    await chat.say(thread, "!yes")
+    await chat.say(thread, "!yes")
+    turns.release()
+    await chat.sees(thread, "Run test__note?", "second")
+    turns.release()
+    await chat.sees(thread, "came before my latest question")
+    turns.release()
+    await chat.ask(thread, "!no", " · ctx ")
+    assert server.notes.read_text() == "first\n"
 
 
 async def test_a_sub_agent_has_a_fresh_context_and_the_same_approvals(
