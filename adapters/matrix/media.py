@@ -61,7 +61,7 @@ class Media:
         except (EncryptionError, ValueError) as error:
             raise Refusal(files.NOT_DOWNLOADED(name=file.name, reason=wording.DAMAGED())) from error
 
-    async def upload(self, place: Place, path: Path) -> None:
+    async def upload(self, place: Place, path: Path) -> str:
         size = (await asyncio.to_thread(path.stat)).st_size
         if size > self.upload_limit:
             reason = wording.OVER_UPLOAD_LIMIT(limit=self.upload_limit)
@@ -85,7 +85,9 @@ class Media:
             else:
                 content["url"] = await _retrying(3)(self._store, data, media_type)
             event: Json = placed(content, place)
-            await _retrying(8)(self._outbox.send, place.channel, event, final=True, transaction=uuid4().hex)
+            return await _retrying(8)(
+                self._outbox.send, place.channel, event, final=True, transaction=uuid4().hex
+            )
         except (MatrixError, RetryLater, Undeliverable) as error:
             reason = _reason(error if isinstance(error, MatrixError) else error.__cause__)
             raise Refusal(files.NOT_UPLOADED(name=path.name, reason=reason)) from error

@@ -95,8 +95,8 @@ class MatrixPlatform:
     async def download(self, file: File, limit: int) -> bytes:
         return await self._connection.media.download(file, limit)
 
-    async def upload(self, place: Place, path: Path) -> None:
-        await self._connection.media.upload(place, path)
+    async def upload(self, place: Place, path: Path) -> str:
+        return await self._connection.media.upload(place, path)
 
     def link(self, place: Place, message_id: str) -> str:
         room, event = quote(place.channel, safe="!:"), quote(message_id, safe="$:")

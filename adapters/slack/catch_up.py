@@ -8,7 +8,7 @@ import time
 from adapters.chat.retry import RetryLater, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
-from adapters.slack.deletions import deletion, file_deletions, is_tombstone
+from adapters.slack.deletions import deletion, file_deletions, is_tombstone, upload_deletions
 from adapters.slack.history import is_timestamp, next_cursor, read_page
 from adapters.slack.incoming import Incoming, place_of
 from adapters.slack.settings import NAME
@@ -95,6 +95,9 @@ class CatchUp:
     async def _hand_over_deletions(self, place: Place, known: set[str], messages: list[Json]) -> None:
         channel = place.channel
         left = {message["ts"]: message for message in messages if not is_tombstone(message)}
+        for own in (message for message in left.values() if message.get("user") == self._me.user):
+            for upload in upload_deletions(channel, {}, own):
+                await self._receiver.receive(upload)
         for ts in sorted(known):
             if ts in left:
                 for gone in file_deletions(channel, {}, left[ts]):

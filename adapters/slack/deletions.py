@@ -18,6 +18,13 @@ def deletion(channel: str, ts: str, before: Json) -> MessageChange:
     return MessageChange(f"deletion:{ts}", NAME, channel, ts, before.get("user", ""), None, reply_key)
 
 
+def upload_deletions(channel: str, before: Json, after: Json) -> list[MessageChange]:
+    """For a message of the bot's own, whose files the core knows by their ids alone."""
+    known = {file["id"] for message in (before, after) for file in message.get("files") or ()}
+    left = {file["id"] for file in after.get("files") or () if is_present(file)}
+    return [deletion(channel, gone, {}) for gone in sorted(known - left)]
+
+
 def file_deletions(channel: str, before: Json, after: Json) -> list[FileDeletion]:
     """A file that is gone leaves a stub with only its id, or nothing."""
     left = {file_id(after, file): name_of(file) for file in after.get("files") or () if is_present(file)}

@@ -53,7 +53,7 @@ class Files:
         except _FAILURES as error:
             raise Refusal(NOT_DOWNLOADED(name=file.name, reason=_reason(error, "files:read"))) from None
 
-    async def upload(self, place: Place, path: Path) -> None:
+    async def upload(self, place: Place, path: Path) -> str:
         try:
             with await asyncio.to_thread(path.open, "rb") as content:
                 size = (await asyncio.to_thread(path.stat)).st_size
@@ -67,6 +67,7 @@ class Files:
             where = {"channel_id": place.channel, "thread_ts": place.thread or None}
             files = [{"id": slot["file_id"], "title": path.name}]
             await self._api.call("files.completeUploadExternal", {"files": files, **where})
+            return str(slot["file_id"])  # Slack does not say which message it is in
         except _FAILURES as error:
             raise Refusal(NOT_UPLOADED(name=path.name, reason=_reason(error, "files:write"))) from None
 

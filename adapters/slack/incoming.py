@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from adapters.slack import content, markup
 from adapters.slack.api import Identity, Json
-from adapters.slack.deletions import deletion, file_deletions, is_tombstone
+from adapters.slack.deletions import deletion, file_deletions, is_tombstone, upload_deletions
 from adapters.slack.files import Files
 from adapters.slack.people import People
 from adapters.slack.settings import NAME, SlackSettings
@@ -105,11 +105,12 @@ class Incoming:
     async def _changes(self, event: Json, team: str | None) -> list[Event]:
         before, after = event.get("previous_message") or {}, event.get("message") or {}
         channel = event["channel"]
+        is_mine = before.get("user") == self._me.user  # another's message could name our reply or file
+        changes: list[Event] = [*upload_deletions(channel, before, after)] if is_mine else []
         if event["subtype"] == "message_deleted" or is_tombstone(after):
-            is_mine = before.get("user") == self._me.user  # another app's metadata could name our reply
             told = before if is_mine else {"user": before.get("user", "")}
-            return [deletion(channel, event.get("deleted_ts") or after["ts"], told)]
-        changes: list[Event] = [*file_deletions(channel, before, after)]
+            return [deletion(channel, event.get("deleted_ts") or after["ts"], told), *changes]
+        changes += file_deletions(channel, before, after)
         if content.shown(after) != content.shown(before) and (author := await self._author(after, team)):
             text = await self.text(content.shown(after))
             changes.append(

@@ -136,8 +136,8 @@ class SlackPlatform:
     async def download(self, file: File, limit: int) -> bytes:
         return await self._files.download(file, limit)
 
-    async def upload(self, place: Place, path: Path) -> None:
-        await self._files.upload(place, path)
+    async def upload(self, place: Place, path: Path) -> str:
+        return await self._files.upload(place, path)
 
     def link(self, place: Place, message_id: str) -> str:
         return permalink(self._me.url, place, message_id)

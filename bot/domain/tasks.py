@@ -137,6 +137,7 @@ class Progress:
     staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
     posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
     shortened: dict[str, Shortening] = field(default_factory=dict)  # staged cards not to be shown in full
+    uploaded: dict[str, str] = field(default_factory=dict)  # the id of the file that has all of such a card
     concluded: bool = False  # only the staged cards are left
 
     @property

@@ -74,7 +74,9 @@ class Replies:
             await asyncio.to_thread(path.write_bytes, card.body.encode(errors="replace"))
             self.cancellation.check_lease()
             try:
-                await self.platform.upload(self.claim.conversation.place, path)
+                self.claim.progress.uploaded[slot] = await self.platform.upload(
+                    self.claim.conversation.place, path
+                )
             except Refusal as refusal:
                 return Shortening(MOST_MESSAGES - 1, words.NO_FILE(limit=MOST_MESSAGES, reason=refusal))
         return self._after_posted(

@@ -82,8 +82,11 @@ class Platform(Protocol):
     async def download(self, file: File, limit: int) -> bytes:
         """Fetch a file. Raises Refusal, naming the cause, if that fails or it is over `limit` bytes."""
 
-    async def upload(self, place: Place, path: Path) -> None:
-        """Post a file. Raises Refusal, naming the cause, if the platform does not take it."""
+    async def upload(self, place: Place, path: Path) -> str:
+        """Post a file, and return the id under which its deletion will be told.
+
+        Raises Refusal, naming the cause, if the platform does not take it.
+        """
 
     def link(self, place: Place, message_id: str) -> str: ...
 

@@ -336,6 +336,24 @@ async def test_a_deleted_answer_goes_and_its_question_stays(scene):
     assert "heron" in str(request.body)
 
 
+@pytest.mark.parametrize("what", ["the message", "only the file"])
+async def test_an_answer_goes_with_the_file_that_it_came_in(scene, what):
+    if what == "only the file":
+        only_on("slack", scene)
+    await scene.open()
+    scene.endpoint.script(f"{'Long. ' * 42_000}{scene.secret}")
+    await scene.say("Tell all", "answer.md")
+    await scene.stored()
+    if not scene.is_slack:
+        await scene.chat.delete(scene.chat.upload_ids(scene.thread)[0])
+    else:
+        slack = scene.chat.slack
+        [posted] = [each for each in slack.said_by_bot(CHANNEL, scene.thread) if "files" in each.extra]
+        slack.delete_file(posted, 0) if what == "only the file" else slack.delete(CHANNEL, posted.ts)
+    await scene.gone()
+    assert "Tell all" in (await scene.goes_on()).text
+
+
 async def test_a_deleted_list_of_calls_takes_their_arguments(scene):
     await scene.open()
     scene.endpoint.script(Reply(calls=[Call("recall", {"query": scene.secret})]), "Nothing found.")

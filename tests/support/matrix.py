@@ -201,6 +201,9 @@ class MatrixChat(Chat):
             found.append(Shown(event["event_id"], text, tuple(b for _, b in _buttons(text)), len(edits)))
         return found
 
+    def upload_ids(self, thread):
+        return [event["event_id"] for event in self._posts(thread, "m.file")]
+
     async def uploads(self, thread):
         files = {}
         for content in (event["content"] for event in self._posts(thread, "m.file")):
