@@ -11,7 +11,7 @@ from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.tasks import Lane, UpdateIndex
 from bot.jobs.erased import erased
 from bot.ports.store import Records
-from bot.tools.builtin import recall
+from bot.tools.builtin import delegate, recall
 from bot.wording import prompts
 
 _FILES = (Kind.ATTACHMENT, Kind.IMAGE)
@@ -77,7 +77,7 @@ async def erase_derived(
     """
     firsts = _first_on_each_side(conversation, [entry.seq for entry in entries])
     for first in firsts:
-        results = await db.entries.results_of(conversation.id, recall.TOOL.spec.name, first)
+        results = await _recalled_after(db, conversation.id, first)
         reached = (
             result for result in results if first > conversation.floor or result.seq <= conversation.floor
         )
@@ -94,6 +94,14 @@ async def erase_derived(
         key = f"index erased {conversation.id} {conversation.revision} {entries[0].seq}"
         await db.inbox.add(conversation.id, key, Lane.INDEX, UpdateIndex(), at=time.time())
     return any_went
+
+
+async def _recalled_after(db: Records, conversation_id: int, seq: int) -> list[Entry]:
+    """Recall's results, and sub-agents' reports of them, which nobody can delete in the chat."""
+    results = await db.entries.results_of(conversation_id, recall.TOOL.spec.name, seq)
+    turns = {result.source for result in results if result.kind is Kind.ASIDE}
+    reports = await db.entries.results_of(conversation_id, delegate.TOOL.spec.name, seq) if turns else []
+    return results + [report for report in reports if report.source in turns]
 
 
 def _first_on_each_side(conversation: Conversation, seqs: Sequence[int]) -> list[int]:

@@ -354,6 +354,21 @@ async def test_an_answer_goes_with_the_file_that_it_came_in(scene, what):
     assert "Tell all" in (await scene.goes_on()).text
 
 
+async def test_what_a_sub_agent_recalled_and_reported_goes_too(scene):
+    await scene.open()
+    message = await scene.say(f"The heron is {scene.secret}")
+    scene.endpoint.script(
+        Reply(calls=[Call("delegate", {"task": "Find the bird"})]),
+        Reply(calls=[Call("recall", {"query": "heron"})]),
+        f"It is {scene.secret}.",
+        "Found it.",
+    )
+    await scene.say("Hand it on")
+    assert scene.secret in scene.endpoint.requests[-2].last
+    await scene.delete(message)
+    assert "Found it." in (await scene.goes_on()).text
+
+
 async def test_a_deleted_list_of_calls_takes_their_arguments(scene):
     await scene.open()
     scene.endpoint.script(Reply(calls=[Call("recall", {"query": scene.secret})]), "Nothing found.")
