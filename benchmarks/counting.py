@@ -13,6 +13,7 @@ from tests.support.waiting import until
 
 THREADS, WARM_TURNS, TIMEOUT = 10, 3, 8
 BUDGET = 10_000
+SCALE = 1.25  # of the provider's tokens to the bot's, since their tokenizers differ
 SENTENCE = "The team looked at the release plan again, and moved two of its tasks to Friday. "  # 20 tokens
 MODELS = {"Large": {"id": "large", "context_window": 128_000, "timeout_seconds": TIMEOUT}}
 
@@ -31,7 +32,7 @@ class Metered(Reply):
             def __iter__(self):
                 reply.sent = 0  # the stand-in also reads them before it sends any
                 for chunk in super().__iter__():
-                    reply.sent += len(chunk) / 4
+                    reply.sent += len(chunk) / 4 * SCALE
                     yield chunk
 
         return Chunks(super().chunks)
@@ -41,7 +42,7 @@ class Run:
     def __init__(self, rig, seed):
         self.rig, self.random = rig, random.Random(seed)
         self.served, self.faults = [], []
-        rig.endpoint.respond = self.respond
+        rig.endpoint.respond, rig.endpoint.scale = self.respond, SCALE
 
     async def respond(self, request):
         fault = self.faults.pop() if self.faults else {}
