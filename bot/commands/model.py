@@ -1,5 +1,6 @@
 """!model: show the models or switch to one, after a compaction if it needs that."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from bot.commands.parsing import models_matching
@@ -10,6 +11,7 @@ from bot.compaction.cuts import automatic_cut
 from bot.context.context import Context
 from bot.context.limits import MOST_FIXED
 from bot.domain.cards import YES, Button, Card, Row
+from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal, SummaryError
 from bot.domain.llm import Usage
 from bot.domain.settings import Model, Settings
@@ -88,8 +90,21 @@ def _next_turn(there: Context, past: Mapping[str, Totals], *, is_current: bool) 
     """Judged by the conversation's past calls, by model. Only the current model has any of it cached."""
     everything, own = Totals.sum(past.values()), past.get(there.model.title)
     size = min(there.size, there.token_limits.compact_at)
-    cached = size * own.cached // own.input if is_current and own and own.input else 0
+    cached = _still_cached(there, size, own) if is_current and own and own.input else 0
     return Usage(size, everything.output // max(1, everything.calls), cached, cache_write=size - cached)
+
+
+def _still_cached(context: Context, size: int, own: Totals) -> int:
+    """A cache with a stated life has the whole last request or none of it. Another goes by its record."""
+    if (life := context.model.cache_seconds) is None:
+        return size * own.cached // own.input
+    answer = next((entry for entry in reversed(context.entries) if entry.kind is Kind.ASSISTANT), None)
+    if not (answer and answer.speaker == context.model.title and (own.cached or own.cache_write)):
+        return 0
+    if time.time() > answer.at + life or (context.checkpoint and context.checkpoint.at > answer.at):
+        return 0
+    newer = sum(entry.tokens for entry in context.entries if entry.seq >= answer.seq)
+    return max(0, size - context.token_limits.to_provider(newer))
 
 
 def _target(contexts: ContextLoader, context: Context, wanted: Model) -> Context:

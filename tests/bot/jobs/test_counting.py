@@ -156,3 +156,15 @@ async def test_money_is_shown_and_embeddings_cost_without_distorting_the_line(st
     ((calls, tokens),) = await bot.sql("SELECT sum(calls), sum(input) FROM totals WHERE model = 'embedder'")
     assert (calls, tokens) == (len(endpoint.embedding_requests), pytest.approx(sent, rel=0.01))
     assert answer.text.endswith(f" · ~${0.4 + tokens / 1000:.2f}")
+
+
+@sqlite_only
+async def test_the_next_turn_is_cheap_only_while_the_cache_lives(start, chat, endpoint):
+    endpoint.caches["large"] = "anthropic"
+    prices = {"input": 100, "output": 0, "cached": 10, "cache_write": 200}
+    bot = await start({"Large": LARGE | {"cache": "anthropic", "prices": prices}})
+    thread = await chat.start(filler(10_000))
+    await chat.sees(thread, "ctx")
+    await chat.ask(thread, "!model", "next turn ~$0.1")
+    await bot.sql("UPDATE entries SET at = at - 301")
+    await chat.ask(thread, "!model", "next turn ~$2.0")
