@@ -1,12 +1,13 @@
 """Handing a room's events to the core: decrypted, and with the files that they point at."""
 
 from collections import deque
+from dataclasses import replace
 
 from adapters.matrix.captions import Captions
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, related, text_at
 from adapters.matrix.history import REDACTION, History
-from adapters.matrix.parsing import Parser
+from adapters.matrix.parsing import Parser, as_edited
 from adapters.matrix.replies import Replies
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
@@ -73,6 +74,8 @@ class Incoming:
         for gathered in self._captions.gather(event):
             await self._receiver.receive(gathered)
         self._captions.note(event)
+        if isinstance(event, MessageChange) and not room.direct and parser.has_mention(clear):
+            await self._hand_over_call(parser, event, clear)
         return True
 
     async def retry_undecrypted(self, sessions: set[str]) -> bool:
@@ -85,6 +88,20 @@ class Incoming:
                 )
             self._undecrypted.release(undecrypted)
         return bool(due)
+
+    async def _hand_over_call(self, parser: Parser, change: MessageChange, edit: Json) -> None:
+        """Hand the edited message over, if it is the edit that added the mention."""
+        raw = await self._history.event(change.channel, change.message_id)
+        original = self._encryption.decrypt_event(change.channel, raw)
+        if not original or original.get("sender") != change.sender_id:
+            return
+        before, after = [await self._message(parser, each) for each in (original, as_edited(original, edit))]
+        if before and after and after.mentioned and not before.mentioned:
+            await self._receiver.receive(replace(after, edit_id=change.id, called_by_edit=True))
+
+    async def _message(self, parser: Parser, clear: Json) -> Message | None:
+        parsed = parser.parse(clear)
+        return await self._replies.completed(parser, parsed, clear) if isinstance(parsed, Message) else None
 
     async def _as_deletion(self, parser: Parser, redaction: MessageChange) -> Event:
         """A redacted edit leaves its message as it was without it."""

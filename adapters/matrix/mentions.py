@@ -1,6 +1,7 @@
 """Whether a message addresses the bot, and what is left of it without the address."""
 
 import re
+from collections.abc import Mapping
 from html import unescape
 from urllib.parse import unquote
 
@@ -40,13 +41,35 @@ class MentionDetector:
     def is_listed(self, content: Json) -> bool:
         return self._user_id in list_at(content, "m.mentions", "user_ids")
 
+    def names_others(self, content: Json, sender: str, members: Mapping[str, str]) -> bool:
+        """Whether it calls the room, or anyone but the bot and its sender. `members` are names by id."""
+        ours = (self._user_id, sender)
+        listed = [user for user in list_at(content, "m.mentions", "user_ids") if user not in ours]
+        if listed or object_at(content, "m.mentions").get("room") is True:
+            return True
+        if "m.mentions" not in content:  # where an app lists mentions, any other pill was forwarded
+            linked = (unquote(target) for target, _ in _links(content))
+            if any(target.startswith("@") and target not in ours for target in linked):
+                return True
+        if "@" not in (text := text_at(content, "body").lower()):
+            return False
+        names = {"room"}
+        for user in members.keys() - ours:
+            names |= {user[1:].lower(), user[1:].partition(":")[0].lower(), members[user].lower()}
+        typed = [name for name in names if name and f"@{name}" in text]
+        return bool(typed) and self._spoken("|".join(map(re.escape, typed)), text)
+
     def _pills(self, content: Json) -> list[str]:
         """The labels of links to the bot. A pasted address is its own label, and no pill."""
-        links = _PILL.findall(_QUOTED_HTML.sub("", text_at(content, "formatted_body")))
-        labels = (unescape(label) for target, label in links if unquote(target) == self._user_id)
+        labels = (unescape(label) for target, label in _links(content) if unquote(target) == self._user_id)
         return [label[:256] for label in labels if "://" not in label][:5]
 
     @staticmethod
     def _spoken(names: str, text: str) -> bool:
         pattern = rf"(?<![\w/])@(?:{names}){_END_OF_NAME}"
         return bool(re.search(pattern, _NOT_SPOKEN.sub(" ", text), re.IGNORECASE | re.ASCII))
+
+
+def _links(content: Json) -> list[tuple[str, str]]:
+    """The targets and labels of its matrix.to links, outside quotations."""
+    return _PILL.findall(_QUOTED_HTML.sub("", text_at(content, "formatted_body")))

@@ -63,7 +63,14 @@ class Parser:
         text, named, files = said
         mentioned = not sender.bot and (named or self._bot.is_listed(content))
         sent_at = event.get("origin_server_ts", 0) / 1000
-        return Message(event_id, self.place(event), sender, text, sent_at, mentioned, files)
+        others = self._bot.names_others(content, sender.id, self._room.members)
+        place = self.place(event)
+        return Message(event_id, place, sender, text, sent_at, mentioned, files, mentions_others=others)
+
+    def has_mention(self, edit: Json) -> bool:
+        """Whether the message mentions the bot after this edit."""
+        content = object_at(edit, "content", "m.new_content")
+        return self._bot.is_listed(content) or self._bot.read(content)[1]
 
     def sender(self, event: Json) -> Person | None:
         settings, user_id = self._settings, text_at(event, "sender")
@@ -116,6 +123,13 @@ class Parser:
         name = text_at(content, "filename") or text_at(content, "body")
         caption, named = self._bot.read(content) if name != text_at(content, "body") else ("", False)
         return caption, named, (_file(one_line(name, 255) or "file", content),)
+
+
+def as_edited(original: Json, edit: Json) -> Json:
+    """The event with the edit's content and time. No edit can move it to another thread."""
+    relation = object_at(original, "content", "m.relates_to")
+    content = {**object_at(edit, "content", "m.new_content"), "m.relates_to": relation}
+    return {**original, "content": content, "origin_server_ts": edit.get("origin_server_ts", 0)}
 
 
 def replied_to(event: Json) -> str:

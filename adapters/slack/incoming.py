@@ -39,7 +39,7 @@ class Incoming:
     async def events(self, event: Json, *, shared: bool) -> list[Event]:
         """`shared` says that the channel has people of other workspaces."""
         channel, team = event["channel"], None if shared else self._me.team
-        if event["type"] == "app_mention" and "edited" in event:  # an edit is never answered
+        if event["type"] == "app_mention" and "edited" in event:  # `message_changed` tells more
             return []
         if event.get("subtype") in ("message_changed", "message_deleted"):
             return await self._changes(event, team) if self.serves(channel) else []
@@ -60,13 +60,36 @@ class Incoming:
             self._files.attached(message),
             asyncio.gather(*(self._quote(each, by_app=by_app) for each in content.forwards(message))),
         )
-        mentioned = not sender.bot and markup.mentions(message.get("text") or shown, self._me.user)
+        mentioned = not sender.bot and self.calls_me(message)
         if not (text or files or mentioned or quotes):
             return None
         ts = message["ts"]
+        others = markup.mentions_others(message.get("text") or shown, self._me.user, sender.id)
+        place = place_of(channel, message)
         return Message(
-            ts, place_of(channel, message), sender, text, float(ts), mentioned, files, quotes=tuple(quotes)
+            ts, place, sender, text, float(ts), mentioned, files, quotes=tuple(quotes), mentions_others=others
         )
+
+    def calls_me(self, message: Json) -> bool:
+        return markup.mentions(message.get("text") or content.shown(message), self._me.user)
+
+    async def edit(
+        self, channel: str, message: Json, ts: str, team: str | None = None
+    ) -> MessageChange | None:
+        """The edit, made at `ts`, after which the message reads as it does."""
+        if not (author := await self._author(message, team)):
+            return None
+        text = await self.text(content.shown(message))
+        return MessageChange(f"change:{ts}", NAME, channel, message["ts"], author.id, text)
+
+    async def call_by_edit(
+        self, channel: str, message: Json, ts: str, team: str | None = None
+    ) -> Message | None:
+        """The message, if it mentions the bot after the edit at `ts`. In a DM it has had its answer."""
+        if place_at(channel).direct or not self.calls_me(message):
+            return None
+        call = await self.message(channel, message, team)
+        return replace(call, sent_at=float(ts), called_by_edit=True) if call and call.mentioned else None
 
     async def text(self, raw: str) -> str:
         return await self._as_typed(markup.without_leading_mention(raw, self._me.user))
@@ -111,9 +134,10 @@ class Incoming:
             told = before if is_mine else {"user": before.get("user", "")}
             return [deletion(channel, event.get("deleted_ts") or after["ts"], told), *changes]
         changes += file_deletions(channel, before, after)
-        if content.shown(after) != content.shown(before) and (author := await self._author(after, team)):
-            text = await self.text(content.shown(after))
-            changes.append(
-                MessageChange(f"change:{event['ts']}", NAME, channel, after["ts"], author.id, text)
-            )
+        if content.shown(after) != content.shown(before):
+            ts = event["ts"]
+            if edit := await self.edit(channel, after, ts, team):
+                changes.append(edit)
+            if not self.calls_me(before) and (call := await self.call_by_edit(channel, after, ts, team)):
+                changes.append(call)
         return changes

@@ -27,6 +27,12 @@ def mentions(text: str, user: str) -> bool:
     return user in named_users(_QUOTED.sub("", text))
 
 
+def mentions_others(text: str, *users: str) -> bool:
+    """Whether it calls a group, or anyone but these users."""
+    spoken = _QUOTED.sub("", text)
+    return bool(set(named_users(spoken)).difference(users) or re.search(rf"<!(?:{_CROWD})\b", spoken))
+
+
 def without_leading_mention(text: str, user: str) -> str:
     return re.sub(rf"\A\s*<@{user}(?:\|[^<>]*)?>[:,：，]?\s*", "", text)
 

@@ -22,5 +22,6 @@ async def new(text: str, settings: Settings, store: JobStore, asker: Person) -> 
             reported_count=None,
             speaker_id=asker.id,
             crowded=False,
+            warned_of_silence=False,
         )
         await tx.conclude(Card(text=words.STARTED_AFRESH(model=model.title)))

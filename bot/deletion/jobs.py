@@ -46,6 +46,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
         job.task = replace(task, argument="", source="")
     elif isinstance(task, Message) and here:
         job.task = left = _message_without(task, target)
+        is_gone |= task.id == target.id  # one that an edit called has another key
         is_gone |= left != task and not (left.text or left.files or left.mentioned or left.quotes)
     if isinstance(job.task, Message):
         job.task = replace(job.task, quotes=tuple(_quote_without(each, target) for each in job.task.quotes))

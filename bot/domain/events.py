@@ -80,6 +80,8 @@ class Message:
     edit_id: str = ""  # the edit that gave it this text, where edits can be deleted
     quotes: tuple[Quote, ...] = ()
     left_out: LeftOut | None = None  # then it only marks a gap: see `left_out_message`
+    mentions_others: bool = False  # another person or a group
+    called_by_edit: bool = False  # an edit added the mention, and `sent_at` is the time of that edit
     kind: Literal["message"] = "message"
 
 

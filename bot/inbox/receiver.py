@@ -31,6 +31,8 @@ from bot.ports.store import Records, Store
 from bot.turns.reply_policy import wants_answer
 from bot.wording import turns as words
 
+_CALLED = " called"
+
 
 class EventReceiver:
     def __init__(self, settings: Settings, store: Store) -> None:
@@ -96,7 +98,7 @@ class EventReceiver:
         if message.sent_at <= conversation.horizon:
             return True
         await put_off_idle_summary(db, self._settings, conversation)
-        if not parsed and await add_late_files(db, conversation, message):
+        if not (parsed or message.called_by_edit) and await add_late_files(db, conversation, message):
             return True
 
         task: Task = message
@@ -111,14 +113,10 @@ class EventReceiver:
             refusal = await over_limit(db, limits, conversation.id, message)
         if refusal:
             task, lane, metered = Notice(refusal, message.sender), Lane.QUICK, False
-        await db.inbox.add(
-            conversation.id,
-            _key(conversation, message.id),
-            lane,
-            task,
-            at=counted_at(message),
-            metered=metered,
-        )
+        key = _key(conversation, message.id)
+        if message.called_by_edit and not parsed:
+            key = await _key_of_call(db, conversation, message)
+        await db.inbox.add(conversation.id, key, lane, task, at=counted_at(message), metered=metered)
         return True
 
 
@@ -135,6 +133,15 @@ async def _command(
 
 def _key(conversation: Conversation, event_id: str) -> str:
     return key_of(conversation.place.platform, conversation.place.channel, event_id)
+
+
+async def _key_of_call(db: Records, conversation: Conversation, message: Message) -> str:
+    """A message that was overheard has used its own key up. Edits can call the bot under one more."""
+    place, key = message.place, _key(conversation, message.id)
+    if await db.conversations.holding(place.platform, place.channel, message.id) is not None:
+        return key + _CALLED
+    await db.inbox.dismiss(conversation.id, [key + _CALLED])
+    return key
 
 
 def _storable(text: str, limits: Limits) -> str:
@@ -165,8 +172,8 @@ async def _edit(db: Records, change: MessageChange, limits: Limits) -> bool:
         return True
     text = _storable(change.text or "", limits)
     # A message that still waits must not reach the model as it was.
-    if unbegun := await db.inbox.unbegun(edited):
-        job_id, waiting = unbegun
+    for job_key in (edited, edited + _CALLED):
+        job_id, waiting = await db.inbox.unbegun(job_key) or (0, None)
         if isinstance(waiting, Message) and waiting.sender.id == change.sender_id:
             await db.inbox.replace(job_id, Lane.TURN, replace(waiting, text=text))
     await db.origins.note_edit(conversation_id, key, change.message_id)

@@ -1,5 +1,6 @@
 """What a job is given. Commands, tools and steps ask for these, and for whatever is `@injectable`."""
 
+from bot.commands.near_misses import command_meant
 from bot.commands.parsing import parse_command
 from bot.domain.events import Person, Place
 from bot.domain.tasks import Claim, TurnState, sender_of
@@ -11,7 +12,7 @@ from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.tools.runner import ToolFinder
 from bot.tools.toolbox import Toolbox
-from bot.turns.ingest import CommandParser
+from bot.turns.ingest import CommandGuesser, CommandParser
 
 
 def injector_for(
@@ -27,8 +28,9 @@ def injector_for(
             TurnState: claim.progress.turn,
             Cancellation: cancellation,
             JobStore: JobStore(services.store, claim),
-            # These three come from folders that their users may not import.
+            # These come from folders that their users may not import.
             CommandParser: parse_command,
+            CommandGuesser: command_meant,
             ToolSpecs: lambda *, subagent: injector.get(Toolbox).specs(subagent=subagent),
             ToolFinder: lambda spec: injector.get(Toolbox).find(spec),
         }

@@ -29,6 +29,7 @@ from bot.turns.channel_notes import with_channel
 from bot.turns.message_reader import MessageReader, gaps_since_answer, too_large
 from bot.turns.reply_policy import having_heard
 from bot.wording import buttons
+from bot.wording import turns as words
 
 _EARLIER_MESSAGES = 500
 _QUESTION_CHARACTERS = 2000
@@ -37,6 +38,11 @@ _QUESTION_CHARACTERS = 2000
 class CommandParser(Protocol):
     def __call__(self, text: str) -> tuple[str, str] | None:
         """The command's name and argument, if the text is a command."""
+
+
+class CommandGuesser(Protocol):
+    def __call__(self, text: str) -> str | None:
+        """The name of the command that the text nearly is."""
 
 
 @injectable
@@ -54,6 +60,7 @@ class Ingestion:
     counter: Counter
     injector: Injector
     parse_command: CommandParser
+    command_meant: CommandGuesser
 
     def has_yet_to_read_thread(self, message: Message) -> bool:
         return self.store.conversation.speaker_id is None and message.place.thread not in ("", message.id)
@@ -64,9 +71,21 @@ class Ingestion:
             return []
         found = await self.platform.earlier(message, _EARLIER_MESSAGES)
         cleaned = (storable_message(each, self.settings.limits.message_characters) for each in found)
-        return [each for each in cleaned if each.sender.bot or not self.parse_command(each.text)]
+        return [each for each in cleaned if each.sender.bot or not self._tries_command(each)]
 
-    async def overhear(self, context: Context, messages: Sequence[Message], refusal: str = "") -> None:
+    def _tries_command(self, message: Message) -> bool:
+        return bool(
+            self.parse_command(message.text) or (message.mentioned and self.command_meant(message.text))
+        )
+
+    async def overhear(
+        self,
+        context: Context,
+        messages: Sequence[Message],
+        refusal: str = "",
+        *,
+        warn_of_silence: bool = False,
+    ) -> None:
         """Store messages that get no answer, and end the job. A refusal says why the last one gets none."""
         entries = await self._read_overheard(context, messages)
         async with self.store.writing() as tx:
@@ -75,9 +94,14 @@ class Ingestion:
             if context.size > context.compact_at:
                 context = await self.compactor.apply_draft(tx, context)
             await self.drafter.plan_ahead(tx, context)
+            card = None
             if refusal:
                 await tx.change(asked=stored[-1].seq if stored else 0)
-            await tx.conclude(Card(text=refusal, buttons=(buttons.retry(),)) if refusal else None)
+                card = Card(text=refusal, buttons=(buttons.retry(),))
+            elif warn_of_silence:
+                await tx.change(warned_of_silence=True)
+                card = Card(text=words.FELL_SILENT())
+            await tx.conclude(card)
 
     async def ingest(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
         """Store a question, and say what is wrong with it. None if it brings nothing to answer."""

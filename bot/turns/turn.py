@@ -7,12 +7,15 @@ from bot.domain.tasks import TurnState
 from bot.jobs.budgets import Budgets
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
+from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.tools.agent_loop import AgentLoop
+from bot.turns.edited_calls import as_new_question
 from bot.turns.finish import TurnFinisher
-from bot.turns.ingest import Ingestion
+from bot.turns.ingest import CommandGuesser, Ingestion
 from bot.turns.main_agent import MainAgent
-from bot.turns.reply_policy import having_heard, wants_answer
+from bot.turns.reply_policy import having_heard, owes_warning, wants_answer
+from bot.wording import commands as words
 
 
 @injectable
@@ -26,6 +29,8 @@ class Turn:
     agent_loop: AgentLoop
     agent: MainAgent
     finisher: TurnFinisher
+    store: JobStore
+    command_meant: CommandGuesser
 
     async def take(self, message: Message) -> None:
         """Store the message and, if it is meant for the bot, answer it.
@@ -37,8 +42,16 @@ class Turn:
             return await self.ingestion.overhear(context, [])  # it comes with the first person's message
         if not self.state.is_ingested:
             earlier = await self.ingestion.earlier_messages(message)
-            if not wants_answer(self.settings.reply, message, having_heard(context.conversation, earlier)):
-                return await self.ingestion.overhear(context, [*earlier, message])
+            heard = having_heard(context.conversation, [*earlier, message])
+            if not wants_answer(self.settings.reply, message, heard):
+                warn = owes_warning(self.settings.reply, message, heard)
+                return await self.ingestion.overhear(context, [*earlier, message], warn_of_silence=warn)
+            if name := self.command_meant(message.text):
+                raise Refusal(words.DID_YOU_MEAN(name=name))
+            if message.called_by_edit:
+                if not (unanswered := await as_new_question(self.store, context, message)):
+                    return None
+                message = unanswered
             if refusal := await self.budgets.refusal():
                 return await self.ingestion.overhear(context, [*earlier, message], refusal)
 

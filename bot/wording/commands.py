@@ -8,6 +8,27 @@ PREFIXES = Sentence(
     "The ! works everywhere. A / works too, after a space or a mention of me.",
     "! 在任何地方都可用。在空格之后或提及我之后，也可以用 /。",
 )
+DID_YOU_MEAN = Sentence(
+    "Did you mean !{name}? If so, send that. If it was a message for me, send it without the ! or /.",
+    "你是想输入 !{name} 吗？如果是，请重新发送。如果这是给我的消息，请去掉开头的 ! 或 / 再发送。",
+)
+CHINESE_NAMES = {  # what people may try in place of a command's name
+    "帮助": "help",
+    "模型": "model",
+    "上下文": "context",
+    "用量": "usage",
+    "压缩": "compact",
+    "摘要": "summary",
+    "恢复": "restore",
+    "置顶": "pin",
+    "搜索": "recall",
+    "技能": "skill",
+    "新对话": "new",
+    "清空": "clear",
+    "停止": "stop",
+    "重试": "retry",
+    "导出": "export",
+}
 ADMINS_ONLY = Sentence("Only admins can do that.", "只有管理员可以这样做。")
 
 YES = Sentence("Say yes to the open question", "对当前的问题回答“是”")

@@ -19,6 +19,10 @@ CUT_OFF = Sentence(
     "The answer reached the model's output limit. Ask me to go on.",
     "回答达到了模型的输出上限。可以让我继续。",
 )
+FELL_SILENT = Sentence(
+    "Several people are talking here, so from now on I only listen. Mention me when you want an answer.",
+    "这里有多人在讨论，所以从现在起我只旁听。需要我回答时，请 @ 提及我。",
+)
 CLEANED = Sentence(
     "This conversation was idle for a long time, so its history was deleted. I am starting afresh.",
     "此对话长时间无人使用，历史记录已被删除。我将重新开始。",

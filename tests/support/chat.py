@@ -35,7 +35,11 @@ class Chat(ABC):
         """
 
     @abstractmethod
-    async def edit(self, message_id, text, *, by="ann"): ...
+    async def say_to(self, thread, colleague, text, *, by="ann"):
+        """Post a message that starts with a mention of someone else."""
+
+    @abstractmethod
+    async def edit(self, message_id, text, *, by="ann", mention=False): ...
 
     @abstractmethod
     async def delete(self, message_id, *, by="ann"): ...

@@ -171,11 +171,19 @@ class MatrixChat(Chat):
             content["m.relates_to"] = {"rel_type": "m.thread", "event_id": thread, **fallback}
         return await self.send(room, content, by=by)
 
-    async def edit(self, message_id, text, *, by="ann"):
+    async def say_to(self, thread, colleague, text, *, by="ann"):
+        mentions = {"user_ids": [self.user_id(colleague)]}
+        content = {"msgtype": "m.text", "body": f"{colleague.title()}: {text}", "m.mentions": mentions}
+        if thread != DIRECT:
+            content["m.relates_to"] = {"rel_type": "m.thread", "event_id": thread}
+        return await self.send(await self.direct() if thread == DIRECT else self.room, content, by=by)
+
+    async def edit(self, message_id, text, *, by="ann", mention=False):
+        text, mentions = (f"Longthread: {text}", {"user_ids": [self.bot]}) if mention else (text, {})
         content = {
             "msgtype": "m.text",
             "body": f"* {text}",
-            "m.new_content": {"msgtype": "m.text", "body": text},
+            "m.new_content": {"msgtype": "m.text", "body": text, "m.mentions": mentions},
             "m.relates_to": {"rel_type": "m.replace", "event_id": message_id},
         }
         return await self.send(self._room_of(message_id), content, by=by)

@@ -14,7 +14,7 @@ from adapters.matrix.settings import MatrixSettings
 from bot.domain.captions import pair_in_thread
 from bot.domain.events import File, Message, MessageChange, Person, Place
 
-BOT, ANN = "@lt:example.org", "@ann:example.org"
+BOT, ANN, BOB = "@lt:example.org", "@ann:example.org", "@bob:example.org"
 TABLE = {"homeserver": "http://127.0.0.1", "user_id": BOT, "password": "x", "allow": "@*:example.org"}
 SETTINGS = MatrixSettings(**TABLE, admins="@boss:elsewhere.org", ignore="@*bot:example.org")
 LISTED, UNLISTED = {"m.mentions": {"user_ids": [BOT]}}, {"m.mentions": {}}
@@ -24,7 +24,7 @@ PILL = f'<a href="{LINK}">Longthread</a>'
 
 
 def parse(content, kind="m.room.message"):
-    room = Room("!room", {BOT: "Longthread", ANN: "Ann"}, name="Team")
+    room = Room("!room", {BOT: "Longthread", ANN: "Ann", BOB: "李雷"}, name="Team")
     return Parser(SETTINGS, room).parse({"type": kind, "event_id": "$1", "sender": ANN, "content": content})
 
 
@@ -157,3 +157,23 @@ def test_the_core_takes_a_file_and_its_mention_as_one():
     )
     assert pair_in_thread(before, ask)
     assert pair_in_thread(ask, after)
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "expected"),
+    [
+        ("李雷: look", {"m.mentions": {"user_ids": [BOB]}}, True),
+        ("anyone?", {"m.mentions": {"room": True}}, True),
+        ("@room anyone?", {}, True),
+        ("李雷: look", {"formatted_body": f'<a href="https://matrix.to/#/{BOB}">李雷</a>: look'}, True),
+        ("@Bob can you check?", UNLISTED, True),
+        (f"ask {BOB}", {}, True),
+        ("@李雷看一下", UNLISTED, True),
+        ("I am @ann", {"m.mentions": {"user_ids": [ANN, BOT]}}, False),
+        ("what of @bobcat, `@bob`, @property and me@bob.org?", {}, False),
+        (f"> <{BOB}> it broke\n\nwhy?", REPLY, False),
+        ("see #ops", {"formatted_body": '<a href="https://matrix.to/#/#ops:example.org">#ops</a>'}, False),
+    ],
+)
+def test_mentions_of_others(body, more, expected):
+    assert parse({"msgtype": "m.text", "body": body, **more}).mentions_others == expected

@@ -27,7 +27,8 @@ async def test_a_mention_arrives_twice_as_the_same_message(slack, slack_core, he
     assert slack_core.received == [message, message]
     ann = Person(ANN, "Ann", True, TEAM)
     place = Place("slack", CHANNEL, ts)
-    assert message == Message(ts, place, ann, "ask @Bob if a < b", float(ts), True, message.files)
+    text = "ask @Bob if a < b"
+    assert message == Message(ts, place, ann, text, float(ts), True, message.files, mentions_others=True)
     assert [file.name for file in message.files] == ["a.txt"]
 
 
@@ -136,11 +137,29 @@ async def test_the_same_text_again_is_no_change(slack, heard):
     assert await heard() == []
 
 
-async def test_an_edit_that_adds_a_mention_is_only_a_change(slack, heard):
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"<@{BOB}> look", True),
+        (f"请<@{BOB}|bob>看看", True),
+        ("<!here> anyone?", True),
+        ("<!subteam^S1|@oncall> help", True),
+        (f"<@{BOT}> I am <@{ANN}>", False),
+        (f"&gt; <@{BOB}> said so\nwhy?", False),
+        ("<#C1|ops> <!date^1^{date}|then> @property", False),
+    ],
+)
+async def test_mentions_of_others(slack, heard, text, expected):
+    slack.post(CHANNEL, "", ANN, text)
+    assert {message.mentions_others for message in await heard()} == {expected}
+
+
+async def test_an_edit_that_adds_a_mention_is_a_change_and_a_call(slack, heard):
     posted = slack.post(CHANNEL, "", ANN, "helo", unheard=True)
     slack.change(posted, text=f"<@{BOT}> hello &amp; welcome")
-    [change] = await heard()
+    change, call = await heard()
     assert change == MessageChange(change.id, "slack", CHANNEL, posted.ts, ANN, "hello & welcome")
+    assert (call.id, call.text, call.called_by_edit) == (posted.ts, change.text, True)
     assert change.id != posted.ts
 
 

@@ -37,8 +37,12 @@ class SlackChat(Chat):
         extra = {"files": [self.slack.add_file(*file)]} if file else {}
         return self.slack.post(*self._where(thread), PEOPLE[by], text, extra=extra).ts
 
-    async def edit(self, message_id, text, *, by="ann"):
-        self.slack.change(self._find(message_id), text=html.escape(text, quote=False))
+    async def say_to(self, thread, colleague, text, *, by="ann"):
+        return self.slack.post(*self._where(thread), PEOPLE[by], f"<@{PEOPLE[colleague]}> {text}").ts
+
+    async def edit(self, message_id, text, *, by="ann", mention=False):
+        text = html.escape(text, quote=False)
+        self.slack.change(self._find(message_id), text=f"<@{BOT}> {text}" if mention else text)
 
     async def delete(self, message_id, *, by="ann"):
         self.slack.delete(self._find(message_id).channel, message_id)
