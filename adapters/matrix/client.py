@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -72,6 +72,13 @@ class Client(AsyncClient):  # type: ignore[misc]
     async def call(self, method: str, path: str, body: Json | None = None, *, seconds: float = 60) -> Json:
         data = None if body is None else json.dumps(body)
         return await self.json_of(await self.request(method, path, data, "application/json", seconds))
+
+    async def call_for_list(self, path: str) -> list[Json]:
+        response = await self.request("GET", path, None, "application/json", 60)
+        with network_errors(), suppress(ValueError):
+            if isinstance(body := json.loads(await response.read()), list):
+                return body
+        raise MatrixError(200, text="an answer that is not Matrix")
 
     async def request(
         self, method: str, path: str, data: object, media_type: str, seconds: float

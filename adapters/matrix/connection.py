@@ -13,6 +13,7 @@ from adapters.matrix.encryption import Encryption
 from adapters.matrix.login import CredentialStore, LoginRefused, log_in
 from adapters.matrix.media import Media
 from adapters.matrix.outbox import Outbox
+from adapters.matrix.reading import MatrixChannels
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
 from adapters.matrix.typing_notices import TypingNotices
@@ -41,6 +42,7 @@ class Connection:
         self._tasks: list[asyncio.Task[None]] = []
         self.sync = Sync(settings, receiver, key_values, self._client, self._encryption)
         self.outbox = Outbox(self._client, self._encryption, self.sync.rooms)
+        self.channels = MatrixChannels(settings, self._client, self.sync.rooms, self.sync.history)
         self.media = Media(self._client, self.outbox)
         self.notices = TypingNotices(self._client, settings.user_id)
 

@@ -5,15 +5,16 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote
 
 from adapters.matrix.client import MatrixError
 from adapters.matrix.connection import Connection
+from adapters.matrix.links import permalink
 from adapters.matrix.media import USUAL_UPLOAD_LIMIT
 from adapters.matrix.parsing import Parser
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.settings import NAME, MatrixSettings
 from bot.domain.events import Channel, File, Message, Person, Place
+from bot.ports.channels import Channels
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
 logger = logging.getLogger(__name__)
@@ -99,8 +100,11 @@ class MatrixPlatform:
         return await self._connection.media.upload(place, path)
 
     def link(self, place: Place, message_id: str) -> str:
-        room, event = quote(place.channel, safe="!:"), quote(message_id, safe="$:")
-        return f"https://matrix.to/#/{room}/{event}?via={quote(self._settings.user_id.partition(':')[2])}"
+        return permalink(place.channel, message_id, self._settings.user_id.partition(":")[2])
+
+    @property
+    def channels(self) -> Channels:
+        return self._connection.channels
 
     @property
     def _connection(self) -> Connection:

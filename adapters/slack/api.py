@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -44,6 +45,14 @@ class SlackError(LongthreadError):
 
 class OutcomeUnknown(RetryLater):
     """No clear answer came back: the call may have taken effect."""
+
+
+class Throttled(RetryLater):
+    """A rate limit asks for a longer pause than the caller will wait."""
+
+    def __init__(self, pause: float) -> None:
+        super().__init__(pause)
+        self.pause = pause
 
 
 @dataclass(frozen=True)
@@ -91,15 +100,19 @@ class SlackApi:
         arguments: Json,
         *,
         final: bool = True,
+        patience: float = math.inf,
         prepare: Callable[[], Awaitable[None]] | None = None,
         guard: Callable[[], None] | None = None,
     ) -> Json:
         """Raises SlackError or RetryLater. A final call waits out 429s; any other takes only spare budget.
 
         `prepare` runs once the budget allows the call, and `guard` as its bytes leave. Either may raise.
+        `patience` is the longest pause that a final call waits out.
         """
         limiter = self._limiter(method, arguments["channel"] if method == "chat.postMessage" else "")
         while True:
+            if limiter.pause > patience:
+                raise Throttled(limiter.pause)
             async with limiter.acquire(final=final):
                 if prepare:
                     await prepare()

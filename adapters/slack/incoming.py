@@ -24,6 +24,10 @@ def place_of(channel: str, message: Json) -> Place:
     return place_at(channel, "" if thread == ts and place_at(channel).direct else thread)
 
 
+def is_written(message: Json) -> bool:
+    return message.get("subtype") in _WRITTEN
+
+
 class Incoming:
     """Turns Slack's message events into the core's, leaving out those that the bot does not serve."""
 
@@ -121,7 +125,7 @@ class Incoming:
         return Quote(channel, ts, author.label, text, files)
 
     async def _author(self, message: Json, team: str | None, *, with_own: bool = False) -> Person | None:
-        if message.get("subtype") not in _WRITTEN or (message.get("user") == self._me.user and not with_own):
+        if not is_written(message) or (message.get("user") == self._me.user and not with_own):
             return None
         return await self._people.author(message, team)
 

@@ -22,8 +22,9 @@ _SCOPES = {  # and what each is for
 }
 # An app that was made from an earlier manifest lacks these. The rest works, and `doctor` only names them.
 OPTIONAL_SCOPES = {
-    "channels:read": "tell the model a public channel's name and topic",
-    "groups:read": "tell the model a private channel's name and topic",
+    "channels:read": "tell the model a public channel's name and topic, or follow links between channels",
+    "groups:read": "tell the model a private channel's name and topic, or follow links to and from one",
+    "mpim:read": "follow links between a group message and a channel",
 }
 _EVENTS = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
 _DESCRIPTION = "Talk to a model in threads that can go on for ever"

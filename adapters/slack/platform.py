@@ -23,6 +23,7 @@ from adapters.slack.links import permalink
 from adapters.slack.listeners import bolt_app
 from adapters.slack.mention_twins import MentionTwins
 from adapters.slack.people import People
+from adapters.slack.reading import SlackChannels
 from adapters.slack.reply import SlackReplyWriter, Streaming
 from adapters.slack.settings import NAME, SlackSettings
 from adapters.slack.socket_mode import SocketMode
@@ -163,6 +164,7 @@ class SlackPlatform:
         self._files = Files(api, settings)
         self._indicator = WorkingIndicator(api, background, agent=settings.agent)
         self._incoming = Incoming(me, settings, people, self._files)
+        self.channels = SlackChannels(api, me, self._incoming)
         self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
         interactions = Interactions(api, me, people, self._incoming, receiver, background)
         twins = MentionTwins(api, receiver, me.user)

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from bot.domain.cards import Card, Shortening
 from bot.domain.events import Channel, Event, File, Message, Person, Place
+from bot.ports.channels import Channels
 
 
 class SentMessages(Protocol):
@@ -55,6 +56,10 @@ class Platform(Protocol):
 
     name: str
     upload_limit: int  # bytes
+
+    @property
+    def channels(self) -> Channels:
+        """Reads beyond a conversation's own thread."""
 
     def connected(self) -> AbstractAsyncContextManager[None]:
         """Log in, waiting for the platform if it is away. Every method below is called inside this."""

@@ -55,6 +55,22 @@ class Chat(ABC):
     async def uploads(self, thread):
         """The bot's files in the thread, as {name: bytes}."""
 
+    @abstractmethod
+    def link(self, message_id):
+        """The message's address, as the platform's own app would copy it."""
+
+    @abstractmethod
+    def leads_to(self, shown, message_id):
+        """Whether a message of the bot links to that message."""
+
+    @abstractmethod
+    async def another(self, *, private=False, members=("ann", "bob")):
+        """The same team in a new channel, which the bot is in."""
+
+    @abstractmethod
+    async def admit(self, name):
+        """Let someone into the channel."""
+
     async def start(self, text, *, by="ann"):
         """Mention the bot at the top of the channel, and return the new thread."""
         return await self.say(None, text, by=by, mention=True)

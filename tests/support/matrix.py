@@ -1,13 +1,14 @@
 """A team on a real Synapse. Its people use plain matrix-nio, and none of the adapter's code."""
 
 import asyncio
+import copy
 import io
 import json
 import logging
 import re
 import uuid
 from contextlib import asynccontextmanager
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pytest
 from nio import AsyncClient, AsyncClientConfig, ErrorResponse
@@ -222,6 +223,28 @@ class MatrixChat(Chat):
                 data = decrypt_attachment(data, file["key"]["k"], file["hashes"]["sha256"], file["iv"])
             files[content["body"]] = data
         return files
+
+    def link(self, message_id):
+        return f"https://matrix.to/#/{quote(self._room_of(message_id))}/{quote(message_id)}?via={SERVER_NAME}"
+
+    def leads_to(self, shown, message_id):
+        return f"https://matrix.to/#/{self._room_of(message_id)}/{message_id}" in unquote(shown.text)
+
+    async def another(self, *, private=False, members=("ann", "bob")):
+        for name in members:
+            await self.member(name)
+        other = copy.copy(self)
+        other.room = await self.create_room(name="Other", preset="private_chat" if private else "public_chat")
+        await other.welcome()
+        for name in set(members) - {"ann"}:
+            await other.admit(name)
+        return other
+
+    async def admit(self, name):
+        user = {"user_id": self.user_id(name)}
+        await self.members["ann"].call("POST", "rooms", self.room, "invite", body=user)
+        await self.members[name].call("POST", "join", self.room, body={})
+        await self.joined(self.room, user["user_id"])
 
     def related(self, event_id, kind):
         """The bot's events that have this kind of relation to that event."""

@@ -62,6 +62,24 @@ class SlackChat(Chat):
         files = [f for p in self.slack.said_by_bot(*self._where(thread)) for f in p.extra.get("files", ())]
         return {file["name"]: self.slack.contents[file["id"]] for file in files}
 
+    def link(self, message_id):
+        posted = self._find(message_id)
+        thread = f"?thread_ts={posted.thread}&cid={posted.channel}" if posted.thread else ""
+        return f"https://acme.slack.com/archives/{posted.channel}/p{message_id.replace('.', '')}{thread}"
+
+    def leads_to(self, shown, message_id):
+        posted = self._find(message_id)
+        return f"/archives/{posted.channel}/p{message_id.replace('.', '')}" in shown.raw
+
+    async def another(self, *, private=False, members=("ann", "bob")):
+        other = SlackChat(self.slack, f"C0ROOM{len(self.slack.channels)}")
+        self.slack.about[other.channel]["is_private"] = private
+        self.slack.members[other.channel] = {PEOPLE[name] for name in members}
+        return other
+
+    async def admit(self, name):
+        self.slack.members[self.channel].add(PEOPLE[name])
+
     def _where(self, thread):
         if (direct_channel(ANN), thread) in self.slack.messages:
             return direct_channel(ANN), thread
@@ -76,7 +94,7 @@ class _Shown(Shown):
     def of(cls, posted):
         buttons = posted.buttons
         shown = cls(posted.ts, posted.readable, tuple(b["text"]["text"] for b in buttons), posted.edits)
-        shown.raw_buttons = buttons
+        shown.raw_buttons, shown.raw = buttons, f"{posted.text} {posted.blocks}"
         return shown
 
 

@@ -16,6 +16,7 @@ class User:
     name: str
     team: str = TEAM
     is_bot: bool = False
+    is_guest: bool = False
 
 
 def direct_channel(user):

@@ -16,6 +16,7 @@ METHODS = {  # scope, calls per minute
     "auth.test": (None, 600),
     "apps.connections.open": (None, 50),
     "users.info": ("users:read", 100),
+    "users.list": ("users:read", 20),
     "chat.postMessage": ("chat:write", 60),
     "chat.postEphemeral": ("chat:write", 100),
     "chat.update": ("chat:write", 50),
@@ -26,6 +27,7 @@ METHODS = {  # scope, calls per minute
     "conversations.replies": ("channels:history", 50),
     "conversations.history": ("im:history", 50),
     "conversations.info": (None, 50),  # its scope depends on the channel
+    "conversations.members": (None, 100),
     "conversations.open": ("im:write", 50),
     "reactions.add": ("reactions:write", 50),
     "reactions.remove": ("reactions:write", 20),
@@ -49,6 +51,7 @@ class WebApi:
         self.calls = []  # (method, arguments)
         self.refusals = []  # (method, error), leaving out the faults that a test asked for
         self.rate_limits = False
+        self.history_pause = 0  # seconds between calls; apps that are sold outside the Marketplace have 60
         self.stream_seconds = 300
         self.stream_bytes = 10_600
         self.page_size = 1_000
@@ -100,10 +103,12 @@ class WebApi:
         return web.json_response({"ok": False, "error": error})
 
     def _over_the_limit(self, method, arguments):
-        if not self.rate_limits or method not in METHODS:
+        is_rationed = self.history_pause and method in ("conversations.history", "conversations.replies")
+        if not (self.rate_limits or is_rationed) or method not in METHODS:
             return 0
         per_channel = method == "chat.postMessage"
         most, seconds = (5, 5) if per_channel else (METHODS[method][1], 60)
+        most, seconds = (1, self.history_pause) if is_rationed else (most, seconds)
         recent, now = self._recent[method, per_channel and arguments.get("channel")], time.monotonic()
         while recent and recent[0] <= now - seconds:
             recent.popleft()
@@ -152,7 +157,23 @@ class WebApi:
     def users_info(self, user):
         require(known := self.slack.users.get(user), "user_not_found")
         profile = {"display_name": known.name, "real_name": f"{known.name} Example"}
-        return {"user": {"id": user, "team_id": known.team, "is_bot": known.is_bot, "profile": profile}}
+        kind = {"is_bot": known.is_bot, "is_restricted": known.is_guest}
+        return {"user": {"id": user, "team_id": known.team, **kind, "profile": profile}}
+
+    def users_list(self, **page):
+        ours = (user for user, known in self.slack.users.items() if known.team == TEAM)
+        return self._members([self.users_info(user)["user"] for user in ours], **page)
+
+    def conversations_members(self, channel, **page):
+        self.conversations_info(channel)  # which refuses alike
+        return self._members(
+            sorted(self.slack.members[channel] | ({BOT} if channel in self.slack.channels else set())), **page
+        )
+
+    def _members(self, members, limit=100, cursor=0):
+        end = int(cursor) + min(int(limit), self.page_size)
+        following = str(end) if end < len(members) else ""
+        return {"members": members[int(cursor) : end], "response_metadata": {"next_cursor": following}}
 
     def chat_postMessage(self, channel, text="", blocks=None, thread_ts="", metadata=None, **options):
         self._enter(channel)
@@ -228,6 +249,8 @@ class WebApi:
     def conversations_replies(self, channel, ts, **bounds):
         self._enter(channel)
         require(parent := self.slack.messages.get((channel, ts)), "thread_not_found")
+        if parent.thread:  # a reply's ts brings that reply alone
+            return self._page([], [parent], **bounds)
         return self._page(self.slack.threads.get((channel, ts), []), [parent], **bounds)
 
     def conversations_history(self, channel, **bounds):
@@ -247,7 +270,7 @@ class WebApi:
     ):
         ends = (oldest, latest) if inclusive in ("1", "true") else ()
         found = first + [p for p in messages if float(oldest) < float(p.ts) < float(latest) or p.ts in ends]
-        end = int(cursor) + min(int(limit), self.page_size)
+        end = int(cursor) + min(int(limit), 15 if self.history_pause else self.page_size)
         page = [
             self.slack.as_json(posted)
             | (
@@ -261,6 +284,8 @@ class WebApi:
 
     def conversations_info(self, channel):
         about = {"id": channel, "name": channel[2:].lower(), "is_private": False, "topic": {"value": ""}}
+        is_shared = any(self.slack.users[user].team != TEAM for user in self.slack.members[channel])
+        about |= {"is_member": channel in self.slack.channels, "is_ext_shared": is_shared}
         about |= {"is_im": channel.startswith("D"), **self.slack.about[channel]}
         kind = "im" if about["is_im"] else "groups" if about["is_private"] else "channels"
         require(f"{kind}:read" in self.slack.scopes, "missing_scope")

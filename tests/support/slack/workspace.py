@@ -49,6 +49,7 @@ class Slack:
         }
         self.channels = {CHANNEL, direct_channel(ANN), direct_channel(BOB)}  # those that the bot is in
         self.about = defaultdict(dict)  # by channel: further fields for conversations.info
+        self.members = defaultdict(lambda: {ANN, BOB})  # by channel, besides the bot
         self.messages = {}  # by (channel, ts)
         self.threads = defaultdict(list)  # by (channel, thread); "" is the top level
         self.whispers = []
@@ -94,6 +95,8 @@ class Slack:
         message |= {"team": user.team, **posted.extra}
         if posted.thread or self.threads.get((posted.channel, posted.ts)):
             message["thread_ts"] = posted.thread or posted.ts
+        if not posted.thread and (replies := self.threads.get((posted.channel, posted.ts))):
+            message |= {"reply_count": len(replies), "latest_reply": replies[-1].ts}
         if user.team != TEAM:
             message["user_team"] = user.team
         if user.is_bot:
@@ -113,9 +116,10 @@ class Slack:
         }
         self.delivery.emit(payload, first_attempt)
 
-    def post(self, channel, thread, user, text="", *, unheard=False, **fields):
-        """`text` is in Slack's markup. An `unheard` message causes no event."""
-        posted = Posted(channel, self.now(), thread or "", user, text, **fields)
+    def post(self, channel, thread, user, text="", *, unheard=False, ago=0, **fields):
+        """`text` is in Slack's markup. An `unheard` message causes no event. `ago` is in whole seconds."""
+        seconds, fraction = self.now().split(".")
+        posted = Posted(channel, f"{int(seconds) - ago}.{fraction}", thread or "", user, text, **fields)
         self.messages[channel, posted.ts] = posted
         self.threads[channel, posted.thread].append(posted)
         if not unheard:

@@ -1,0 +1,109 @@
+"""Who can read a Slack channel: the facts for the rule in bot/domain/access.py.
+
+A member reads all of a channel's history. A public channel is also read by the full members of its
+workspace, but not by guests, or by people who are there through Slack Connect.
+"""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable, Collection
+from time import monotonic
+
+from adapters.slack.api import Identity, Json, SlackApi, SlackError
+from adapters.slack.history import next_cursor
+from bot.domain.access import Audience, Member
+from bot.domain.events import Place
+
+_PATIENCE = 5.0
+_PAGE = 999
+_MOST_LOOKUPS = 30  # of single users; for more, the whole workspace is listed
+_LIST_SECONDS = 300  # for which that list is used again
+_NOT_FULL = ("is_restricted", "is_ultra_restricted", "is_stranger")
+
+
+class Audiences:
+    def __init__(self, api: SlackApi, me: Identity, serves: Callable[[str], bool]) -> None:
+        self._api = api
+        self._me = me
+        self._serves = serves
+        self._listed: dict[str, Member | None] = {}
+        self._listed_at = -math.inf
+
+    async def of(self, source: str, destination: Place, asker: str) -> tuple[Audience, Audience]:
+        alone = Audience(destination.channel, members={asker: Member()})
+        if source == destination.channel:  # whoever reads the answer reads the rest, so no scope is needed
+            return alone, alone
+        # Another DM of the bot has one reader, who is not here.
+        if source.startswith("D") or not self._serves(source):
+            return Audience(source, served=False), alone
+        try:
+            about = await self._about(source)
+        except SlackError as error:
+            if error.code != "channel_not_found":
+                raise
+            about = {}
+        if not about or about.get("is_member") is False:
+            return Audience(source, served=False), alone
+        inside, teams = await self._members(source), self._teams(about)
+        readers, open_to = {asker}, frozenset[str]()
+        if not destination.direct:
+            here = await self._about(destination.channel)
+            readers |= await self._members(destination.channel)
+            open_to = self._teams(here)
+            if here.get("is_ext_shared") or here.get("is_pending_ext_shared"):
+                open_to |= {f"outside {destination.channel}"}  # the other side lets in whom it likes
+        found = await self._look_up(readers if teams else readers - inside)
+        members = {user: member for user in readers if (member := found.get(user, Member()))}
+        if teams and not destination.direct and not all(member.groups for member in members.values()):
+            open_to |= {"guests"}  # a public channel's text stays among full members
+        name = f"#{about['name']}" if about.get("name") else ""
+        return (
+            Audience(source, name, members=dict.fromkeys(inside, Member()), visible_to=teams),
+            Audience(destination.channel, members=members, open_to=open_to),
+        )
+
+    def _teams(self, channel: Json) -> frozenset[str]:
+        """The workspaces whose full members read the channel without joining it."""
+        if channel.get("is_private") is not False or channel.get("is_mpim"):
+            return frozenset()
+        is_internal = channel.get("is_org_shared") and not channel.get("is_ext_shared")
+        home = self._me.team if channel.get("is_ext_shared") else channel.get("context_team_id")
+        return frozenset(
+            [home or self._me.team, *(channel.get("shared_team_ids", ()) if is_internal else ())]
+        )
+
+    async def _about(self, channel: str) -> Json:
+        about: Json = (await self._call("conversations.info", {"channel": channel}))["channel"]
+        return about
+
+    async def _members(self, channel: str) -> set[str]:
+        pages = self._pages("conversations.members", {"channel": channel})
+        return {user async for page in pages for user in page["members"]} - {self._me.user}
+
+    async def _look_up(self, users: Collection[str]) -> dict[str, Member | None]:
+        if len(users) <= _MOST_LOOKUPS:
+            found = await asyncio.gather(*(self._call("users.info", {"user": user}) for user in users))
+            return {user: _member(answer["user"]) for user, answer in zip(users, found, strict=True)}
+        if monotonic() > self._listed_at + _LIST_SECONDS:
+            pages = self._pages("users.list", {})
+            self._listed = {user["id"]: _member(user) async for page in pages for user in page["members"]}
+            self._listed_at = monotonic()
+        return self._listed
+
+    async def _pages(self, method: str, arguments: Json) -> AsyncIterator[Json]:
+        cursor = None
+        while True:
+            yield (page := await self._call(method, {**arguments, "cursor": cursor, "limit": _PAGE}))
+            if not (cursor := next_cursor(page)):
+                return
+
+    async def _call(self, method: str, arguments: Json) -> Json:
+        return await self._api.call(method, arguments, patience=_PATIENCE)
+
+
+def _member(user: Json) -> Member | None:
+    """None for an app or a closed account, which is nobody who could learn something."""
+    if user.get("is_bot") or user.get("deleted"):
+        return None
+    teams = [user.get("team_id", ""), *(user.get("enterprise_user") or {}).get("teams", ())]
+    return Member(groups=frozenset(() if any(map(user.get, _NOT_FULL)) else filter(None, teams)))

@@ -1,0 +1,136 @@
+"""The Channels port, implemented for Slack: reading linked threads, and stretches of a channel."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+
+from adapters.chat.retry import RetryLater
+from adapters.slack.api import Identity, Json, SlackApi, SlackError, Throttled
+from adapters.slack.audiences import Audiences
+from adapters.slack.history import next_cursor
+from adapters.slack.incoming import Incoming, is_written
+from adapters.slack.links import permalinks_in
+from bot.domain.access import Audience
+from bot.domain.errors import Refusal
+from bot.domain.events import Place
+from bot.ports.channels import Link, Reading, Span
+from bot.wording import elsewhere as words
+
+_PAGE = 999
+_SMALL_PAGE = 15  # what the apps get that may make one call a minute
+_OLDER_MESSAGES = 3_000  # that are searched for old threads with new replies
+_UNSEEN = ("thread_not_found", "channel_not_found", "not_in_channel")
+
+
+class SlackChannels:
+    def __init__(self, api: SlackApi, me: Identity, incoming: Incoming) -> None:
+        self.bot_id = me.user
+        self._api = api
+        self._me = me
+        self._incoming = incoming
+        self._audiences = Audiences(api, me, incoming.serves)
+
+    def links_in(self, text: str) -> list[Link]:
+        return permalinks_in(self._me.url, text)
+
+    async def audiences(
+        self, source: str, destination: Place, asker: str, since: float
+    ) -> tuple[Audience, Audience]:
+        with _as_refusal():
+            return await self._audiences.of(source, destination, asker)
+
+    async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
+        channel, ts, root = link.channel, link.message_id, link.thread or link.message_id
+        with _as_refusal():
+            # From the linked message on first, since some apps get no second call.
+            onward = {} if root == ts else {"oldest": ts, "inclusive": True}
+            await self._replies(channel, root, onward, most // (2 if onward else 1), reading)
+            linked = reading.messages.get(ts)
+            if linked and (thread := linked.place.thread) not in ("", ts):
+                # An address need not name the thread, and a reply's own ts has brought only that reply.
+                await self._replies(channel, thread, {"latest": ts} if onward else {}, most, reading)
+
+    async def read_span(self, span: Span, reading: Reading) -> None:
+        bounds = {"oldest": f"{span.since:.6f}", "latest": f"{span.until:.6f}"}
+        arguments = {"channel": span.channel, **bounds, "limit": min(span.most * 2, _PAGE)}
+        with _as_refusal():
+            async for page in self._pages("conversations.history", arguments, reading):
+                for raw in page["messages"]:
+                    if len(reading) >= span.most:
+                        return
+                    await self._add(span.channel, raw, reading)
+                    if span.threads and _has_news(raw, span):
+                        await self._news(span, raw, reading)
+                if not span.threads and (reading.messages or len(reading) >= span.most):
+                    return  # a second call is not worth a question's time
+            if span.threads:
+                await self._old_threads(span, reading)
+
+    async def _old_threads(self, span: Span, reading: Reading) -> None:
+        """Slack has no list of new replies. They show only in the `latest_reply` of their roots."""
+        arguments, seen = {"channel": span.channel, "latest": f"{span.since:.6f}", "limit": _PAGE}, 0
+        async for page in self._pages("conversations.history", arguments, reading):
+            for raw in page["messages"]:
+                if _has_news(raw, span) and len(reading) < span.most:
+                    await self._news(span, raw, reading)
+            if len(page["messages"]) <= _SMALL_PAGE and next_cursor(page):
+                reading.is_partial = True
+                return
+            if (seen := seen + len(page["messages"])) >= _OLDER_MESSAGES or len(reading) >= span.most:
+                return
+
+    async def _news(self, span: Span, root: Json, reading: Reading) -> None:
+        bounds = {"oldest": f"{span.since:.6f}", "latest": f"{span.until:.6f}"}
+        await self._replies(span.channel, root["ts"], bounds, span.most, reading)
+
+    async def _replies(self, channel: str, root: str, bounds: Json, most: int, reading: Reading) -> None:
+        arguments = {"channel": channel, "ts": root, **bounds, "limit": _PAGE}
+        try:
+            async for page in self._pages("conversations.replies", arguments, reading):
+                for raw in page["messages"]:
+                    await self._add(channel, raw, reading)
+                if len(reading) >= most and next_cursor(page):
+                    reading.is_partial = True
+                    return
+        except SlackError as error:
+            if error.code not in _UNSEEN:
+                raise
+
+    async def _add(self, channel: str, raw: Json, reading: Reading) -> None:
+        if is_written(raw) and raw["ts"] not in reading.messages:
+            message = await self._incoming.message(channel, raw, with_own=True)
+            if message or raw.get("user") != self.bot_id:  # an answer that has only begun is empty
+                reading.add(raw["ts"], message)
+
+    async def _pages(self, method: str, arguments: Json, reading: Reading) -> AsyncIterator[Json]:
+        cursor = None
+        while True:
+            try:
+                page = await self._api.call(method, {**arguments, "cursor": cursor}, patience=0)
+            except Throttled as limit:
+                if limit.pause > reading.patience:
+                    raise
+                reading.on_progress(limit.pause)
+                await asyncio.sleep(limit.pause)
+                continue
+            yield page
+            reading.on_progress(0)
+            if not (cursor := next_cursor(page)):
+                return
+
+
+def _has_news(root: Json, span: Span) -> bool:
+    return bool(root.get("reply_count")) and float(root.get("latest_reply") or "inf") >= span.since
+
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except SlackError as error:
+        is_scope = error.code == "missing_scope"
+        raise Refusal(words.MISSING_SCOPE() if is_scope else words.SERVER_SAID(code=error.code)) from None
+    except Throttled as limit:
+        raise Refusal(words.RATE_LIMITED(seconds=max(1, limit.pause))) from None
+    except RetryLater:
+        raise Refusal(words.TOO_SLOW()) from None
