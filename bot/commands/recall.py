@@ -2,11 +2,13 @@
 
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row
+from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import Place
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.domain.text import around, one_line
+from bot.jobs.links import link_to
 from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.ports.search import Recaller
@@ -27,9 +29,14 @@ async def recall(
         return Card(text=words.NO_HITS(query=one_line(query, 80)))
     rows = tuple(
         Row(
-            " · ".join(filter(None, (hit.speaker, hit.name, str(hit.day(settings.zone))))),
+            " · ".join(
+                filter(
+                    None,
+                    (hit.speaker, hit.name, "" if hit.kind is Kind.COPY else str(hit.day(settings.zone))),
+                )
+            ),
             around(hit.text, query, _HIT_CHARACTERS),
-            platform.link(place, hit.source) if hit.source else "",
+            link_to(hit, platform, place),
         )
         for hit in hits
     )

@@ -28,11 +28,13 @@ class SummaryPlan:
         self.counter = counter
         self.allowance = min(context.share(SUMMARY), writer.share(SUMMARY))  # local tokens
         self.words = min(_MOST_WORDS, int(self.allowance * _WORDS_PER_TOKEN))
+        self._has_copies = any(entry.kind is Kind.COPY for entry in context.entries)
         self.overflows = 0  # each halves what a call takes in
         self.refused: Context | None = None  # the last request that was refused for no known reason
 
     def instruction(self, words: int) -> Suffix:
-        return suffix(self.counter, prompts.summarise(words, self.focus, bool(self.writer.preamble.tools)))
+        has_tools = bool(self.writer.preamble.tools)
+        return suffix(self.counter, prompts.summarise(words, self.focus, has_tools, self._has_copies))
 
     def can_build_on(self, draft: Checkpoint, upto: int) -> bool:
         usable = draft.focus == self.focus and draft.tokens <= self.allowance

@@ -15,6 +15,7 @@ ROWS = (
 _ROW_OF = {
     Kind.USER: "user",
     Kind.ATTACHMENT: "attachments",
+    Kind.COPY: "attachments",
     Kind.IMAGE: "attachments",
     Kind.QUOTE: "attachments",
     Kind.SKILL: "skills",
@@ -42,7 +43,8 @@ def breakdown_of(context: Context) -> list[BreakdownRow]:
     for piece in context.preamble.pieces:
         items[piece.section].append((piece.name, piece.tokens + PER_MESSAGE * (piece.section == "system")))
     for entry in context.pins + context.entries:
-        items[_ROW_OF[entry.kind]].append((entry.name, context.tokens_of(entry)))
+        name = "" if entry.kind is Kind.COPY else entry.name
+        items[_ROW_OF[entry.kind]].append((name, context.tokens_of(entry)))
     if context.checkpoint:
         items["summary"].append(("", 0 if context.omits_summary else context.checkpoint.tokens))
     if context.recalled.tokens:

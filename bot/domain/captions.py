@@ -41,5 +41,7 @@ def moved_under(mention: Message, file: Message) -> Message:
 def pair_in_history(first: Entry, second: Entry) -> bool:
     """Whether two neighbouring entries, neither of them the model's, must stay on one side of a cut."""
     has_file = first.kind is not Kind.USER or second.kind is not Kind.USER
+    if Kind.COPY in (first.kind, second.kind):
+        return False
     is_close = abs(second.at - first.at) < _STORED_SECONDS_APART
     return has_file and first.speaker_id == second.speaker_id and is_close

@@ -15,6 +15,7 @@ class Kind(StrEnum):
     ATTACHMENT = "attachment"
     IMAGE = "image"
     QUOTE = "quote"  # a message that the speaker forwards or replies to; its `name` is the author's
+    COPY = "copy"  # a message from elsewhere, whose address is its `source`; or our note on such messages
     SKILL = "skill"  # loaded by !skill
     PIN = "pin"
     ASSISTANT = "assistant"
@@ -54,8 +55,8 @@ class Entry:
 
     @property
     def is_said(self) -> bool:
-        """Whether it is a part of its source, and not of the answer to it."""
-        return self.kind not in (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)
+        """Whether it is a part of its source, and not of the answer to it, or a copy from elsewhere."""
+        return self.kind not in (Kind.COPY, Kind.ASSISTANT, Kind.ASIDE, *RESULTS)
 
     @property
     def shown(self) -> str:

@@ -225,6 +225,8 @@ class Settings(Section):
     language: Annotated[Literal["en", "zh"], AnyCase] = "en"
     timezone: TimeZone = "UTC"
     reply: Annotated[Literal["auto", "mention", "always"], AnyCase] = "auto"
+    beyond_thread: bool = True
+    lead_in: Annotated[Amount, Field(le=100)] = 10
     compaction: Compaction = Field(default_factory=Compaction)
     recall: Recall = Field(default_factory=Recall)
     cleanup: Cleanup = Field(default_factory=Cleanup)

@@ -102,6 +102,7 @@ class TurnState:
     question: str = ""
     source: str = ""  # the chat message that it answers
     replaces: list[int] = field(default_factory=list)  # the entries of the answer that !retry is to replace
+    notes: list[str] = field(default_factory=list)  # on what the model did not get, to go under the answer
     stands_in_for: str = ""  # the model that is down, if `model` is its fallback
     answers: list[int] = field(default_factory=list)  # the model's entries without tool calls
     calling: list[int] = field(default_factory=list)  # and those with

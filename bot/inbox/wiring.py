@@ -5,6 +5,7 @@ from bot.commands.parsing import parse_command
 from bot.domain.events import Person, Place
 from bot.domain.tasks import Claim, TurnState, sender_of
 from bot.jobs.cancellation import Cancellation
+from bot.jobs.command_parser import CommandGuesser, CommandParser
 from bot.jobs.context_loader import ToolSpecs
 from bot.jobs.injector import Injector, parameters_of
 from bot.jobs.services import Services
@@ -12,7 +13,6 @@ from bot.jobs.store import JobStore
 from bot.ports.platform import Platform
 from bot.tools.runner import ToolFinder
 from bot.tools.toolbox import Toolbox
-from bot.turns.ingest import CommandGuesser, CommandParser
 
 
 def injector_for(

@@ -10,7 +10,7 @@ import Stemmer
 from bot.domain.conversation import Kind
 from bot.recall.vocabulary import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
 
-BY_PEOPLE = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE, Kind.QUOTE)
+BY_PEOPLE = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE, Kind.QUOTE, Kind.COPY)
 
 # Thai, Lao, Burmese, Khmer, kana, Chinese and Korean: spaces do not mark where their words end.
 _UNSPACED = (
@@ -58,7 +58,11 @@ def date_term(month: int, day: int | None = None) -> str:
 def labels(kind: Kind, speaker: str, name: str, at: float) -> list[str]:
     """The terms that say who wrote a passage, when, and in which file or tool."""
     date = datetime.fromtimestamp(at, UTC)
-    found = [date_term(date.month), date_term(date.month, date.day), *terms(name)]
+    found = [
+        date_term(date.month),
+        date_term(date.month, date.day),
+        *terms("" if kind is Kind.COPY else name),
+    ]
     if kind in BY_PEOPLE:
         found += map(speaker_term, whole_terms(speaker))
     elif kind != Kind.ASSISTANT:

@@ -14,14 +14,16 @@ from bot.wording import failures as words
 _MOST_ROWS = 5
 
 
-def omission_card(context: Context, items: Set[Item], error: Rejected, link: Callable[[str], str]) -> Card:
+def omission_card(
+    context: Context, items: Set[Item], error: Rejected, link: Callable[[Entry | Excerpt], str]
+) -> Card:
     found: list[Entry | Excerpt] = [*context.recalled.excerpts, *context.pins, *context.entries]
     omitted = sorted({each.seq: each for each in found if each.seq in items}.items())
     rows = [Row(words.THE_SUMMARY())] if "summary" in items else []
     for _, each in omitted[:_MOST_ROWS]:
         kind = words.OMITTED_KINDS.get(each.kind, words.A_MESSAGE) if each.seq else words.A_SLICE
         label = kind(speaker=each.speaker, name=each.name)
-        rows.append(Row(label, link=link(each.source) if each.source else ""))
+        rows.append(Row(label, link=link(each)))
     if len(omitted) > _MOST_ROWS:
         rows.append(Row(words.AND_MORE(count=len(omitted) - _MOST_ROWS)))
     sentence = words.OMITTED_ONE if len(items) == 1 else words.OMITTED_SEVERAL

@@ -1,6 +1,7 @@
 """The end of a turn: its answer, or the reason why there is none, is stored together with its card."""
 
 import time
+from dataclasses import replace
 
 from bot import metrics
 from bot.compaction.drafts import Drafter
@@ -14,6 +15,7 @@ from bot.domain.settings import Settings
 from bot.domain.tasks import MAIN, TurnState
 from bot.domain.text import storable
 from bot.domain.usage import UsageFilter
+from bot.elsewhere.citations import with_links
 from bot.jobs.budgets import Budgets
 from bot.jobs.injector import injectable
 from bot.jobs.model_call import ModelResponse, explain
@@ -48,6 +50,7 @@ class TurnFinisher:
             await self.agent.discard(response, self.agent.context)
             return await self.break_off(ModelError(Cause.EMPTY))
         said = await counted(self.counter, response.entry(self.turn.source))
+        shown = await with_links(self.store, said.text)
         cut_off = words.CUT_OFF() if response.completion.cut_off else ""
         async with self.store.writing() as tx:
             await self.agent.keep(tx, response, said)
@@ -55,7 +58,7 @@ class TurnFinisher:
             is_nearly_full = context.size >= context.token_limits.compact_at * WARN_FROM
             models = await tx.db.ledger.by("model", UsageFilter(tx.conversation.id))
             card = Card(
-                markdown=said.text,
+                markdown=shown,
                 note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off))),
                 footer=footer(context, models, self.settings.limits.currency, is_nearly_full=is_nearly_full),
                 buttons=(buttons.compact(), buttons.new()) if is_nearly_full else (),
@@ -106,6 +109,8 @@ class TurnFinisher:
         return [await counted(self.counter, said)] if text else []
 
     async def _conclude(self, tx: Transaction, card: Card | None) -> None:
+        if card and self.turn.notes:
+            card = replace(card, note="\n".join(filter(None, (*self.turn.notes, card.note))))
         await self.budgets.stage_warnings(tx)
         await self.approvals.close_all(tx)
         await tx.conclude(card, self.replies.in_progress(besides=MAIN) or self.agent.slot)

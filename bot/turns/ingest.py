@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
 
 from bot.compaction.compactor import Compactor
 from bot.compaction.drafts import Drafter
@@ -16,6 +15,7 @@ from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends, storable_message
 from bot.jobs.cancellation import Cancellation
+from bot.jobs.command_parser import CommandGuesser, CommandParser
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.indexing import index_if_abridged
 from bot.jobs.injector import Injector, injectable
@@ -28,21 +28,12 @@ from bot.turns.branch import answer_and_question
 from bot.turns.channel_notes import with_channel
 from bot.turns.message_reader import MessageReader, gaps_since_answer, too_large
 from bot.turns.reply_policy import having_heard
+from bot.turns.surroundings import Surroundings
 from bot.wording import buttons
 from bot.wording import turns as words
 
 _EARLIER_MESSAGES = 500
 _QUESTION_CHARACTERS = 2000
-
-
-class CommandParser(Protocol):
-    def __call__(self, text: str) -> tuple[str, str] | None:
-        """The command's name and argument, if the text is a command."""
-
-
-class CommandGuesser(Protocol):
-    def __call__(self, text: str) -> str | None:
-        """The name of the command that the text nearly is."""
 
 
 @injectable
@@ -58,6 +49,7 @@ class Ingestion:
     drafter: Drafter
     meter: Meter
     counter: Counter
+    surroundings: Surroundings
     injector: Injector
     parse_command: CommandParser
     command_meant: CommandGuesser
@@ -137,6 +129,8 @@ class Ingestion:
             reader.complaints.append(too_large(self.contexts, grown, size))
             entries = []
         answerable, slot = bool(entries) and not reader.lost_all_files, f"complaints {messages[0].id}"
+        if answerable and not self.turn.is_ingested:
+            backlog += await self.surroundings.of(grown, messages, earlier)
         async with self.store.writing(durable=False) as tx:
             stored = await self._store(tx, [*earlier, *messages], backlog + entries)
             if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:

@@ -15,6 +15,7 @@ KINDS = {
     Kind.ATTACHMENT: Sentence("attachment", "附件"),
     Kind.IMAGE: Sentence("image", "图片"),
     Kind.QUOTE: Sentence("quoted message", "引用的消息"),
+    Kind.COPY: Sentence("copied", "复制"),
     Kind.SKILL: Sentence("skill", "技能"),
     Kind.PIN: Sentence("pin", "置顶"),
     Kind.TOOL: Sentence("tool output", "工具输出"),

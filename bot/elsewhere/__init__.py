@@ -1,0 +1,1 @@
+"""Text from beyond a conversation's own thread: reading what the asker may, and copying it in."""

@@ -1,0 +1,112 @@
+"""Reading other places on someone's behalf. All that comes out has passed the rule of who may read."""
+
+import asyncio
+import math
+from collections.abc import Awaitable
+from dataclasses import dataclass
+
+from bot.domain.access import Denial, usable_since
+from bot.domain.errors import Refusal
+from bot.domain.events import Message, Person, Place
+from bot.domain.settings import Settings
+from bot.domain.text import one_line, storable, storable_message
+from bot.jobs.command_parser import CommandParser
+from bot.jobs.injector import injectable
+from bot.ports.channels import Link, Reading, Span
+from bot.ports.platform import Platform
+from bot.wording import elsewhere as words
+
+_FACTS_SECONDS = 15
+_THREAD_MESSAGES = 500
+
+
+@dataclass(frozen=True)
+class Found:
+    """The messages that may be used here, oldest first, and what is missing among them."""
+
+    messages: list[Message]
+    channel_name: str = ""  # empty for the conversation's own channel
+    skipped: int = 0
+    withheld: int = 0  # from before someone who reads the answer may read
+    is_partial: bool = False
+    commands: frozenset[str] = frozenset()  # the ids of those that were commands, which no model gets
+
+    @property
+    def gaps(self) -> list[str]:
+        """Sentences for both the asker and the model."""
+        return [
+            *([words.SKIPPED(count=self.skipped)] if self.skipped else []),
+            *([words.WITHHELD(count=self.withheld)] if self.withheld else []),
+            *([words.PARTIAL()] if self.is_partial else []),
+        ]
+
+
+@injectable
+class ChannelReader:
+    """Its methods raise Refusal, with the cause, if nothing can or may be read."""
+
+    settings: Settings
+    platform: Platform
+    place: Place
+    asker: Person
+    parse_command: CommandParser
+
+    async def span(self, span: Span, reading: Reading, seconds: float) -> Found:
+        """A stretch of the conversation's own channel, or as much as can be read in that time."""
+        self._check_config()
+        await self._read(self.platform.channels.read_span(span, reading), reading, seconds)
+        since = (await self._usable(span.channel, reading.oldest))[0] if reading.messages else 0
+        return self._found(reading, since, "")
+
+    async def thread(self, link: Link, reading: Reading, seconds: float) -> Found:
+        self._check_config()
+        since, name = await self._usable(link.channel, math.inf)
+        await self._read(
+            self.platform.channels.read_thread(link, _THREAD_MESSAGES, reading), reading, seconds
+        )
+        if reading.oldest < since:  # only now is it worth finding out exactly when each member came
+            since, name = await self._usable(link.channel, reading.oldest)
+        if link.message_id in reading.skipped:
+            raise Refusal(words.AUTHOR_NOT_ALLOWED())
+        if not (linked := reading.messages.get(link.message_id)):
+            raise Refusal(words.TOO_SLOW() if reading.is_partial else words.NOT_FOUND())
+        if linked.sent_at < since:
+            raise Refusal(words.BEFORE_JOINING())
+        return self._found(reading, since, "" if link.channel == self.place.channel else name, linked.id)
+
+    def _check_config(self) -> None:
+        if not self.settings.beyond_thread:
+            raise Refusal(words.TURNED_OFF())
+
+    async def _read(self, work: Awaitable[None], reading: Reading, seconds: float) -> None:
+        try:
+            async with asyncio.timeout(seconds):
+                await work
+        except (Refusal, TimeoutError) as error:
+            if not reading.messages:
+                raise (error if isinstance(error, Refusal) else Refusal(words.TOO_SLOW())) from None
+            reading.is_partial = True
+
+    async def _usable(self, channel: str, oldest: float) -> tuple[float, str]:
+        """From when on the channel's messages may be used here, and its name."""
+        try:
+            async with asyncio.timeout(_FACTS_SECONDS):
+                source, here = await self.platform.channels.audiences(
+                    channel, self.place, self.asker.id, oldest
+                )
+        except TimeoutError:
+            raise Refusal(words.TOO_SLOW()) from None
+        since = usable_since(source, here, self.asker.id)
+        if isinstance(since, Denial):
+            # One sentence for two causes, so that nobody can find out which channels exist.
+            raise Refusal(words.NOT_FOR_ALL() if since is Denial.OTHERS else words.NOT_READABLE())
+        return since, one_line(storable(source.name or channel), 80)
+
+    def _found(self, reading: Reading, since: float, channel_name: str, linked: str = "") -> Found:
+        limit = self.settings.limits.message_characters
+        usable = [storable_message(m, limit) for m in reading.messages.values() if m.sent_at >= since]
+        usable.sort(key=lambda message: message.sent_at)
+        withheld = len(reading.messages) - len(usable)
+        commands = frozenset(m.id for m in usable if not m.sender.bot and self.parse_command(m.text))
+        said = [message for message in usable if message.id not in commands or message.id == linked]
+        return Found(said, channel_name, len(reading.skipped), withheld, reading.is_partial, commands)
