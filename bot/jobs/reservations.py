@@ -6,6 +6,7 @@ import random
 from dataclasses import field
 
 from bot.context.context import Context
+from bot.domain.conversation import Kind
 from bot.domain.errors import BudgetSpent
 from bot.domain.settings import Settings
 from bot.domain.usage import NOTHING, Spend, cost_of, uncached
@@ -50,25 +51,25 @@ class Reservations:
                     await asyncio.sleep(pause * random.uniform(0.5, 1))
                 pause = min(pause * 2, _LONGEST_PAUSE)
                 async with self.store.reading() as db:
-                    if await self._verdict(db, bill) is not None:
+                    if await self._verdict(db, bill, context) is not None:
                         break
         return is_within
 
     async def _reserve(self, bill: Bill, context: Context) -> bool | None:
         async with self.store.writing(durable=False) as tx:
             await tx.db.open_calls.lock()
-            if (is_within := await self._verdict(tx.db, bill)) is not None:
+            if (is_within := await self._verdict(tx.db, bill, context)) is not None:
                 await self.meter.open(tx.db, bill, self._most(context))
             if is_within:
                 self._spent_before = self.meter.spent
         return is_within
 
-    async def _verdict(self, db: Records, bill: Bill) -> bool | None:
+    async def _verdict(self, db: Records, bill: Bill, context: Context) -> bool | None:
         """Whether all budgets have room, or else None if the call must wait."""
         statuses = await self.budgets.statuses(db)
         if not any(status.is_spent for status in statuses):
             return all(status.spent + status.reserved < status.limit for status in statuses) or None
-        own = NOTHING if bill.purpose == "subagent" else self.meter.spent - self._spent_before
+        own = self.meter.spent - self._spent_before if _only_finishes(bill, context) else NOTHING
         # A budget that was spent without this job's latest calls was passed by someone else.
         if refusal := refusal_for([s for s in statuses if s.spent - s.measure(own) >= s.limit]):
             raise BudgetSpent(refusal)
@@ -80,3 +81,9 @@ class Reservations:
         room = min(self.settings.compaction.reserve_tokens, model.context_window // 2)
         usage = uncached(math.ceil(context.size * _MARGIN), model.max_output_tokens or room)
         return Spend(usage.input + usage.output, cost_of(usage, model.prices))
+
+
+def _only_finishes(bill: Bill, context: Context) -> bool:
+    """Whether the turn is near its end. A summary that is amid the copies of a !catchup has far to go."""
+    is_amid_copies = any(entry.kind is Kind.COPY for entry in context.entries[-1:])
+    return not (bill.purpose == "subagent" or (bill.purpose == "summary" and is_amid_copies))

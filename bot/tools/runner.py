@@ -74,7 +74,7 @@ class ToolRunner:
 
     async def _result(self, context: Context, call: ToolCall, place: int, key: str, tokens: int) -> Entry:
         self.calls.note(key, call, call_list.RUNNING)
-        tool = None
+        tool, origins = None, list[str]()
         try:
             if place >= _MOST_CALLS:
                 raise ToolError(f"one step may make at most {_MOST_CALLS} calls")
@@ -82,7 +82,7 @@ class ToolRunner:
                 raise ToolError(prompts.MAY_HAVE_RUN)
             if (tool := await self._tool_named(call.name, context)) is None:
                 raise ToolError(f"there is no tool named {one_line(call.name, 100)}")
-            given = ToolInput(call.name, checked_arguments(call, tool.spec), context, key, tokens)
+            given = ToolInput(call.name, checked_arguments(call, tool.spec), context, key, tokens, origins)
             text, state = await self._call(tool, given), call_list.DONE
         except ToolError as error:
             metrics.ERRORS.labels("tool").inc()
@@ -100,6 +100,7 @@ class ToolRunner:
             speaker=call.name,
             source=self.turn.source,
             call_id=call.id,
+            origins=tuple(origins),
         )
         return await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
 

@@ -1,7 +1,7 @@
 """What a tool is, whether it is built in or comes from an MCP server."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.context.context import Context
 from bot.domain.conversation import Kind
@@ -19,6 +19,7 @@ class ToolInput:
     context: Context  # of the model that called
     key: str  # names the call within its turn, the same on every try
     max_tokens: int  # requests carry only the two ends of a longer result
+    origins: list[str] = field(default_factory=list)  # the tool adds those of the messages that it quotes
 
 
 @dataclass(frozen=True)
