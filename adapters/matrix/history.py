@@ -8,7 +8,7 @@ from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import ENCRYPTED, Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import Parser
-from bot.domain.events import Message, MessageChange
+from bot.domain.events import LeftOut, Message, MessageChange
 
 REDACTION = "m.room.redaction"
 MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", REDACTION]
@@ -96,6 +96,9 @@ class History:
         if isinstance(edit, MessageChange) and edit.text is not None and edit.sender_id == message.sender.id:
             return replace(message, text=edit.text, edit_id=edit.id)
         return message
+
+    def why_unread(self, parser: Parser, room_id: str, event: Json) -> LeftOut:
+        return parser.why_left_out(self._encryption.decrypt_event(room_id, event) or event)
 
     def gap(self, parser: Parser, room_id: str, event: Json) -> Message | None:
         """A mark for a fetched event that `as_message` does not read, if an asker should hear of it."""

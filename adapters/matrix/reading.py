@@ -94,8 +94,12 @@ class MatrixChannels:
 
     def _add(self, parser: Parser, room: Room, event: Json, reading: Reading) -> None:
         is_change = related(event, "m.replace") or related(event, "m.annotation")
-        if event.get("type") in _SAID and event.get("content") and not is_change:  # a deleted one is empty
-            reading.add(event["event_id"], self._history.as_message(parser, room.id, event))
+        if event.get("type") not in _SAID or is_change or not event.get("content"):  # a deleted one is empty
+            return
+        if message := self._history.as_message(parser, room.id, event):
+            reading.messages[message.id] = message
+        else:
+            reading.skipped[event["event_id"]] = self._history.why_unread(parser, room.id, event)
 
     async def _newest_first(
         self, path: tuple[str, ...], reading: Reading, *, version: str, **query: str | int

@@ -6,7 +6,7 @@ workspace, but not by guests, or by people who are there through Slack Connect.
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable
 from time import monotonic
 
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
@@ -17,7 +17,7 @@ from bot.domain.events import Place
 _PATIENCE = 5.0
 _PAGE = 999
 _MOST_LOOKUPS = 30  # of single users; for more, the whole workspace is listed
-_LIST_SECONDS = 300  # for which that list is used again
+_KNOWN_SECONDS = 300  # for which a user is taken to stay a full member, or a guest
 _NOT_FULL = ("is_restricted", "is_ultra_restricted", "is_stranger")
 
 
@@ -26,8 +26,9 @@ class Audiences:
         self._api = api
         self._me = me
         self._serves = serves
-        self._listed: dict[str, Member | None] = {}
-        self._listed_at = -math.inf
+        self._known: dict[str, Member | None] = {}
+        self._known_until = -math.inf
+        self._is_listed = False
 
     async def of(self, source: str, destination: Place, asker: str) -> tuple[Audience, Audience]:
         alone = Audience(destination.channel, members={asker: Member()})
@@ -80,15 +81,19 @@ class Audiences:
         pages = self._pages("conversations.members", {"channel": channel})
         return {user async for page in pages for user in page["members"]} - {self._me.user}
 
-    async def _look_up(self, users: Collection[str]) -> dict[str, Member | None]:
-        if len(users) <= _MOST_LOOKUPS:
-            found = await asyncio.gather(*(self._call("users.info", {"user": user}) for user in users))
-            return {user: _member(answer["user"]) for user, answer in zip(users, found, strict=True)}
-        if monotonic() > self._listed_at + _LIST_SECONDS:
-            pages = self._pages("users.list", {})
-            self._listed = {user["id"]: _member(user) async for page in pages for user in page["members"]}
-            self._listed_at = monotonic()
-        return self._listed
+    async def _look_up(self, users: set[str]) -> dict[str, Member | None]:
+        """What is known of users, these among them. Whoever is missing counts as a guest."""
+        if monotonic() > self._known_until:
+            self._known, self._known_until, self._is_listed = {}, monotonic() + _KNOWN_SECONDS, False
+        known = self._known
+        if len(users - known.keys()) > _MOST_LOOKUPS and not self._is_listed:
+            async for page in self._pages("users.list", {}):
+                known |= {user["id"]: _member(user) for user in page["members"]}
+            self._is_listed = known is self._known
+        missing = list(users - known.keys())[:_MOST_LOOKUPS]
+        found = await asyncio.gather(*(self._call("users.info", {"user": user}) for user in missing))
+        known |= {user: _member(answer["user"]) for user, answer in zip(missing, found, strict=True)}
+        return known
 
     async def _pages(self, method: str, arguments: Json) -> AsyncIterator[Json]:
         cursor = None

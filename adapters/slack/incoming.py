@@ -105,9 +105,13 @@ class Incoming:
         """The message that a thread is under, or a mark that it is left out. In a DM, the bot's own too."""
         if heard := await self.message(place.channel, message, with_own=place.direct):
             return replace(heard, place=place)
-        if message.get("subtype") not in _WRITTEN or await self._people.author(message, None):
+        if not is_written(message) or await self._people.author(message, None):
             return None
         return left_out_message(message["ts"], place, float(message["ts"]), self._why_left_out(message))
+
+    async def why_unread(self, message: Json) -> LeftOut:
+        """For one that `message` gives nothing for."""
+        return "unreadable" if await self._people.author(message, None) else self._why_left_out(message)
 
     def _why_left_out(self, message: Json) -> LeftOut:
         return "ignored" if self._people.ignores(message) else "not_allowed"

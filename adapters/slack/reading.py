@@ -98,9 +98,10 @@ class SlackChannels:
 
     async def _add(self, channel: str, raw: Json, reading: Reading) -> None:
         if is_written(raw) and raw["ts"] not in reading.messages:
-            message = await self._incoming.message(channel, raw, with_own=True)
-            if message or raw.get("user") != self.bot_id:  # an answer that has only begun is empty
-                reading.add(raw["ts"], message)
+            if message := await self._incoming.message(channel, raw, with_own=True):
+                reading.messages[message.id] = message
+            elif raw.get("user") != self.bot_id:  # an answer that has only begun is empty
+                reading.skipped[raw["ts"]] = await self._incoming.why_unread(raw)
 
     async def _pages(self, method: str, arguments: Json, reading: Reading) -> AsyncIterator[Json]:
         cursor = None

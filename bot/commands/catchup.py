@@ -59,7 +59,8 @@ class CatchUp:
         found, since = await self._read(span), self.copier.when(span.since)
         if not found.messages:
             raise Refusal(" ".join([words.CATCHUP_EMPTY(since=since), *found.gaps]))
-        context, threads = await self.contexts.load(), by_thread(found.messages)
+        context = await self.ingestion.with_channel(await self.contexts.load())
+        threads = by_thread(found.messages)
         entries: list[Entry] = [await self.copier.note(prompts.catch_up(since))]
         for message in (each for thread in threads for each in thread):
             copy = self.copier.as_entry(message)
@@ -71,7 +72,7 @@ class CatchUp:
         entries.append(await counted(self.counter, question))
         async with self.store.writing() as tx:
             asked = (await tx.append(entries))[-1]
-            await tx.change(asked=asked.seq)
+            await tx.change(asked=asked.seq, channel_notes=context.conversation.channel_notes)
             await tx.stage(_SLOT, self._card(found, threads, since))
             await index_later(tx, self.store.claim.key)
             await self.ingestion.begin_answer(tx, context, [asked])
@@ -98,8 +99,8 @@ class CatchUp:
                 found = await self.reader.span(span, reading, reading.patience)
         except Refusal as refusal:
             raise Refusal(words.CATCHUP_FAILED(reason=refusal)) from None
-        is_full = len(reading) >= span.most
-        return replace(found, messages=self._news(found), is_partial=found.is_partial or is_full)
+        too_many = [words.TOO_MANY(limit=span.most)] if len(reading) >= span.most else []
+        return replace(found, messages=self._news(found), gaps=(*found.gaps, *too_many))
 
     def _news(self, found: Found) -> list[Message]:
         """Without our cards in the threads that commands began, and what this conversation has already."""

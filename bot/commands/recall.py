@@ -5,6 +5,7 @@ from bot.domain.cards import Card, Row
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import Place
+from bot.domain.excerpts import Excerpt
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.domain.text import around, one_line
@@ -27,17 +28,13 @@ async def recall(
     hits = await recaller.search(store.conversation, query, _HITS)
     if not hits:
         return Card(text=words.NO_HITS(query=one_line(query, 80)))
+
+    def label(hit: Excerpt) -> str:
+        day = "" if hit.kind is Kind.COPY else str(hit.day(settings.zone))  # a copy's name has its time
+        return " · ".join(filter(None, (hit.speaker, hit.name, day)))
+
     rows = tuple(
-        Row(
-            " · ".join(
-                filter(
-                    None,
-                    (hit.speaker, hit.name, "" if hit.kind is Kind.COPY else str(hit.day(settings.zone))),
-                )
-            ),
-            around(hit.text, query, _HIT_CHARACTERS),
-            link_to(hit, platform, place),
-        )
+        Row(label(hit), around(hit.text, query, _HIT_CHARACTERS), link_to(hit, platform, place))
         for hit in hits
     )
     return Card(title=words.HITS(query=one_line(query, 80)), rows=rows, quotes=True)

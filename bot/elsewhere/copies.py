@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
 
 from bot.context.context import Context
 from bot.context.counting import counted, with_excerpt_if_long
 from bot.context.limits import EXCERPT
+from bot.context.stamps import Clock
 from bot.domain.conversation import Entry, Kind
 from bot.domain.events import Message, key_of
 from bot.domain.settings import Settings
@@ -22,9 +22,9 @@ _WIDEST_SEQ = 999_999  # a copy's mark holds its seq, which it does not have yet
 def origins_of(message: Message) -> tuple[str, ...]:
     """The keys of all whose deletion must erase a copy of the message's text."""
     place = message.place
-    return tuple(
-        key_of(place.platform, place.channel, each) for each in (message.id, message.edit_id) if each
-    )
+    parts = [(place.channel, message.id), (place.channel, message.edit_id)]
+    parts += [(quote.channel, quote.id) for quote in message.quotes if not quote.left_out]
+    return tuple(key_of(place.platform, channel, each) for channel, each in parts if each)
 
 
 def is_reply(message: Message) -> bool:
@@ -50,14 +50,15 @@ class Copier:
         return self.platform.link(place, message.id)
 
     def when(self, at: float) -> str:
-        return f"{datetime.fromtimestamp(at, self.settings.zone):%Y-%m-%d %H:%M}"
+        return f"{Clock(self.settings.zone).local(at):%Y-%m-%d %H:%M}"
 
     def as_entry(self, message: Message, channel_name: str = "", *, files_follow: bool = False) -> Entry:
         """A copy that is still to be counted. Unless its files follow, it names them as not read."""
-        unread = [] if files_follow else [prompts.file_not_copied(file.name) for file in message.files]
+        files = [file for quote in message.quotes for file in quote.files] + list(message.files)
+        unread = [] if files_follow else [prompts.file_not_copied(file.name) for file in files]
         return Entry(
             Kind.COPY,
-            " ".join(filter(None, (message.text, *unread))),
+            "\n".join(filter(None, (message.text, *map(prompts.forwarded, message.quotes), *unread))),
             tokens=0,
             at=message.sent_at,
             seq=_WIDEST_SEQ,

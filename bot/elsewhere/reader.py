@@ -2,19 +2,22 @@
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Awaitable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.domain.access import Denial, usable_since
 from bot.domain.errors import Refusal
-from bot.domain.events import Message, Person, Place
+from bot.domain.events import Message, Person, Place, Quote, key_of
 from bot.domain.settings import Settings
 from bot.domain.text import one_line, storable, storable_message
 from bot.jobs.command_parser import CommandParser
 from bot.jobs.injector import injectable
+from bot.jobs.store import JobStore
 from bot.ports.channels import Link, Reading, Span
 from bot.ports.platform import Platform
 from bot.wording import elsewhere as words
+from bot.wording.left_out import REASONS
 
 _FACTS_SECONDS = 15
 _THREAD_MESSAGES = 500
@@ -26,19 +29,8 @@ class Found:
 
     messages: list[Message]
     channel_name: str = ""  # empty for the conversation's own channel
-    skipped: int = 0
-    withheld: int = 0  # from before someone who reads the answer may read
-    is_partial: bool = False
+    gaps: tuple[str, ...] = ()  # sentences for both the asker and the model
     commands: frozenset[str] = frozenset()  # the ids of those that were commands, which no model gets
-
-    @property
-    def gaps(self) -> list[str]:
-        """Sentences for both the asker and the model."""
-        return [
-            *([words.SKIPPED(count=self.skipped)] if self.skipped else []),
-            *([words.WITHHELD(count=self.withheld)] if self.withheld else []),
-            *([words.PARTIAL()] if self.is_partial else []),
-        ]
 
 
 @injectable
@@ -47,6 +39,7 @@ class ChannelReader:
 
     settings: Settings
     platform: Platform
+    store: JobStore
     place: Place
     asker: Person
     parse_command: CommandParser
@@ -56,7 +49,7 @@ class ChannelReader:
         self._check_config()
         await self._read(self.platform.channels.read_span(span, reading), reading, seconds)
         since = (await self._usable(span.channel, reading.oldest))[0] if reading.messages else 0
-        return self._found(reading, since, "")
+        return await self._found(reading, since, "")
 
     async def thread(self, link: Link, reading: Reading, seconds: float) -> Found:
         self._check_config()
@@ -66,13 +59,15 @@ class ChannelReader:
         )
         if reading.oldest < since:  # only now is it worth finding out exactly when each member came
             since, name = await self._usable(link.channel, reading.oldest)
-        if link.message_id in reading.skipped:
-            raise Refusal(words.AUTHOR_NOT_ALLOWED())
+        if why := reading.skipped.get(link.message_id):
+            raise Refusal(REASONS[why](platform=self.platform.name))
         if not (linked := reading.messages.get(link.message_id)):
             raise Refusal(words.TOO_SLOW() if reading.is_partial else words.NOT_FOUND())
         if linked.sent_at < since:
             raise Refusal(words.BEFORE_JOINING())
-        return self._found(reading, since, "" if link.channel == self.place.channel else name, linked.id)
+        return await self._found(
+            reading, since, "" if link.channel == self.place.channel else name, linked.id
+        )
 
     def _check_config(self) -> None:
         if not self.settings.beyond_thread:
@@ -102,11 +97,32 @@ class ChannelReader:
             raise Refusal(words.NOT_FOR_ALL() if since is Denial.OTHERS else words.NOT_READABLE())
         return since, one_line(storable(source.name or channel), 80)
 
-    def _found(self, reading: Reading, since: float, channel_name: str, linked: str = "") -> Found:
+    async def _found(self, reading: Reading, since: float, channel_name: str, linked: str = "") -> Found:
         limit = self.settings.limits.message_characters
         usable = [storable_message(m, limit) for m in reading.messages.values() if m.sent_at >= since]
-        usable.sort(key=lambda message: message.sent_at)
-        withheld = len(reading.messages) - len(usable)
+        usable = await self._without_deleted_quotes(sorted(usable, key=lambda message: message.sent_at))
+        skipped = Counter(reading.skipped.values()).items()
+        gaps = [words.SKIPPED[why](platform=self.platform.name, count=count) for why, count in skipped]
+        if withheld := len(reading.messages) - len(usable):
+            gaps.append(words.WITHHELD(count=withheld))
+        if reading.is_partial:
+            gaps.append(words.PARTIAL())
         commands = frozenset(m.id for m in usable if not m.sender.bot and self.parse_command(m.text))
         said = [message for message in usable if message.id not in commands or message.id == linked]
-        return Found(said, channel_name, len(reading.skipped), withheld, reading.is_partial, commands)
+        return Found(said, channel_name, tuple(gaps), commands)
+
+    async def _without_deleted_quotes(self, messages: list[Message]) -> list[Message]:
+        """A forward outlives its original. With that text, all that is stored with it would be erased."""
+
+        def key(quote: Quote) -> str:
+            return key_of(self.place.platform, quote.channel, quote.id)
+
+        if not (keys := {key(quote) for message in messages for quote in message.quotes}):
+            return messages
+        async with self.store.writing(durable=False) as tx:  # the look-up takes a lock
+            deleted = await tx.db.origins.deleted(keys)
+
+        def left(quote: Quote) -> Quote:
+            return Quote(quote.channel, quote.id, left_out="unreadable") if key(quote) in deleted else quote
+
+        return [replace(message, quotes=tuple(map(left, message.quotes))) for message in messages]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from bot.domain.access import Audience
-from bot.domain.events import Message, Place
+from bot.domain.events import LeftOut, Message, Place
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,8 @@ class Reading:
     patience: float  # the longest pause, in seconds, that a rate limit may ask for
     on_progress: Callable[[float], None] = lambda _: None  # gets the length of the pause that follows, or 0
     messages: dict[str, Message] = field(default_factory=dict)  # by id, this bot's own included
-    skipped: set[str] = field(default_factory=set)  # the ids of those not allowed, or not decryptable
+    skipped: dict[str, LeftOut] = field(default_factory=dict)  # by id
     is_partial: bool = False  # there is more, or there may be
-
-    def add(self, message_id: str, message: Message | None) -> None:
-        if message:
-            self.messages[message_id] = message
-        else:
-            self.skipped.add(message_id)
 
     def __len__(self) -> int:
         return len(self.messages) + len(self.skipped)

@@ -98,10 +98,14 @@ class Ingestion:
     async def ingest(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
         """Store a question, and say what is wrong with it. None if it brings nothing to answer."""
         paired = await self._paired_with(message, wait=True) if captions.is_bare_file(message) else {}
-        channel = None if message.place.direct else await self.platform.describe(message.place)
+        return await self._ingest(await self.with_channel(context), earlier, [message], paired)
+
+    async def with_channel(self, context: Context) -> Context:
+        """The context with the channel's name and topic as they are now, which are still to be stored."""
+        place = context.conversation.place
+        channel = None if place.direct else await self.platform.describe(place)
         notes = with_channel(context, channel, self.counter)
-        context = replace(context, conversation=replace(context.conversation, channel_notes=notes))
-        return await self._ingest(context, earlier, [message], paired)
+        return replace(context, conversation=replace(context.conversation, channel_notes=notes))
 
     async def ingest_late_files(self, context: Context, message: Message) -> Context | None:
         """Store the files that followed their caption. Looking only after the answer keeps turns quick."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bot.context.context import Context
 from bot.context.limits import KEPT
-from bot.domain.conversation import Entry
+from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal, Stopped
 from bot.domain.events import Message
 from bot.domain.settings import Settings
@@ -50,6 +50,7 @@ class Surroundings:
         if not (top or followed):
             return []
         held = {each.id for each in (*asked, *known)} | {entry.source for entry in context.entries}
+        held |= {quote.id for each in asked for quote in each.quotes if not quote.left_out}
         tokens, entries = context.share(KEPT) // (len(followed) + bool(top)), list[Entry]()
         with suppress(Stopped):  # the question is still stored, and the turn ends at its next step
             async with self.cancellation.stoppable():
@@ -130,18 +131,18 @@ class Surroundings:
                 break
             copies[message.id] = [copy] if copies else [copy, *await self._files(context, message)]
             held.add(copy.source)
-        gaps = found.gaps + ([words.NO_ROOM(count=more)] if (more := len(wanted) - len(copies)) else [])
+        gaps = found.gaps + ((words.NO_ROOM(count=more),) if (more := len(wanted) - len(copies)) else ())
         return [entry for each in found.messages for entry in copies.get(each.id, ())], " ".join(gaps)
 
     async def _files(self, context: Context, message: Message) -> list[Entry]:
-        if not message.files:
-            return []
         reader = self.injector.call(MessageReader, context)
-        entries = await reader.entries_of(replace(message, text=""), overheard=True)
+        entries = await reader.entries_of(replace(message, text="", mentioned=False), overheard=True)
         self.turn.notes += reader.complaints
-        # Without a source, since the message is no part of this thread.
+        # Without a source, since the message is no part of this thread. Its copy has what it quotes.
         return [
-            replace(e, source="", speaker_id="", origins=e.origins + origins_of(message)) for e in entries
+            replace(entry, source="", speaker_id="", origins=entry.origins + origins_of(message))
+            for entry in entries
+            if entry.kind is not Kind.QUOTE
         ]
 
     def _is_held(self, message: Message, held: set[str]) -> bool:

@@ -5,6 +5,7 @@ from bot.domain.events import Message
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.jobs.budgets import Budgets
+from bot.jobs.command_parser import CommandGuesser
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
@@ -12,7 +13,7 @@ from bot.ports.platform import Platform
 from bot.tools.agent_loop import AgentLoop
 from bot.turns.edited_calls import as_new_question
 from bot.turns.finish import TurnFinisher
-from bot.turns.ingest import CommandGuesser, Ingestion
+from bot.turns.ingest import Ingestion
 from bot.turns.main_agent import MainAgent
 from bot.turns.reply_policy import having_heard, owes_warning, wants_answer
 from bot.wording import commands as words

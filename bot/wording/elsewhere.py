@@ -1,5 +1,6 @@
 """What is said about the lead-in, links and !catchup."""
 
+from bot.domain.events import LeftOut
 from bot.wording import Sentence
 
 SOURCE = Sentence("source", "原文")
@@ -31,10 +32,6 @@ BEFORE_JOINING = Sentence(
     "它发出时，你或其他能看到我回答的人还不能阅读那个房间。",
 )
 NOT_FOUND = Sentence("It is deleted, or hidden from me.", "它已被删除，或者我看不到它。")
-AUTHOR_NOT_ALLOWED = Sentence(
-    "My config does not let me read its author, or I cannot decrypt it.",
-    "我的配置不允许读取其作者的消息，或者我无法解密它。",
-)
 TOO_MANY_LINKS = Sentence("I follow {limit} links in one message.", "一条消息里我最多读取 {limit} 个链接。")
 TOO_SLOW = Sentence("The chat server did not answer in time.", "聊天服务器没有及时响应。")
 RATE_LIMITED = Sentence(
@@ -47,10 +44,24 @@ MISSING_SCOPE = Sentence(
     "我的 Slack 应用缺少所需的权限，longthread doctor 会指出是哪一项。",
 )
 
-SKIPPED = Sentence(
-    "Left out, because my config does not allow their authors or I cannot decrypt them: {count:,}.",
-    "有 {count:,} 条消息因作者不在允许名单内或无法解密而略去。",
-)
+SKIPPED: dict[LeftOut, Sentence] = {
+    "not_allowed": Sentence(
+        "Left out, because their authors are not in {platform}.allow: {count:,}.",
+        "有 {count:,} 条消息因作者不在 {platform}.allow 中而略去。",
+    ),
+    "unlisted_bot": Sentence(
+        "Notices left out, because their senders are not in {platform}.bots: {count:,}.",
+        "有 {count:,} 条通知因发送者不在 {platform}.bots 中而略去。",
+    ),
+    "ignored": Sentence(
+        "Left out, because their senders are in {platform}.ignore: {count:,}.",
+        "有 {count:,} 条消息因发送者在 {platform}.ignore 中而略去。",
+    ),
+    "unreadable": Sentence(
+        "Left out, because I have no key for them or do not read their kind: {count:,}.",
+        "有 {count:,} 条消息因没有密钥或类型不受支持而略去。",
+    ),
+}
 WITHHELD = Sentence(
     "Left out, because they are from before someone here could read them: {count:,}.",
     "有 {count:,} 条消息发出时这里有人还无权阅读，因此略去。",
@@ -71,6 +82,7 @@ CATCHUP_WHERE = Sentence(
 )
 CATCHUP_FAILED = Sentence("I could not read this channel: {reason}", "我没能读取此频道：{reason}")
 CATCHUP_EMPTY = Sentence("I found no messages here since {since}.", "自 {since} 以来，这里没有消息。")
+TOO_MANY = Sentence("I read only the newest {limit:,} messages.", "我只读取了最新的 {limit:,} 条消息。")
 CATCHING_UP = Sentence("Catching up", "正在回顾")
 READ_SO_FAR = Sentence(
     "Messages read so far: {count:,}. !stop ends this.", "已读取 {count:,} 条消息。输入 !stop 可停止。"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 
 from bot.domain.conversation import Checkpoint, Entry, Kind
+from bot.domain.events import Quote
 from bot.domain.excerpts import Excerpt
 from bot.domain.framing import block, inline, speaker, tagged, word
 
@@ -107,6 +108,11 @@ def copied_from(channel_name: str, when: str, *, is_reply: bool) -> str:
 
 def the_linked_one(copied_from: str) -> str:
     return f"{copied_from}, the linked message"
+
+
+def forwarded(quote: Quote) -> str:
+    """What a copy says of a message that its original forwards."""
+    return LEFT_OUT if quote.left_out else f"(forwards {word(quote.author)}:) {quote.text or ONLY_FILES}"
 
 
 def file_not_copied(name: str) -> str:

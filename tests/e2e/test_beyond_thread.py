@@ -14,6 +14,7 @@ from tests.support.endpoint import Call, Endpoint, Reply
 from tests.support.leftovers import until_holders
 from tests.support.slack.chat import SlackChat
 from tests.support.slack.delivery import PATIENT_SECONDS
+from tests.support.slack.records import ANN, BOB
 from tests.support.slack.workspace import Slack
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -88,12 +89,35 @@ async def test_a_mention_brings_the_messages_before_it(scene, secret):
         rf"Ann: The disk is full: {secret}.*Bob: Since nine.*Ann: Why\?", request.text, re.DOTALL
     )
     assert not re.search("too many|Inside a thread|stranger's", request.text)
-    assert "did not get all the messages" in shown
-    assert "did not get all the messages" in request.text
+    assert ".allow: 1." in shown
+    assert ".allow: 1." in request.text
 
     await scene.erases(chat, first, secret)
     request, _ = await scene.ask(chat, "And now?", scene.thread)
     assert "Since nine" in request.text
+
+
+@on("matrix")
+async def test_the_key_that_would_let_an_alert_in_is_named(scene, secret):
+    await scene.chat.send(scene.chat.room, {"msgtype": "m.notice", "body": secret}, by="eve")
+    request, shown = await scene.ask(scene.chat, "What does this alert mean?")
+    assert secret not in request.text
+    assert "matrix.bots" in shown
+
+
+@on("slack")
+async def test_a_copy_has_what_its_original_forwards_until_that_is_deleted(scene, secret):
+    chat, there = scene.chat, await scene.chat.another()
+    original = await there.say(None, secret)
+    share = {"is_share": True, "author_id": ANN, "text": secret, "from_url": there.link(original)}
+    chat.slack.post(chat.channel, "", BOB, extra={"attachments": [share]})
+    request, _ = await scene.ask(chat, "What is that?")
+    assert request.text.count(secret) == 1
+    await scene.erases(there, original, secret)
+    scene.endpoint.script(Reply(calls=[Call("read_channel")]), "Read.")
+    request, _ = await scene.ask(chat, "And now?", scene.thread)
+    assert "What is that?" in request.last
+    assert secret not in request.text
 
 
 @everywhere

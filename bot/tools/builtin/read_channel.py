@@ -52,7 +52,7 @@ async def read_channel(
             break
         lines[message.id] = line
         call.origins.extend(origins_of(message))
-    shown, notes = [message for message in found.messages if message.id in lines], found.gaps
+    shown, notes = [message for message in found.messages if message.id in lines], list(found.gaps)
     if shown and (len(shown) < len(found.messages) or len(reading) >= span.most):
         oldest = datetime.fromtimestamp(shown[0].sent_at + 1, settings.zone)
         notes.append(f"There is more. Call again with until={oldest:%Y-%m-%d %H:%M:%S}.")
