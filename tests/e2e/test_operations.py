@@ -45,7 +45,10 @@ async def test_what_an_operator_sees(launch, chat, endpoint):
     priced = {"api_key": endpoint.key, "prices": {"input": 2, "cached": 1, "output": 10}}
     bot = await launch({"Large": MODELS["Large"] | priced}, log_level="debug")
     usage = {"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
-    endpoint.script(*[Reply("A private answer", usage=usage)] * 2, Reply(status=400, error="A private error"))
+    endpoint.script(
+        *[Reply("A private answer", usage=usage)] * 2,
+        Reply(status=400, error="A private error about max_tokens"),
+    )
     for person in ("ann", "bob"):
         await answered(chat, "A private question", by=person)
     await chat.sees(await chat.start("A private question"), "rejected")

@@ -19,6 +19,7 @@ from longthread.platforms import configured_platforms
 from longthread.service import Service
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate
+from tests.support.forked import Forked
 from tests.support.waiting import until
 
 SMALL = {"Small": {"id": "small", "context_window": 8_192}}
@@ -116,11 +117,11 @@ class _Installation:
 
 
 class Process(_Installation):
-    """`longthread run`, as an operator runs it."""
+    """`longthread run`, as an operator runs it. A `-c` program is forked, which is quicker."""
 
     def __init__(self, config, *arguments, program=("-m", "longthread"), name="bot"):
         super().__init__(config)
-        self._command = (sys.executable, *program, "run", "--config", str(config), *arguments)
+        self._command = (*program, "run", "--config", str(config), *arguments)
         self._log_file = config.with_name(f"{name}.log")
         self.process = None
 
@@ -131,7 +132,12 @@ class Process(_Installation):
     async def start(self, *, ready=True):
         seen = len(self.log) if self._log_file.exists() else 0
         with self._log_file.open("a") as log:
-            self.process = await asyncio.create_subprocess_exec(*self._command, stdout=log, stderr=log)
+            if self._command[0] == "-c":
+                self.process = Forked(self._command[1], self._command[2:], self._log_file)
+            else:
+                self.process = await asyncio.create_subprocess_exec(
+                    sys.executable, *self._command, stdout=log, stderr=log
+                )
 
         def address():
             assert self.process.returncode is None, self.log

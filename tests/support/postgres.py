@@ -1,16 +1,19 @@
 """A real, throwaway PostgreSQL server, and fixtures that run a test on both databases."""
 
+import asyncio
 import os
 import shutil
 import subprocess
 import tempfile
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from longthread.demo.processes import free_port
 from storage.db.database import sqlite_url
+from storage.maintenance.migrate import opened
 
 
 def _binaries():
@@ -71,10 +74,10 @@ class Postgres:
         self.stop(mode)
         self.start()
 
-    def create_database(self):
-        """The URL of a new, empty database."""
+    def create_database(self, like="template1"):
+        """The URL of a new database: an empty one, or a copy of the one at the URL `like`."""
         name = f"test_{uuid.uuid4().hex}"
-        self._sql(f"CREATE DATABASE {name}")
+        self._sql(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
     def drop_database(self, url):
@@ -113,6 +116,39 @@ def postgres_url(postgres):
     postgres.drop_database(url)
 
 
+def _migrated(url):
+    async def migrate():
+        async with opened(url):
+            return url
+
+    with ThreadPoolExecutor() as thread:  # asyncio.run would unset this thread's loop
+        return thread.submit(asyncio.run, migrate()).result()
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    _migrated(sqlite_url(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    return _migrated(postgres.create_database())
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request, tmp_path):
+    """A database with today's schema and no rows. It is a copy, which is quicker than migrating."""
+    if request.param == "sqlite":
+        shutil.copytree(request.getfixturevalue("sqlite_template"), tmp_path, dirs_exist_ok=True)
+        yield sqlite_url(tmp_path)
+    else:
+        postgres = request.getfixturevalue("postgres")
+        yield (url := postgres.create_database(like=request.getfixturevalue("postgres_template")))
+        postgres.drop_database(url)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def empty_database_url(request, tmp_path):
     return sqlite_url(tmp_path) if request.param == "sqlite" else request.getfixturevalue("postgres_url")

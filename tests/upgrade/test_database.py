@@ -166,8 +166,10 @@ async def test_a_waiting_draft_and_index_are_made(upgraded):
 
 async def test_waiting_changes_commands_a_notice_and_a_message_are_done(upgraded):
     texts = await upgraded.texts("waiting")
-    for parts in (["Pinned"], ["Usage"], ["Hello", "Ann"], ["1,001", "1,000"], [ANSWER]):
+    for parts in (["Pinned"], ["Usage"], ["1,001", "1,000"], [ANSWER]):
         assert count(texts, *parts) == 1, (parts, texts)
+    # The waiting deletion runs beside !recall, and drops its card if that is stored and not yet sent.
+    assert count(texts, "Hello", "Ann") + count(texts, "deleted meanwhile") == 1, texts
     request = upgraded.request("Bob: When do we meet?")
     assert "Bring the slides" in request.text
     assert "We meet on Friday" in request.text

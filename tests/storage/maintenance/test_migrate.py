@@ -27,8 +27,8 @@ async def test_the_migrations_make_the_schema_that_the_code_uses(database):
         assert await connection.run_sync(differences) == []
 
 
-async def test_processes_that_start_together_migrate_once(database_url):
-    databases = [Database(database_url) for _ in range(3)]
+async def test_processes_that_start_together_migrate_once(empty_database_url):
+    databases = [Database(empty_database_url) for _ in range(3)]
     await asyncio.gather(*map(migrate, databases))
     async with databases[0].writing() as connection:
         assert (

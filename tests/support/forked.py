@@ -1,0 +1,54 @@
+"""Python processes that are forked from one that has imported the bot, which spares each a second or two."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import sys
+
+_CONTEXT = multiprocessing.get_context("forkserver")
+_CONTEXT.set_forkserver_preload(
+    [
+        *("longthread.cli", "longthread.service", "adapters.slack.platform", "adapters.matrix.platform"),
+        *("aiosqlite", "asyncpg", "alembic.command", "alembic.config", "mcp", "pytest"),
+    ]
+)
+
+
+class Forked:
+    """`python -c SCRIPT ARGUMENT...`, with what the tests use of an asyncio process."""
+
+    def __init__(self, script, arguments, log_file):
+        self._process = _CONTEXT.Process(target=_run, args=(script, arguments, log_file, dict(os.environ)))
+        self._process.start()
+        self.pid = self._process.pid
+
+    @property
+    def returncode(self):
+        return self._process.exitcode
+
+    def send_signal(self, number):
+        if self.returncode is None:
+            os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+    async def wait(self):
+        while self.returncode is None:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        return self.returncode
+
+
+def _run(script, arguments, log_file, environment):
+    from longthread import service
+    from storage.maintenance.migrate import migrate
+
+    log = os.open(log_file, os.O_WRONLY | os.O_APPEND)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = ["-c", *arguments]
+    service.migrate_in_subprocess = lambda database, _url: migrate(database)  # Alembic is loaded anyway
+    exec(script, {"__name__": "__main__"})
