@@ -33,12 +33,12 @@ class Incoming:
 
     def __init__(self, me: Identity, settings: SlackSettings, people: People, files: Files) -> None:
         self._me = me
-        self._channels = settings.channels
+        self.channels = settings.channels  # all, if it is empty
         self._people = people
         self._files = files
 
     def serves(self, channel: str) -> bool:
-        return not self._channels or channel in self._channels or place_at(channel).direct
+        return not self.channels or channel in self.channels or place_at(channel).direct
 
     async def events(self, event: Json, *, shared: bool) -> list[Event]:
         """`shared` says that the channel has people of other workspaces."""

@@ -24,6 +24,7 @@ _SCOPES = {  # and what each is for
 OPTIONAL_SCOPES = {
     "channels:read": "tell the model a public channel's name and topic, or follow links between channels",
     "groups:read": "tell the model a private channel's name and topic, or follow links to and from one",
+    "im:read": "find a first direct message that came while it was down",
     "mpim:read": "follow links between a group message and a channel",
 }
 _EVENTS = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 import pytest
 import pytest_asyncio
 
+from adapters.slack.catch_up import HEARD_UNTIL
 from tests.support import matrix
 from tests.support.bot import PATIENT, Process, write_config
 from tests.support.chat import DIRECT
@@ -118,3 +119,40 @@ async def test_a_near_miss_of_a_command_gets_a_suggestion(scene):
     assert len(await scene.replies(thread)) == 3
     assert chat.shown(not_for_it) == []
     assert [request.texts[1:] for request in scene.endpoint.requests] == [["Ann: /bin is full"]]
+
+
+async def test_slack_finds_new_threads_and_edits_after_downtime(scene):
+    if not isinstance(chat := scene.chat, SlackChat):
+        pytest.skip("a Matrix sync misses nothing")
+    slack = chat.slack
+    followed = await scene.open()
+    typo = await chat.say(followed, "We ship on Mnday")
+    overheard = await chat.say_to(followed, "bob", "is it ready?")
+    old, edited = [await chat.say(None, text, by="bob") for text in ("The build is red", "磁盘满了")]
+    await scene.replies(followed)
+    await scene.bot.stop()
+    scene.endpoint.requests.clear()
+
+    slack.channels.remove(chat.channel)  # so that no event is sent, as after Slack has given up
+    await chat.edit(followed, "Hello again", mention=True)
+    await chat.edit(typo, "We ship on Monday")
+    await chat.edit(overheard, "is it ready?", mention=True)
+    await chat.edit(edited, "磁盘满了", mention=True)
+    new, chatter = await chat.start("Anyone there?"), await chat.say(None, "Lunch?")
+    await chat.say(chatter, "Yes", by="bob")
+    await chat.say(old, "Why?", mention=True)
+    last = await chat.start("The last")
+    slack.channels.add(chat.channel)
+    # Without this, all that came before the outage would be within the overlap, and so be read as new.
+    await scene.bot.sql(
+        "UPDATE notes SET value = :at WHERE key = :key", at=str(float(edited) + 60), key=HEARD_UNTIL
+    )
+    await scene.bot.start()
+    await chat.sees(last, ANSWERED)
+
+    assert await scene.replies(followed) == ["answer"] * 3
+    assert [len(chat.shown(thread)) for thread in (new, old, edited, chatter)] == [1, 1, 1, 0]
+    texts = [request.text for request in scene.endpoint.requests]
+    assert len(texts) == 5
+    assert any("Bob: The build is red\n\nAnn: Why?" in text for text in texts)
+    assert any("Hello again" in text and "We ship on Monday" in text for text in texts)

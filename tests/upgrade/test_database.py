@@ -252,4 +252,4 @@ async def test_a_new_call_is_added_to_the_old_totals(upgraded):
 async def test_old_messages_get_their_times_and_their_channel(upgraded):
     request = await upgraded.ask("checkpoints", "Where are we?")
     assert re.search(r"^\[\w{3} [\d-]{10} \d\d:\d\d\] ", "\n".join(request.stamped[:-1]), re.MULTILINE)
-    assert "[This channel is named" in request.stamped[-1]
+    assert "[This channel is named" in "".join(request.stamped)

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from adapters.slack.catch_up import HEARD_UNTIL
+from adapters.slack.manifest import OPTIONAL_SCOPES
 from bot.domain.events import Message, Person, Place
 from tests.support.slack.records import ANN, BOB, BOT, CHANNEL, EVE, OTHER_BOT
 from tests.support.waiting import until
@@ -73,6 +74,28 @@ async def test_old_messages_are_left_alone(slack_core, start_slack, unheard, mar
     await start_slack()
     await until(lambda: slack_core.notes[HEARD_UNTIL] != mark)
     assert slack_core.stored == []
+
+
+@pytest.mark.parametrize(
+    ("lacks", "settings", "expected"),
+    [
+        ([], {}, {"C0KNOWN", "C0NEW", "C0PRIVATE", "D0BOB"}),
+        (["groups:read", "im:read"], {}, {"C0KNOWN", "C0NEW"}),
+        (OPTIONAL_SCOPES, {}, {"C0KNOWN"}),
+        (OPTIONAL_SCOPES, {"channels": ["C0PRIVATE"]}, {"C0PRIVATE"}),
+    ],
+)
+async def test_where_new_conversations_are_found(slack, slack_core, start_slack, lacks, settings, expected):
+    slack.scopes.difference_update(lacks)
+    slack.about["C0PRIVATE"]["is_private"] = True
+    for channel in ("C0KNOWN", "C0NEW", "C0PRIVATE", "D0BOB"):
+        slack.channels.add(channel)
+        slack.post(channel, "", BOB, f"<@{BOT}> {channel}", unheard=True)
+    slack_core.places = [Place("slack", "C0KNOWN", "1.5")]
+    slack_core.notes[HEARD_UNTIL] = mark = str(time.time())
+    await start_slack(**settings)
+    await until(lambda: slack_core.notes[HEARD_UNTIL] != mark)
+    assert sorted(slack_core.texts) == sorted(expected)
 
 
 class TestWhileRunning:

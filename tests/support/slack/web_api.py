@@ -17,6 +17,7 @@ METHODS = {  # scope, calls per minute
     "apps.connections.open": (None, 50),
     "users.info": ("users:read", 100),
     "users.list": ("users:read", 20),
+    "users.conversations": (None, 50),  # its scopes depend on the types
     "chat.postMessage": ("chat:write", 60),
     "chat.postEphemeral": ("chat:write", 100),
     "chat.update": ("chat:write", 50),
@@ -291,6 +292,17 @@ class WebApi:
         require(f"{kind}:read" in self.slack.scopes, "missing_scope")
         require(kind == "channels" or channel in self.slack.channels, "channel_not_found")
         return {"channel": about}
+
+    def users_conversations(self, types="public_channel", exclude_archived="", limit=100):
+        scopes = {"public_channel": "channels", "private_channel": "groups", "mpim": "mpim", "im": "im"}
+        require({f"{scopes[kind]}:read" for kind in types.split(",")} <= self.slack.scopes, "missing_scope")
+
+        def kind_of(channel):
+            is_private = self.slack.about[channel].get("is_private")
+            return "im" if channel.startswith("D") else "private_channel" if is_private else "public_channel"
+
+        found = [channel for channel in sorted(self.slack.channels) if kind_of(channel) in types.split(",")]
+        return {"channels": [{"id": channel} for channel in found[: int(limit)]]}
 
     def conversations_open(self, users):
         self.slack.channels.add(direct_channel(users))

@@ -165,7 +165,7 @@ class Slack:
         if posted.text != before["text"]:
             posted.extra["edited"] = {"user": posted.user, "ts": self.now()}
         self._tell(posted, "message_changed", message=self.as_json(posted), previous_message=before)
-        if f"<@{BOT}>" in posted.text and f"<@{BOT}>" not in before["text"]:
+        if f"<@{BOT}>" in posted.text and f"<@{BOT}>" not in before["text"] and self._is_heard(posted):
             self.emit({**self.as_json(posted), "type": "app_mention", "channel": posted.channel})
 
     def set_topic(self, channel, user, topic):
