@@ -97,7 +97,7 @@ class Summariser:
                 async with self.store.writing() as tx:
                     await tx.db.checkpoints.add_draft(context.conversation, done)
         if plan.refused:  # halving alone has helped
-            self.calibration.learn_too_large(plan.writer.model, plan.refused.local_tokens)
+            self.calibration.learn_too_large(plan.refused)
         if done is None or not plan.is_shorter(done):
             raise SummaryError(words.NOT_SHORTER())
         return done

@@ -20,6 +20,7 @@ _LEAST_RATIO, _MOST_RATIO = 0.25, 3.0  # one wild report must not leave a model 
 _SLACK = 1.02  # ratios err upward: too high costs a little room, too low an overflow
 _AFTER_OVERFLOW = 1.25
 _LEAST_GUESSED_WINDOW = 2048
+_WINDOW_PER_FIXED = 3  # half may be reserved for the answer, and there must be room to talk
 
 
 def is_cut_silently(count: ReportedCount, context: Context) -> bool:
@@ -74,11 +75,17 @@ class Calibration:
         """Whether its size is a likely reason why this request was refused."""
         return not error.blames_content and request.local_tokens > self.largest_accepted(request.model)
 
-    def learn_too_large(self, model: Model, local: int) -> None:
-        """Lower the window, after a request was refused and a shorter form of it was accepted."""
+    def learn_too_large(self, refused: Context) -> None:
+        """Lower the window, after a request was refused and a shorter form of it was accepted.
+
+        The window is a guess, so it always leaves room for the pins and tools that were just accepted.
+        """
+        model, local = refused.model, refused.local_tokens
         largest = self.largest_accepted(model)
         self._largest[model.title] = largest = largest if largest < local else 0  # the window has shrunk
-        fitting = self.token_limits(model).to_provider(max(largest, local // 2))
+        fitting = self.token_limits(model).to_provider(
+            max(largest, local // 2, refused.fixed * _WINDOW_PER_FIXED)
+        )
         self._lower_window(model, max(fitting, _LEAST_GUESSED_WINDOW) + (model.max_output_tokens or 0))
 
     def learn_from_overflow(self, model: Model, local: int, error: Overflow) -> None:

@@ -102,7 +102,7 @@ class MainAgent:
         self.context = recovered.context
         if (checkpoint := self.context.checkpoint) and checkpoint is not before.checkpoint:
             if shows_size:
-                self.calibration.learn_too_large(before.model, before.local_tokens)
+                self.calibration.learn_too_large(before)
             async with self.store.writing() as tx:
                 await self.compactor.commit(tx, before, checkpoint)
         return recovered.response

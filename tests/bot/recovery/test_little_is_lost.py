@@ -88,6 +88,16 @@ async def test_a_limit_far_below_the_thread_omits_nothing(start, chat, endpoint,
     assert await answered(thread) == 1
 
 
+async def test_a_guessed_window_leaves_room_for_the_pins(start, chat, endpoint, opened, answered):
+    await start()
+    thread = await opened(filler(5000))
+    await chat.ask(thread, f"!pin {filler(1500, 'Quince')}", "Pinned")
+    endpoint.rules["large"] = HiddenRules(window=3000)
+    await answered(thread)
+    assert await answered(thread) == 1
+    assert "Quince" in endpoint.requests[-1].text
+
+
 async def test_a_word_that_another_model_summarises_away_does_not_shrink_the_window(
     start, chat, endpoint, opened, answered
 ):
