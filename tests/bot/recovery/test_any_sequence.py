@@ -133,12 +133,14 @@ class Team:
         calls = [request for request in self.endpoint.requests[requests:] if not is_summary(request)]
         assert len(calls) <= 6
 
-    def check_the_history(self):
-        """The last answer was made from nearly all messages that no rule refuses, or from their summary."""
+    async def check_the_history(self):
+        """The last answer was made from the messages that no rule refuses, but for a suspect stretch."""
         answered = next(r for r in reversed(self.endpoint.requests) if not (r.refused or is_summary(r)))
         innocent = {tag for tag, _, _ in self.standing.values()} - self.refusable
         lost = innocent - set(TAG.findall(answered.text))
-        assert len(lost) <= 2
+        assert len(lost) <= len(innocent) // 3
+        if lost:
+            await self.chat.sees(self.thread, "Perhaps only one is the cause")
 
     async def check_what_is_stored(self):
         for tag, since in self.deleted.items():
@@ -172,4 +174,4 @@ async def test_no_sequence_leaves_a_thread_stuck(start, chat, endpoint, seed):
             await team.check_an_answer()
     await team.check_an_answer()
     await team.check_what_is_stored()
-    team.check_the_history()
+    await team.check_the_history()
