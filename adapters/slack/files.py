@@ -12,6 +12,7 @@ from yarl import URL
 from adapters.chat.download import read_until_past
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Json, SlackApi, SlackError
+from adapters.slack.history import read_page
 from adapters.slack.people import LOOKUP_SECONDS
 from adapters.slack.settings import SlackSettings
 from bot.domain.errors import Refusal
@@ -64,12 +65,23 @@ class Files:
                     slot["upload_url"], data=content, timeout=_TRANSFER
                 ) as sent:
                     sent.raise_for_status()
+            await self._check_thread(place)
             where = {"channel_id": place.channel, "thread_ts": place.thread or None}
             files = [{"id": slot["file_id"], "title": path.name}]
             await self._api.call("files.completeUploadExternal", {"files": files, **where})
             return str(slot["file_id"])  # Slack does not say which message it is in
         except _FAILURES as error:
             raise Refusal(NOT_UPLOADED(name=path.name, reason=_reason(error, "files:write"))) from None
+
+    async def _check_thread(self, place: Place) -> None:
+        """A file for a deleted thread would be shared with the whole channel, and Slack would not tell."""
+        if not place.thread:
+            return
+        try:
+            await read_page(self._api, place, None, {"limit": 1}, final=True)
+        except SlackError as error:
+            if error.code == "thread_not_found":
+                raise
 
     async def _described(self, file: Json) -> File:
         if file.get("file_access") == "check_file_info":  # Slack Connect sends only the id

@@ -9,7 +9,7 @@ from functools import partial
 from time import monotonic
 
 from adapters.chat.edited_messages import EditedMessages
-from adapters.chat.retry import RetryLater
+from adapters.chat.retry import RetryLater, keep_trying
 from adapters.slack.api import Identity, Json, OutcomeUnknown, SlackApi, SlackError
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
@@ -26,6 +26,7 @@ EDIT_SECONDS = 3.0  # between previews of one message, as Slack advises
 _NO_STREAMS = {"unknown_method", "feature_not_enabled", "method_deprecated"}
 _BAD_BLOCKS = {"invalid_blocks", "msg_blocks_too_long", "msg_too_long"}
 _BEYOND_EDITING = {"message_not_found", "edit_window_closed", "cant_update_message"}
+_THREAD_IS_GONE = "the thread was deleted"
 
 
 @dataclass
@@ -57,6 +58,7 @@ class SlackReplyWriter:
         self._stream: Stream | None = None
         self._may_have_orphans = sent.resumed
         self._edited_at: dict[str, float] = {}
+        self._thread_is_gone = False
 
     async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> None:
         if not final:
@@ -79,14 +81,22 @@ class SlackReplyWriter:
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         await self._stop_stream(final)
+        if self._thread_is_gone:
+            raise Undeliverable(_THREAD_IS_GONE)
         try:
             if not final and (ts := await self._start_stream(part)):
                 return ts, True
             where = {"thread_ts": self._place.thread or None, "unfurl_links": False, "unfurl_media": False}
-            return await self._write("chat.postMessage", where, part, final), True
+            sent = await self._write("chat.postMessage", where, part, final)
         except OutcomeUnknown:
             self._may_have_orphans = True
             raise
+        # Slack does not refuse a reply whose root is deleted. It puts it at the top of the channel.
+        if self._place.thread and "message" in sent and not sent["message"].get("thread_ts"):
+            self._thread_is_gone = True
+            await keep_trying(partial(self.remove, sent["ts"]))
+            raise Undeliverable(_THREAD_IS_GONE)
+        return sent["ts"], True
 
     async def edit(self, message_id: str, part: Part, *, final: bool) -> None:
         if self._stream and self._stream.live and self._stream.ts == message_id:
@@ -125,7 +135,7 @@ class SlackReplyWriter:
         arguments = {"channel": self._place.channel, **arguments}
         return await self._api.call(method, arguments, final=final, prepare=prepare, guard=self._sent.check)
 
-    async def _write(self, method: str, where: Json, part: Part, final: bool) -> str:
+    async def _write(self, method: str, where: Json, part: Part, final: bool) -> Json:
         where = {**where, "metadata": self._sent.metadata}
         # A preview's post will need a final edit, and edits are the scarcer of the two.
         owes_edit = method == "chat.postMessage" and not final
@@ -138,7 +148,7 @@ class SlackReplyWriter:
             logger.warning("Slack refused some Markdown (%s), which goes as plain text", error.code)
             sent = await self._send(method, where | part.content(formatted=False), final=final)
         self._edited_at[sent["ts"]] = monotonic()
-        return str(sent["ts"])
+        return sent
 
     async def _start_stream(self, part: Part) -> str | None:
         if not (self._streaming.available and self._place.thread) or part.above or part.below:

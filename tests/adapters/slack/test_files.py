@@ -91,3 +91,12 @@ async def test_an_upload_lands_in_the_thread_or_names_the_missing_scope(
     slack.scopes.remove("files:write")
     with pytest.raises(Refusal, match="files:write"):
         await platform.upload(place, path)
+
+
+async def test_a_file_for_a_deleted_thread_is_not_shared_with_the_channel(slack, platform, tmp_path):
+    root = slack.post(CHANNEL, "", ANN, "a question", unheard=True)
+    slack.delete(CHANNEL, root.ts, unheard=True)
+    (path := tmp_path / "answer.md").write_text("A long answer")
+    with pytest.raises(Refusal, match="thread_not_found"):
+        await platform.upload(Place("slack", CHANNEL, root.ts, False), path)
+    assert slack.said_by_bot(CHANNEL, "") == []

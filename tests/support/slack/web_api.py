@@ -180,10 +180,13 @@ class WebApi:
         self._enter(channel)
         require(set(options) <= {"parse", "unfurl_links", "unfurl_media"}, "invalid_arguments")
         self._check(text, blocks, metadata)
-        posted = self.slack.post(
-            channel, thread_ts, BOT, text[:40_000], blocks=blocks or [], metadata=metadata
-        )
-        return {"channel": channel, "ts": posted.ts}
+        thread = self._thread(channel, thread_ts)
+        posted = self.slack.post(channel, thread, BOT, text[:40_000], blocks=blocks or [], metadata=metadata)
+        return {"channel": channel, "ts": posted.ts, "message": self.slack.as_json(posted)}
+
+    def _thread(self, channel, thread_ts):
+        """Slack does not refuse a reply whose root is gone. It posts it at the top of the channel."""
+        return thread_ts if (channel, thread_ts) in self.slack.messages else ""
 
     def chat_postEphemeral(self, channel, user, text="", blocks=None, thread_ts=""):
         self._enter(channel)
@@ -336,4 +339,4 @@ class WebApi:
         require(
             all(len(self.slack.contents[file["id"]]) == file["size"] for file in shared), "file_not_found"
         )
-        self.slack.post(channel_id, thread_ts, BOT, extra={"files": shared})
+        self.slack.post(channel_id, self._thread(channel_id, thread_ts), BOT, extra={"files": shared})
