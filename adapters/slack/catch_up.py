@@ -12,7 +12,7 @@ from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.deletions import deletion, file_deletions, is_tombstone, upload_deletions
 from adapters.slack.history import is_timestamp, next_cursor, read_page
-from adapters.slack.incoming import Incoming, place_at, place_of
+from adapters.slack.incoming import Incoming, place_at
 from adapters.slack.memberships import joined_channels
 from adapters.slack.settings import NAME
 from bot.domain.errors import StorageError
@@ -89,7 +89,8 @@ class CatchUp:
     async def _search(self, channel: str, since: float, done: set[Place]) -> None:
         """Hand over what is new in a channel's timeline, and in the threads that it shows to have grown."""
         for raw in await self._read(place_at(channel), since - _FOLLOWED_SECONDS, enough=since):
-            place, thread = place_of(channel, raw), place_at(channel, raw.get("thread_ts") or raw["ts"])
+            place = self._incoming.place_of(channel, raw)
+            thread = place_at(channel, raw.get("thread_ts") or raw["ts"])
             is_reply = thread.thread != raw["ts"]  # which was also sent to the channel
             has_grown = float(raw["ts"] if is_reply else raw.get("latest_reply", 0)) > since
             if place not in done and not (has_grown and place == thread):
@@ -114,8 +115,9 @@ class CatchUp:
             messages = messages if float(place.thread) > oldest else await self._read(place, 0)
             joined = next((n for n, message in enumerate(messages) if self._involves_me(message)), 0)
             messages = messages[joined:]
-        for raw in (message for message in messages if place_of(place.channel, message) == place):
-            await self._hand_over_message(place.channel, raw, since, known)
+        for raw in messages:
+            if self._incoming.place_of(place.channel, raw) == place:
+                await self._hand_over_message(place.channel, raw, since, known)
 
     async def _hand_over_message(self, channel: str, raw: Json, since: float, known: Container[str]) -> None:
         """History does not tell what an edit changed. If the mention is old, the core has answered it."""

@@ -19,11 +19,6 @@ def place_at(channel: str, thread: str = "") -> Place:
     return Place(NAME, channel, thread, direct=channel.startswith("D"))
 
 
-def place_of(channel: str, message: Json) -> Place:
-    ts, thread = message["ts"], message.get("thread_ts") or message["ts"]
-    return place_at(channel, "" if thread == ts and place_at(channel).direct else thread)
-
-
 def is_written(message: Json) -> bool:
     return message.get("subtype") in _WRITTEN
 
@@ -34,11 +29,18 @@ class Incoming:
     def __init__(self, me: Identity, settings: SlackSettings, people: People, files: Files) -> None:
         self._me = me
         self.channels = settings.channels  # all, if it is empty
+        self._agent = settings.agent
         self._people = people
         self._files = files
 
     def serves(self, channel: str) -> bool:
         return not self.channels or channel in self.channels or place_at(channel).direct
+
+    def place_of(self, channel: str, message: Json) -> Place:
+        """A DM's main timeline is one conversation, except in agent mode, where Slack lists it as threads."""
+        ts, thread = message["ts"], message.get("thread_ts") or message["ts"]
+        in_timeline = thread == ts and place_at(channel).direct and not self._agent
+        return place_at(channel, "" if in_timeline else thread)
 
     async def events(self, event: Json, *, shared: bool) -> list[Event]:
         """`shared` says that the channel has people of other workspaces."""
@@ -69,7 +71,7 @@ class Incoming:
             return None
         ts = message["ts"]
         others = markup.mentions_others(message.get("text") or shown, self._me.user, sender.id)
-        place = place_of(channel, message)
+        place = self.place_of(channel, message)
         return Message(
             ts, place, sender, text, float(ts), mentioned, files, quotes=tuple(quotes), mentions_others=others
         )

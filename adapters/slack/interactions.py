@@ -18,7 +18,7 @@ from adapters.slack.slash import typed_command
 from adapters.slack.working_indicator import session_status
 from bot.commands import REGISTRY
 from bot.domain.events import ButtonPress, Message, Person, Place
-from bot.ports.platform import Receiver
+from bot.ports.platform import KnownThread, Receiver
 from bot.wording import slack as wording
 
 _OFFERED_THREADS = 8
@@ -35,6 +35,8 @@ class Interactions:
         incoming: Incoming,
         receiver: Receiver,
         background: Background,
+        *,
+        agent: bool,
     ) -> None:
         self._api = api
         self._me = me
@@ -42,6 +44,7 @@ class Interactions:
         self._incoming = incoming
         self._receiver = receiver
         self._background = background
+        self._agent = agent
 
     async def slash_command(self, body: Json) -> Json | None:
         """What to tell the person privately, if anything."""
@@ -52,12 +55,19 @@ class Interactions:
             return menus.notice(wording.NOT_HERE())
         name, command = typed_command(body["command"], await self._incoming.text(body.get("text", "")))
         request_id = f"command:{body['trigger_id']}"
+        is_admins = name in REGISTRY and REGISTRY[name].admin
         if place.direct:
             if await self._direct_channel(person) not in (place.channel, None):  # a DM between two people
                 return menus.notice(wording.NOT_HERE())
+            if (
+                self._agent
+                and not (is_admins or name == "help")
+                and (threads := await self._threads(place, person))
+            ):
+                return menus.chooser(command, request_id, threads, wording.TIMELINE())
             await self._send(request_id, place, person, command)
             return None
-        if name in REGISTRY and REGISTRY[name].admin:  # not for the whole channel to read
+        if is_admins:  # not for the whole channel to read
             if not (direct := await self._direct_channel(person)):
                 return menus.notice(wording.ASK_IN_DM())
             await self._send(request_id, place_at(direct), person, command)
@@ -65,9 +75,8 @@ class Interactions:
         if name == "help":
             await self._send(request_id, place, person, command)
             return menus.notice(wording.SENT_TO_CHANNEL())
-        threads = await self._receiver.threads_of(NAME, place.channel, person.id, _OFFERED_THREADS)
-        threads = [thread for thread in threads if thread.place.thread]
-        return menus.chooser(command, request_id, threads, offer_default=name == "model")
+        default = wording.NEW_THREADS() if name == "model" else ""
+        return menus.chooser(command, request_id, await self._threads(place, person), default)
 
     async def click(self, body: Json) -> None:
         if not (person := await self._admitted(body)):
@@ -95,8 +104,8 @@ class Interactions:
     async def shortcut(self, body: Json) -> None:
         if await self._admitted(body):
             message = body["message"]
-            on_its_own = "" if place_at(body["channel"]["id"]).direct else message["ts"]
-            self._post_ephemeral(body, menus.controls(message.get("thread_ts") or on_its_own))
+            place = self._incoming.place_of(body["channel"]["id"], message)
+            self._post_ephemeral(body, menus.controls(message.get("thread_ts") or place.thread))
 
     async def stop_button(self, event: Json) -> None:
         place = place_at(event["channel"], event.get("thread_ts", ""))
@@ -114,12 +123,16 @@ class Interactions:
         self._post_ephemeral(body, menus.notice(wording.NOT_HERE() if person else wording.NOT_ALLOWED()))
         return None
 
+    async def _threads(self, place: Place, person: Person) -> list[KnownThread]:
+        threads = await self._receiver.threads_of(NAME, place.channel, person.id, _OFFERED_THREADS)
+        return [thread for thread in threads if thread.place.thread]
+
     async def _send(self, message_id: str, place: Place, person: Person, command: str) -> None:
         await self._receiver.receive(Message(message_id, place, person, command, time.time(), mentioned=True))
 
     def _receipt(self, place: Place) -> Json:
         if not place.thread:
-            return menus.notice(wording.SENT_TO_CHANNEL())
+            return menus.notice(wording.SENT_TO_DM() if place.direct else wording.SENT_TO_CHANNEL())
         return menus.notice(wording.SENT_TO_THREAD(), permalink(self._me.url, place, place.thread))
 
     async def _direct_channel(self, person: Person) -> str | None:

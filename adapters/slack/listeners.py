@@ -14,7 +14,7 @@ from slack_bolt.error import BoltUnhandledRequestError
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import SILENT, Identity, Json
 from adapters.slack.channels import Channels
-from adapters.slack.incoming import Incoming, place_of
+from adapters.slack.incoming import Incoming
 from adapters.slack.interactions import Interactions
 from adapters.slack.mention_twins import MentionTwins
 from adapters.slack.settings import SlackSettings
@@ -57,7 +57,7 @@ def bolt_app(
     @app.event(re.compile(r"^(message|app_mention)$"))
     async def message(body: Json, event: Json) -> None:
         channels.notice(event)
-        place = place_of(event["channel"], event.get("previous_message") or event)
+        place = incoming.place_of(event["channel"], event.get("previous_message") or event)
         twins.notice(event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
             event = await twins.completed(event)

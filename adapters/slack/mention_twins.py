@@ -7,7 +7,7 @@ from functools import lru_cache
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.history import one_message
-from adapters.slack.incoming import place_of
+from adapters.slack.incoming import place_at
 from bot.ports.platform import Receiver
 
 WAIT_SECONDS = 0.7  # for the twin, and again for Slack's history; an acknowledgement is due within three
@@ -37,7 +37,7 @@ class MentionTwins:
         await asyncio.wait([twin], timeout=WAIT_SECONDS)
         if twin.done():
             return event | twin.result()
-        place = place_of(event["channel"], event)
+        place = place_at(event["channel"], event.get("thread_ts") or event["ts"])
         if event["ts"] not in await self._receiver.message_ids(place):  # else another replica got the twin
             with suppress(SlackError, RetryLater, TimeoutError):  # the core still takes files that come late
                 async with asyncio.timeout(WAIT_SECONDS):

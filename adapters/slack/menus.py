@@ -28,11 +28,14 @@ def notice(text: str, link: str = "") -> Json:
     return {"text": escaped(text), "blocks": [rich_text(runs)]}
 
 
-def chooser(command: str, request_id: str, threads: Sequence[KnownThread], *, offer_default: bool) -> Json:
-    """All that a click needs is in its button, so that any replica can take it."""
+def chooser(command: str, request_id: str, threads: Sequence[KnownThread], top_level: str) -> Json:
+    """All that a click needs is in its button, so that any replica can take it.
+
+    `top_level` labels the choice of no thread, if that is offered.
+    """
     choices = [(thread.opening.strip() or wording.UNTITLED(), thread.place.thread) for thread in threads]
-    if offer_default:
-        choices.append((wording.NEW_THREADS(), ""))
+    if top_level:
+        choices.append((top_level, ""))
     if not choices:
         return notice(wording.NO_THREADS())
     question = wording.WHICH_THREAD(command=one_line(command, 60))

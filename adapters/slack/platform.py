@@ -166,7 +166,9 @@ class SlackPlatform:
         self._incoming = Incoming(me, settings, people, self._files)
         self.channels = SlackChannels(api, me, self._incoming)
         self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
-        interactions = Interactions(api, me, people, self._incoming, receiver, background)
+        interactions = Interactions(
+            api, me, people, self._incoming, receiver, background, agent=settings.agent
+        )
         twins = MentionTwins(api, receiver, me.user)
         self._app = bolt_app(
             settings,

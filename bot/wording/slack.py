@@ -14,6 +14,9 @@ NO_THREADS = Sentence(
     "你在此频道还没有与我的消息列。提及我即可开始。",
 )
 NEW_THREADS = Sentence("New threads in this channel", "此频道中的新消息列")
+TIMELINE = Sentence(
+    "The main timeline, whose model and effort new threads take", "主时间线（新消息列沿用其模型和思考强度）"
+)
 UNTITLED = Sentence("A thread without text", "没有文字的消息列")
 CHOOSE = Sentence("Choose", "选择")
 OPEN_THREAD = Sentence("Open the thread", "打开消息列")
