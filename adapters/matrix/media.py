@@ -16,7 +16,7 @@ from adapters.chat.download import read_until_past
 from adapters.chat.retry import RetryLater
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
-from adapters.matrix.outbox import Outbox, placed
+from adapters.matrix.outbox import Outbox
 from bot.domain.errors import Refusal, Undeliverable
 from bot.domain.events import File, Place
 from bot.wording import files
@@ -68,7 +68,7 @@ class Media:
             raise Refusal(files.NOT_UPLOADED(name=path.name, reason=reason))
         media_type = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
         info = {"mimetype": media_type, "size": size}
-        content = {
+        content: Json = {
             "msgtype": "m.file",
             "body": path.name,
             "filename": path.name,
@@ -84,10 +84,7 @@ class Media:
                 }
             else:
                 content["url"] = await _retrying(3)(self._store, data, media_type)
-            event: Json = placed(content, place)
-            return await _retrying(8)(
-                self._outbox.send, place.channel, event, final=True, transaction=uuid4().hex
-            )
+            return await _retrying(8)(self._outbox.post, place, content, final=True, transaction=uuid4().hex)
         except (MatrixError, RetryLater, Undeliverable) as error:
             reason = _reason(error if isinstance(error, MatrixError) else error.__cause__)
             raise Refusal(files.NOT_UPLOADED(name=path.name, reason=reason)) from error

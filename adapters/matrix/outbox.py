@@ -28,13 +28,6 @@ class OutcomeUnknown(RetryLater):
     """A send got no clear answer: the homeserver may have stored the event."""
 
 
-def placed(content: Json, place: Place) -> Json:
-    if not place.thread:
-        return content
-    fallback = {"is_falling_back": True, "m.in_reply_to": {"event_id": place.thread}}
-    return content | {"m.relates_to": {"rel_type": "m.thread", "event_id": place.thread, **fallback}}
-
-
 class Outbox:
     """Sends events to rooms, encrypted where the room is."""
 
@@ -51,6 +44,18 @@ class Outbox:
         if room := self._rooms.joined.get(room_id):
             return room
         raise Undeliverable("the bot is not in the room")
+
+    async def post(self, place: Place, content: Json, *, final: bool, transaction: str) -> str:
+        """Send a new message, into the place's thread if it has one."""
+        if not place.thread:
+            return await self.send(place.channel, content, final=final, transaction=transaction)
+        room = self.room(place.channel)
+        latest = room.latest.of(place.thread) or await self._ask_for_latest(room, place.thread)
+        fallback = {"is_falling_back": True, "m.in_reply_to": {"event_id": latest}}
+        content = content | {"m.relates_to": {"rel_type": "m.thread", "event_id": place.thread, **fallback}}
+        event_id = await self.send(room.id, content, final=final, transaction=transaction)
+        room.latest.note(place.thread, event_id)
+        return event_id
 
     async def send(
         self, room_id: str, content: Json, *, final: bool, transaction: str = "", kind: str = "m.room.message"
@@ -103,6 +108,13 @@ class Outbox:
                 self._buttons.pop()
             if not self._buttons:
                 self._buttons_waiting.clear()
+
+    async def _ask_for_latest(self, room: Room, thread: str) -> str:
+        try:
+            root = await self._client.call("GET", route("rooms", room.id, "event", thread))
+        except MatrixError:  # no answer should wait or fail for the sake of a fallback
+            return thread
+        return text_at(root, "unsigned", "m.relations", "m.thread", "latest_event", "event_id") or thread
 
     def _next_step(self, error: MatrixError) -> RetryLater | Undeliverable:
         if error.wait is not None:

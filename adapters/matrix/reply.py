@@ -4,7 +4,7 @@ import hashlib
 
 from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import LiveReply
-from adapters.matrix.outbox import Outbox, OutcomeUnknown, placed
+from adapters.matrix.outbox import Outbox, OutcomeUnknown
 from adapters.matrix.rendering import Part, Renderer
 from bot.domain.cards import Card, Shortening
 from bot.domain.events import Place
@@ -44,10 +44,9 @@ class _Messenger:
         # The homeserver answers a repeated transaction with the first one's event, whatever its content.
         transaction = hashlib.sha256(f"{self._place.channel} {self._sent.key} {index}".encode()).hexdigest()
         current = not (self._sent.resumed or index in self._tried)
-        content = placed(part.content(), self._place)
         try:
-            event_id = await self._outbox.send(
-                self._place.channel, content, final=final, transaction=transaction
+            event_id = await self._outbox.post(
+                self._place, part.content(), final=final, transaction=transaction
             )
         except OutcomeUnknown:
             self._tried.add(index)

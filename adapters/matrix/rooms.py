@@ -3,8 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from adapters.matrix.fields import Json, list_at, text_at
+from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.threads import LatestMessages
 from bot.ports.platform import KeyValueStore
 
 STATE_TYPES = [
@@ -32,6 +33,7 @@ class Room:
     predecessor: str = ""
     successor: str = ""
     upgraded_by: str = ""
+    latest: LatestMessages = field(default_factory=LatestMessages, compare=False)
 
     @property
     def direct(self) -> bool:
@@ -106,8 +108,12 @@ class Rooms:
         for room_id, news in rooms.get("join", {}).items():
             if room_id not in self.joined:
                 self.joined[room_id] = Room(room_id, marked_direct=room_id in self.records.direct)
+            room = self.joined[room_id]
+            if object_at(news, "timeline").get("limited"):
+                room.latest.forget()
             for event in [*list_at(news, "state", "events"), *list_at(news, "timeline", "events")]:
-                self.joined[room_id].apply(event)
+                room.apply(event)
+                room.latest.see(event)
 
     def serves(self, room: Room) -> bool:
         return self._everywhere or room.direct or room.id in self._listed_and_upgraded()
