@@ -44,10 +44,10 @@ class History:
         wanted = json.dumps({"types": [REDACTION]})
         return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
 
-    async def since_invitation(self, room_id: str, end: str) -> AsyncIterator[Json]:
+    async def since_invitation(self, room_id: str, end: str, timeline: list[Json]) -> AsyncIterator[Json]:
         """In a room that the bot has just joined, what is older was not meant for it."""
         events: list[Json] = []
-        async for event in self._pages(("rooms", room_id, "messages"), end, dir="b"):
+        async for event in self._newest_first(room_id, end, timeline):
             if event.get("type") == "m.room.member" and event.get("state_key") == self._user_id:
                 before = text_at(event, "unsigned", "prev_content", "membership")
                 if text_at(event, "content", "membership") != "join" or before not in ("invite", "join"):
@@ -103,6 +103,15 @@ class History:
     def gap(self, parser: Parser, room_id: str, event: Json) -> Message | None:
         """A mark for a fetched event that `as_message` does not read, if an asker should hear of it."""
         return parser.gap(self._encryption.decrypt_event(room_id, event) or {})
+
+    async def _newest_first(self, room_id: str, end: str, timeline: list[Json]) -> AsyncIterator[Json]:
+        """A sync's timeline, and then all before it."""
+        for event in reversed(timeline):
+            yield event
+        known = {event.get("event_id") for event in timeline}
+        async for event in self._pages(("rooms", room_id, "messages"), end, dir="b"):
+            if event.get("event_id") not in known:
+                yield event
 
     async def _pages(
         self, path: tuple[str, ...], start: str, *, version: str = "v3", **query: str

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from itertools import filterfalse
 from time import monotonic
 
 from adapters.matrix.client import NOTHING, Client, MatrixError, route
@@ -147,30 +148,47 @@ class Sync:
             logger.exception("event %s was skipped", event.get("event_id"))
 
     async def _events(self, room: Room, news: Json, end: str, *, new: bool) -> AsyncIterator[Json]:
-        """Redactions come first, so that no question is answered with text that is deleted by now."""
-        if new or object_at(news, "timeline").get("limited"):
-            history = self.history
-            gap = (
-                history.since_invitation(room.id, end) if new else history.between(room.id, self._since, end)
-            )
-            try:
-                if not new:
-                    async for event in history.redactions(room.id, self._since, end):
-                        yield event
-                async for event in gap:
-                    if new or event.get("type") != REDACTION:
-                        yield event
-                return
-            except MatrixError as error:
-                if error.is_transient:
-                    raise
-                logger.warning("could not read what was missed in %s: %s", room.id, error)
-        if not new:
-            for event in sorted(
-                list_at(news, "timeline", "events"), key=lambda e: e.get("type") != REDACTION
-            ):
+        """Redactions come first, so that no question is answered with text that is deleted by now.
+
+        The sync's own timeline is always used, since Tuwunel's pages leave out the event at `end`.
+        """
+        timeline = list_at(news, "timeline", "events")
+        if new:
+            async for event in _if_readable(room, self.history.since_invitation(room.id, end, timeline)):
+                yield event
+            return
+        for event in filter(_is_redaction, timeline):
+            yield event
+        if object_at(news, "timeline").get("limited"):
+            async for event in _if_readable(room, self._gap(room, end, timeline)):
+                yield event
+        for event in filterfalse(_is_redaction, timeline):
+            yield event
+
+    async def _gap(self, room: Room, end: str, timeline: list[Json]) -> AsyncIterator[Json]:
+        """What came between the checkpoint and the timeline."""
+        known = {event.get("event_id") for event in timeline}
+        async for event in self.history.redactions(room.id, self._since, end):
+            if event.get("event_id") not in known:
+                yield event
+        async for event in self.history.between(room.id, self._since, end):
+            if event.get("event_id") not in known and not _is_redaction(event):
                 yield event
 
     def _save_soon(self) -> None:
         if self._save_at is None:
             self._save_at = monotonic() + _CHECKPOINT_DELAY_SECONDS
+
+
+def _is_redaction(event: Json) -> bool:
+    return event.get("type") == REDACTION
+
+
+async def _if_readable(room: Room, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
+    try:
+        async for event in events:
+            yield event
+    except MatrixError as error:
+        if error.is_transient:
+            raise
+        logger.warning("could not read what was missed in %s: %s", room.id, error)
