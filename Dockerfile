@@ -17,7 +17,7 @@ RUN echo "llama-index-core==0.14.26" \
 
 COPY pyproject.toml requirements.lock ./
 RUN python3 -m venv --without-pip /opt/longthread \
- && uv pip install -r pyproject.toml --extra mcp --constraints requirements.lock --require-hashes
+ && uv pip install -r pyproject.toml --extra mcp --extra heic --constraints requirements.lock --require-hashes
 COPY . .
 RUN uv pip install --no-deps .
 

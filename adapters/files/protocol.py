@@ -1,10 +1,13 @@
 """What the bot and its reading process tell each other: a line of JSON, then bytes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import PurePath
 from typing import Literal
 
 from bot.domain.errors import Refusal
+from bot.domain.text import one_line, storable
 from bot.wording import Sentence
 
 
@@ -24,14 +27,34 @@ class ReadRequest:
 
 
 @dataclass(frozen=True)
-class ReadResult:
-    """The header of the reading process's reply. The text, the image or the refusal follows it."""
+class PictureHeader:
+    media_type: str
+    width: int
+    height: int
+    size: int  # in bytes
 
-    kind: Literal["text", "picture", "refusal"]
-    media_type: str = ""
-    width: int = 0
-    height: int = 0
+
+@dataclass(frozen=True)
+class ReadResult:
+    """The header of the reading process's reply. The text, the pictures or the refusal follow it."""
+
+    kind: Literal["text", "pictures", "refusal"]
+    pictures: Sequence[PictureHeader] = ()
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def from_line(cls, line: bytes) -> "ReadResult":
+        header = json.loads(line)
+        return cls(header["kind"], [PictureHeader(**one) for one in header["pictures"]], header["notes"])
 
 
 def as_line(header: ReadRequest | ReadResult) -> bytes:
     return json.dumps(asdict(header)).encode() + b"\n"
+
+
+def shown_name(name: str) -> str:
+    return storable(one_line(name, 100))
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name.strip()).suffix.lower()

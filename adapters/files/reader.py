@@ -1,21 +1,20 @@
 """Reads each attachment in a short-lived process, so that no file can stall the bot or make it grow."""
 
 import asyncio
-import json
 import logging
 import os
+import signal
 import sys
 from contextlib import suppress
-from pathlib import PurePath
+from io import BytesIO
 from subprocess import DEVNULL, PIPE
 
-from adapters.files.protocol import ReadRequest, ReadResult, as_line
+from adapters.files.protocol import ReadRequest, ReadResult, as_line, shown_name, suffix_of
 from bot.domain.errors import Refusal
 from bot.domain.events import File
 from bot.domain.llm import Image
 from bot.domain.settings import Limits
-from bot.domain.text import one_line, storable
-from bot.ports.files import Picture
+from bot.ports.files import Contents, Picture
 from bot.wording import files as wording
 from bot.wording import language
 
@@ -32,11 +31,11 @@ class AttachmentReader:
         self._seconds = seconds
         self._slots = asyncio.Semaphore(AT_ONCE)
 
-    async def read(self, file: File, data: bytes) -> str | Picture:
+    async def read(self, file: File, data: bytes) -> Contents:
         request = ReadRequest(
-            name=storable(one_line(file.name, 100)),
-            suffix=PurePath(file.name.strip()).suffix.lower(),
-            media_type=file.media_type.strip().lower(),
+            name=shown_name(file.name),
+            suffix=suffix_of(file.name),
+            media_type=file.media_type.partition(";")[0].strip().lower(),
             characters=self._limits.file_characters,
             seconds=self._seconds,
             language=language.get(),
@@ -55,9 +54,15 @@ class AttachmentReader:
             raise request.refusal(wording.READER_FAILED) from None
         match result.kind:
             case "text":
-                return body.decode()
-            case "picture":
-                return Picture(Image(result.media_type, body), result.width, result.height)
+                return Contents(body.decode(), notes=result.notes)
+            case "pictures":
+                stream = BytesIO(body)
+                return Contents(
+                    pictures=[
+                        Picture(Image(one.media_type, stream.read(one.size)), one.width, one.height)
+                        for one in result.pictures
+                    ]
+                )
             case "refusal":
                 raise Refusal(body.decode())
 
@@ -80,9 +85,12 @@ async def _run(request: ReadRequest, data: bytes) -> tuple[ReadResult, bytes]:
         process.stdin.close()
         header = await process.stdout.readline()
         body = await process.stdout.read()
-        if status := await process.wait():
+        status = await process.wait()
+        if status == -signal.SIGABRT:  # how a parser in Rust ends when it is denied memory
+            raise request.refusal(wording.TOO_COMPLEX)
+        if status:
             raise ChildProcessError(f"it ended with status {status}")
-        return ReadResult(**json.loads(header)), body
+        return ReadResult.from_line(header), body
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):

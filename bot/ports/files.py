@@ -1,5 +1,6 @@
 """What the core needs in order to read attachments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,6 +15,15 @@ class Picture:
     height: int
 
 
+@dataclass(frozen=True)
+class Contents:
+    """A file's text, or its picture: several, from the top down, if it had to be sliced."""
+
+    text: str = ""
+    pictures: Sequence[Picture] = ()
+    notes: Sequence[str] = ()  # tell the sender what could not be read
+
+
 class FileReader(Protocol):
-    async def read(self, file: File, data: bytes) -> str | Picture:
-        """A document's text, or a picture that models accept. Raises Refusal, naming the cause."""
+    async def read(self, file: File, data: bytes) -> Contents:
+        """What a file holds, in a form that models accept. Raises Refusal, naming the cause."""

@@ -67,9 +67,9 @@ class MessageReader:
         entries = [entry for quote in message.quotes for entry in await self._quoted(said, message, quote)]
         for file in message.files:
             self._own_files += 1
-            entry, is_read = await self._file(_also_from(said, message, file.id), file)
+            read, is_read = await self._file(_also_from(said, message, file.id), file)
             self._own_files_read += is_read
-            entries.append(entry)
+            entries += read
         said = _also_from(said, message, message.edit_id)
         is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
@@ -101,33 +101,35 @@ class MessageReader:
         ]
         for file in quote.files:
             if file.source not in self._sources:  # a reply may be to the file that it is the caption of
-                entries.append((await self._file(traced(quote.id, file.id), file))[0])
+                entries += (await self._file(traced(quote.id, file.id), file))[0]
         return entries
 
-    async def _file(self, said: Entry, file: File) -> tuple[Entry, bool]:
-        """The file's entry and True, or one that says why it could not be read."""
+    async def _file(self, said: Entry, file: File) -> tuple[list[Entry], bool]:
+        """The file's entries and True, or one that says why it could not be read."""
         self._sources.add(file.source)
         try:
             return await self._attachment(said, file), True
         except Refusal as refusal:
             self.complain(str(refusal))
             text = storable(prompts.unread_file(str(refusal)))
-        return await counted(
-            self.counter, replace(said, kind=Kind.ATTACHMENT, text=text, name=file.name)
-        ), False
+        unread = replace(said, kind=Kind.ATTACHMENT, text=text, name=file.name)
+        return [await counted(self.counter, unread)], False
 
-    async def _attachment(self, said: Entry, file: File) -> Entry:
+    async def _attachment(self, said: Entry, file: File) -> list[Entry]:
         limits = self.settings.limits
         self._files_seen += 1
         if self._files_seen > limits.files_per_message:
             raise Refusal(words.TOO_MANY_FILES(limit=limits.files_per_message))
         async with self.cancellation.stoppable():
             content = await self.files.read(file, await self.platform.download(file, limits.file_bytes))
-        if isinstance(content, Picture):
-            return await self._image(replace(said, kind=Kind.IMAGE, text="", name=file.name), content)
-        return await self._within_share(
-            replace(said, kind=Kind.ATTACHMENT, text=storable(content), name=file.name)
-        )
+        for note in content.notes:
+            self.complain(note)
+        if content.pictures:
+            return await self._images(
+                replace(said, kind=Kind.IMAGE, text="", name=file.name), content.pictures
+            )
+        whole = replace(said, kind=Kind.ATTACHMENT, text=storable(content.text), name=file.name)
+        return [await self._within_share(whole)]
 
     async def _within_share(self, whole: Entry) -> Entry:
         context = self.context
@@ -136,15 +138,18 @@ class MessageReader:
         self._file_tokens += entry.tokens
         return entry
 
-    async def _image(self, entry: Entry, picture: Picture) -> Entry:
+    async def _images(self, entry: Entry, pictures: Sequence[Picture]) -> list[Entry]:
         if not (model := self.context.model).multimodal:
             seeing = ", ".join(other.title for other in self.settings.models if other.multimodal)
             advice = words.MODELS_THAT_SEE(models=seeing) if seeing else words.NO_MODEL_SEES()
             self.complaints.append(f"{words.CANNOT_SEE(model=model.title, name=entry.name)} {advice}")
-        entry = await counted(self.counter, entry)
-        return replace(
-            entry, image=picture.image, tokens=entry.tokens + image_tokens(picture.width, picture.height)
-        )
+        entries = []
+        for number, picture in enumerate(pictures, 1):
+            name = prompts.slice_name(entry.name, number, len(pictures))
+            part = await counted(self.counter, replace(entry, name=name))
+            tokens = part.tokens + image_tokens(picture.width, picture.height)
+            entries.append(replace(part, image=picture.image, tokens=tokens))
+        return entries
 
 
 def gaps_since_answer(history: Sequence[Entry]) -> list[LeftOut]:

@@ -135,6 +135,10 @@ def omitted(entry: Entry) -> Entry:
     return _OMITTED_IMAGE if entry.kind is Kind.IMAGE else _OMITTED_MESSAGES
 
 
+def slice_name(name: str, number: int, count: int) -> str:
+    return name if count == 1 else f"{name}, slice {number} of {count} from the top"
+
+
 def unseen_image(entry: Entry) -> str:
     return f"[{word(entry.speaker)} attached the image {word(entry.name)}, which you cannot see.]"
 

@@ -24,9 +24,10 @@ def imported_names(file):
 
 
 def declared_for(file):
-    """An extra serves only the folder of its name, since the rest must run without it."""
+    """An extra serves only the folder or module of its name, since the rest must run without it."""
     project = PYPROJECT["project"]
-    extras = [line for part in file.parent.parts for line in project["optional-dependencies"].get(part, [])]
+    names = file.with_suffix("").parts
+    extras = [line for part in names for line in project["optional-dependencies"].get(part, [])]
     return {canonicalize_name(Requirement(line).name) for line in project["dependencies"] + extras}
 
 

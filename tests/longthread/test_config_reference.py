@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 
 import pytest
 
-from adapters.files import documents, images, reader, worker
+from adapters.files import images, reader, source, worker
 from adapters.library import folders
 from adapters.llm import client, connections, embeddings, events, stream_parser
 from adapters.matrix import markdown_parser
@@ -92,7 +92,10 @@ def test_the_fixed_limits():
         "Attachments being read at once": reader.AT_ONCE,
         "Seconds to read one attachment": reader.SECONDS,
         "MiB of memory to read one attachment, on Linux": worker.MEMORY_BYTES / 2**20,
-        "Bytes that a Word file may unpack to": documents.UNPACKED_BYTES,
+        "Bytes that an archive or an Office file may unpack to": source.UNPACKED_BYTES,
+        "Files in an archive or an email": source.MOST_FILES,
+        "Levels of files inside files": source.DEEPEST,
+        "Slices of a tall image": images.MOST_SLICES,
         "Pixels of an image": images.MOST_PIXELS,
         "Pixels of the longer side that an image is scaled down to": images.LONGEST_SIDE,
     }

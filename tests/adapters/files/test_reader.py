@@ -2,7 +2,6 @@ import asyncio
 import random
 import sys
 from io import BytesIO
-from zipfile import ZipFile
 
 import pytest
 from PIL import Image
@@ -12,7 +11,17 @@ from bot.domain.errors import Refusal
 from bot.domain.events import File
 from bot.domain.settings import Limits
 from bot.wording import language
-from tests.support.documents import WORD_TYPE, image, pdf, pixel_bomb, scanned_pdf, word, word_bomb
+from tests.support.documents import (
+    WORD_TYPE,
+    heic,
+    image,
+    pdf,
+    pixel_bomb,
+    scanned_pdf,
+    word,
+    word_bomb,
+    workbook,
+)
 from tests.support.virtual_time import skip
 from tests.support.waiting import until
 
@@ -23,14 +32,9 @@ ENDLESS_PDF = pdf(*[b"BT /F1 12 Tf () Tj ET " + b"q Q " * 100_000] * 100)
 
 
 async def read(name, data, media_type="", seconds=120, **limits):
-    return await AttachmentReader(Limits(**limits), seconds).read(File(name, media_type, None, ""), data)
-
-
-def spreadsheet():
-    buffer = BytesIO()
-    with ZipFile(buffer, "w") as archive:
-        archive.writestr("xl/workbook.xml", "<workbook/>")
-    return buffer.getvalue()
+    contents = await AttachmentReader(Limits(**limits), seconds).read(File(name, media_type, None, ""), data)
+    [only] = contents.pictures or [contents.text]
+    return only
 
 
 def named(value):
@@ -72,7 +76,9 @@ async def test_text_that_resembles_another_format_stays_text(text):
 
 
 async def test_text_is_storable():
-    assert await read("crash.log", b"x" * 9000 + b"\0end") == "x" * 9000 + "\ufffdend"
+    assert (await read("crash.log", b"x" * 9000 + b"\0\0end")).startswith(
+        "x" * 9000 + "\ufffd\ufffdend\n[I read"
+    )
 
 
 async def test_text_at_the_limits_is_read_whole():
@@ -115,11 +121,11 @@ async def test_word_keeps_tables_in_place_and_reads_tracked_changes_as_accepted(
         ("blank.docx", word(""), "empty"),
         ("locked.docx", OFFICE + "EncryptedPackage".encode("utf-16-le"), "locked with a password"),
         ("old.doc", OFFICE + "WordDocument".encode("utf-16-le"), "old format"),
-        ("sheet.xlsx", spreadsheet(), "cannot read files of the type"),
+        ("corners.xlsx", workbook(Far={"A1": 1, "XFD1048576": 2}), "more memory than I allow"),
+        ("sparse.xlsx", workbook(Far={"A1": 1, "CV900000": 2}), "more memory than I allow"),
         ("program", b"\x7fELF\x02\x01\x01" + bytes(100), "binary data"),
         ("bomb.png", pixel_bomb(), "50,000,000 pixels"),
         ("cut.png", image(600, 600)[:500], "damaged"),
-        ("IMG_1.HEIC", b"\0\0\0\x18ftypheic" + bytes(100), "PNG or JPEG"),
         ("long.txt", b"a" * 1001, "1,000 characters"),
         ("large.txt", b"a" * 100_001, "100,000 bytes"),
         ("gbk.csv", "名称,价格".encode("gbk"), "save it as UTF-8"),
@@ -153,6 +159,7 @@ async def test_a_small_image_is_kept_under_its_true_type(form):
     [
         ("webp", image(form="WEBP", lossless=True), "PNG", (64, 48), (255, 0, 0)),
         ("gif", image(form="GIF"), "PNG", (64, 48), (255, 0, 0)),
+        ("heic", heic(), "JPEG", (64, 48), (255, 0, 0)),
         ("bmp", image(form="BMP"), "PNG", (64, 48), (255, 0, 0)),
         ("transparent", image(mode="RGBA", colour=(0, 0, 0, 0)), "PNG", (64, 48), (255, 255, 255)),
         ("16 bits", image(mode="I;16", colour=32_768), "PNG", (64, 48), (128, 128, 128)),

@@ -98,3 +98,19 @@ async def test_a_file_that_cannot_be_read_is_named_and_the_thread_goes_on(
     await chat.ask(thread, "Sum up", "limit of 100,000 bytes", file=("b.txt", "text/plain", b"x" * 100_001))
     await talk(thread, "Never mind")
     assert len(endpoint.requests) == 2
+
+
+@sqlite_only
+async def test_the_model_gets_every_slice_and_the_sender_hears_of_what_was_not_read(
+    start, chat, opened, talk
+):
+    await start({"Eye": {"id": "large", "context_window": 128_000, "multimodal": True}})
+    thread = await opened()
+    request = await talk(thread, "Read it", file=("page.png", "image/png", documents.image(300, 4000)))
+    assert str(request.body).count("data:image/png") == 3
+    assert "page.png, slice 3 of 3" in str(request.body)
+
+    logs = documents.zipped({"a.log": b"disk \xff full"})
+    request = await talk(thread, "Why?", file=("logs.zip", "application/zip", logs))
+    assert "disk \ufffd full" in request.last
+    await chat.sees(thread, "logs.zip/a.log", "the first in line 1")
