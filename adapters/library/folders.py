@@ -33,6 +33,7 @@ class _Loaded:
     skill: Skill
     instructions: str
     folder: Path
+    description_cut: bool
 
 
 class FileLibrary:
@@ -120,6 +121,12 @@ class FileLibrary:
                 first = self._skills.setdefault(_key(loaded.skill.name), loaded)
                 if first is not loaded:
                     raise _Unusable(f"has the same name as the one in {first.folder.name}", "Rename one.")
+                if loaded.description_cut:
+                    text = f"is loaded with its description cut to {DESCRIPTION_CHARACTERS:,} characters"
+                    remedy = "Shorten it, or say first when to use the skill."
+                    self.findings.append(
+                        Finding(storable(f"skill {folder.name}"), text, remedy, optional=True)
+                    )
 
 
 def _load_skill(folder: Path) -> _Loaded:
@@ -134,12 +141,12 @@ def _load_skill(folder: Path) -> _Loaded:
     description = header.get("description")
     if not description:
         raise _Unusable("has no description in its header", "Add `description:`, saying when to use it.")
-    if len(name) > NAME_CHARACTERS or len(description) > DESCRIPTION_CHARACTERS:
-        raise _Unusable(
-            "has too long a name or description",
-            f"Keep them to {NAME_CHARACTERS} and {DESCRIPTION_CHARACTERS:,} characters.",
-        )
-    return _Loaded(Skill(name, description), text[match.end() :].strip() or description, folder)
+    if len(name) > NAME_CHARACTERS:
+        raise _Unusable("has too long a name", f"Keep it to {NAME_CHARACTERS} characters.")
+    shown = one_line(description, DESCRIPTION_CHARACTERS)
+    return _Loaded(
+        Skill(name, shown), text[match.end() :].strip() or description, folder, shown != description
+    )
 
 
 def _parse_header(source: str, first_line: int) -> dict[str, str]:

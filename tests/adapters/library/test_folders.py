@@ -103,7 +103,7 @@ def test_a_skill_loads_however_it_was_saved(tmp_path, name, content):
         ("---\njust words\n---\n", "broken header"),
         ("---\nname: a\n---\n", "no description"),
         ("---\ndescription: [a, b]\n---\n", "no description"),
-        (f"---\ndescription: {'x' * 1025}\n---\n", "too long"),
+        (f"---\nname: {'x' * 65}\ndescription: a\n---\n", "too long"),
         (SKILL.replace("Deploy", "deploy"), "same name as the one in a"),
     ],
     ids=lambda value: value[:24],
@@ -177,3 +177,18 @@ def test_config_map_volumes_work_also_after_an_update(tmp_path, volume, prefix):
     assert library.workspace == [WorkspaceFile("team.md", "Be brief.")]
     assert library.read_skill("deploy", "more.md") == "new"
     assert not library.findings
+
+
+@pytest.mark.parametrize(
+    ("length", "shown"), [(1024, "x" * 1024), (1025, "x" * 1023 + "…")], ids=["at", "over"]
+)
+def test_a_long_description_is_cut_with_a_warning(tmp_path, length, shown):
+    library = FileLibrary(
+        None, write(tmp_path, {"a/SKILL.md": f"---\ndescription: {'x' * length}\n---\nDo it."})
+    )
+    assert [skill.description for skill in library.skills] == [shown]
+    assert library.read_skill("a") == "Do it."
+    warnings = [
+        finding for finding in library.findings if "cut to 1,024" in finding.text and not finding.is_fault
+    ]
+    assert len(warnings) == len(library.findings) == length - 1024
