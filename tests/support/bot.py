@@ -30,9 +30,11 @@ MODELS = {
 # The real program soon goes on without a name or an MCP server that is late, as either is on a busy machine.
 # This one has long timeouts. Scripts that also run in a checkout of the release import it by this name.
 PATIENT = """
-import functools, adapters.slack.people, longthread.cli
+import functools, longthread.cli
 from adapters.mcp.servers import McpServers
-adapters.slack.people.LOOKUP_SECONDS = 60
+from adapters.slack import channels, files, interactions, people
+for module in (channels, files, interactions, people):
+    module.LOOKUP_SECONDS = 60
 McpServers.__init__ = functools.partialmethod(McpServers.__init__, wait_seconds=60)
 longthread.cli.app()
 """
