@@ -15,7 +15,7 @@ from bot.wording.formatting import bar
 _NAMED_IN_A_ROW = 30
 
 
-@command("context", Lane.QUICK, words.HELP, takes="[detail]")
+@command("context", Lane.QUICK, words.HELP, takes="[detail]", shows_history=True)
 async def show_context(
     argument: str, contexts: ContextLoader, servers: ToolServers, counter: Counter
 ) -> Card:

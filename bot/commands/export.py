@@ -22,7 +22,7 @@ _LARGEST_FILE = 20_000_000  # adapters hold a file in memory while they send it
 _MOST_BYTES_PER_CHARACTER = 4
 
 
-@command("export", Lane.CHORE, words.EXPORT_HELP)
+@command("export", Lane.CHORE, words.EXPORT_HELP, shows_history=True)
 async def export(store: JobStore, platform: Platform, place: Place, state: TurnState) -> Card:
     parts = 0
     with TemporaryDirectory(prefix="longthread-") as folder:

@@ -19,7 +19,8 @@ _HITS = 8
 _HIT_CHARACTERS = 300
 
 
-@command("recall", Lane.CHORE, words.RECALL_HELP, takes="WORDS")  # a chore, since it may have to index first
+# A chore, since it may have to index first.
+@command("recall", Lane.CHORE, words.RECALL_HELP, takes="WORDS", shows_history=True)
 async def recall(
     query: str, store: JobStore, recaller: Recaller, platform: Platform, place: Place, settings: Settings
 ) -> Card:

@@ -26,6 +26,7 @@ class Definition:
     takes: str
     admin: bool
     spends: bool  # it calls a model, so rates and budgets apply
+    shows_history: bool  # so its copies from other channels are first checked
     bound_to: Binding | None
 
 
@@ -40,10 +41,11 @@ def command(
     takes: str = "",
     admin: bool = False,
     spends: bool = False,
+    shows_history: bool = False,
     bound_to: Binding | None = None,
 ) -> Callable[[Handler], Handler]:
     def register(run: Handler) -> Handler:
-        REGISTRY[name] = Definition(run, lane, help, takes, admin, spends, bound_to)
+        REGISTRY[name] = Definition(run, lane, help, takes, admin, spends, shows_history, bound_to)
         return run
 
     return register

@@ -1,6 +1,8 @@
 """A deletion, from its arrival to the last copy. It is no job, so it waits for none."""
 
-from bot.deletion.history import erase_history
+from collections.abc import Collection
+
+from bot.deletion.history import erase_entries, erase_history
 from bot.deletion.jobs import erase_from_jobs
 from bot.deletion.target import Target
 from bot.ports.store import Records, Store
@@ -34,3 +36,19 @@ async def erase_stored(db: Records, target: Target) -> bool:
         if target.is_whole:
             await db.origins.erase_buttons(conversation_id, target.message_id)
     return bool(holders)
+
+
+async def erase_copies(db: Records, conversation_id: int, channels: Collection[str]) -> bool:
+    """Erase one conversation's copies from these channels, whose originals stay. False if it had none."""
+    await db.origins.lock([conversation_id])
+    found = False
+    for channel in channels:
+        conversation = await db.conversations.get(conversation_id)
+        platform, left = conversation.place.platform, dict(conversation.copied_from)
+        seqs = await db.origins.copies_from(conversation_id, platform, channel)
+        erased = await erase_entries(db, conversation, seqs)
+        await erase_from_jobs(db, conversation, Target(platform, channel, "", ""), erased)
+        left.pop(channel, None)
+        await db.conversations.change(conversation_id, copied_from=left)
+        found |= bool(erased)
+    return found

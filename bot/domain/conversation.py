@@ -136,6 +136,8 @@ class Conversation:
     omissions: Mapping[str, Omissions] = field(default_factory=dict)  # by the model's title
     edited: tuple[int, ...] = ()  # the entries whose text has changed since the last answer
     channel_notes: tuple[ChannelNote, ...] = ()  # oldest first
+    # The other channels that it holds copies from, each with the time of the oldest.
+    copied_from: Mapping[str, float] = field(default_factory=dict)
     joined: bool = True  # False where the bot has only left a notice
     speaker_id: str | None = None  # the first person to talk
     crowded: bool = False  # someone else has talked too
@@ -168,6 +170,7 @@ class ConversationChanges(TypedDict, total=False):
     omissions: Mapping[str, Omissions]
     edited: tuple[int, ...]
     channel_notes: tuple[ChannelNote, ...]
+    copied_from: Mapping[str, float]
     joined: bool
     speaker_id: str | None
     crowded: bool

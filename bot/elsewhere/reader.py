@@ -44,10 +44,14 @@ class ChannelReader:
     asker: Person
     parse_command: CommandParser
 
-    async def span(self, span: Span, reading: Reading, seconds: float) -> Found:
-        """A stretch of the conversation's own channel, or as much as can be read in that time."""
+    async def span(self, span: Span, reading: Reading, seconds: float, *, with_calls: bool = True) -> Found:
+        """A stretch of the conversation's own channel, or as much as can be read in that time.
+
+        `with_calls` keeps the messages that mention the bot.
+        """
         self._check_config()
         await self._read(self.platform.channels.read_span(span, reading), reading, seconds)
+        reading.messages = {m.id: m for m in reading.messages.values() if with_calls or not m.mentioned}
         since = (await self._usable(span.channel, reading.oldest))[0] if reading.messages else 0
         return await self._found(reading, since, "")
 
@@ -68,6 +72,13 @@ class ChannelReader:
         return await self._found(
             reading, since, "" if link.channel == self.place.channel else name, linked.id
         )
+
+    async def is_usable(self, channel: str, oldest: float) -> bool:
+        """Whether the channel's messages from that time on may be used here. False if in doubt."""
+        try:
+            return (await self._usable(channel, oldest))[0] <= oldest
+        except Refusal:
+            return False
 
     def _check_config(self) -> None:
         if not self.settings.beyond_thread:

@@ -31,6 +31,7 @@ from bot.domain.tasks import (
 )
 from bot.inbox.edits import Editor
 from bot.inbox.limits import Rates
+from bot.inbox.recheck import CopyChecker
 from bot.inbox.set_aside import set_aside
 from bot.inbox.wiring import injector_for
 from bot.jobs.budgets import Budgets
@@ -111,6 +112,7 @@ class Worker:
         try:
             if not await self._rates.admit():
                 return
+            await parts.get(CopyChecker).check()
             match task := self.claim.task:
                 case Message():
                     await parts.get(Turn).take(task)

@@ -139,6 +139,7 @@ class Ingestion:
             stored = await self._store(tx, [*earlier, *messages], backlog + entries)
             if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
                 await tx.change(channel_notes=notes)
+            await self.surroundings.note_sources(tx)
             for job_id in paired:
                 await tx.db.inbox.finish(job_id)
             if reader.complaints:

@@ -1,9 +1,10 @@
 """What a question brings from beyond its thread: the messages just before it, and those that it links to."""
 
 import asyncio
+import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import field, replace
 
 from bot.context.context import Context
 from bot.context.limits import KEPT
@@ -17,6 +18,7 @@ from bot.elsewhere.copies import Copier, origins_of
 from bot.elsewhere.reader import ChannelReader, Found
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import Injector, injectable
+from bot.jobs.store import Transaction
 from bot.ports.channels import Link, Reading, Span
 from bot.ports.platform import Platform
 from bot.turns.message_reader import MessageReader
@@ -38,6 +40,15 @@ class Surroundings:
     cancellation: Cancellation
     injector: Injector
     turn: TurnState
+    _oldest: dict[str, float] = field(default_factory=dict, init=False)  # of the copies, by their channel
+
+    async def note_sources(self, tx: Transaction) -> None:
+        """Store which other channels the copies are from, so that they can be checked again."""
+        sources = dict(tx.conversation.copied_from)
+        for channel in self._oldest.keys() - {tx.conversation.place.channel}:
+            sources[channel] = min(self._oldest[channel], sources.get(channel, math.inf))
+        if sources != tx.conversation.copied_from:
+            await tx.change(copied_from=sources)
 
     async def of(self, context: Context, asked: Sequence[Message], known: Sequence[Message]) -> list[Entry]:
         """The entries to store before a question. `known` are stored with it, and need no copy."""
@@ -69,7 +80,8 @@ class Surroundings:
         at, most = mention.sent_at, self.settings.lead_in
         span = Span(mention.place.channel, at - _LEAD_IN_AGE, at, most, threads=False)
         try:
-            return await self.reader.span(span, Reading(patience=0), _LEAD_IN_SECONDS)
+            # A call to the bot is another conversation's, and would read as a question that is still open.
+            return await self.reader.span(span, Reading(patience=0), _LEAD_IN_SECONDS, with_calls=False)
         except Refusal as refusal:
             return str(refusal)
 
@@ -82,8 +94,7 @@ class Surroundings:
     async def _before(self, context: Context, found: Found | str, held: set[str], tokens: int) -> list[Entry]:
         if isinstance(found, str):
             return [await self._missing(words.LEAD_IN_NOT_READ(reason=found))]
-        # A call to the bot is another conversation's, and would read as a question that is still open.
-        wanted = [m for m in reversed(found.messages) if not (m.mentioned or self._is_held(m, held))]
+        wanted = [m for m in reversed(found.messages) if not self._is_held(m, held)]
         entries, gaps = await self._copies(context, found, wanted, held, tokens)
         heading = [await self.copier.note(prompts.LEAD_IN)] if entries else []
         missing = [await self._missing(words.LEAD_IN_IN_PART(reason=gaps))] if gaps else []
@@ -131,6 +142,8 @@ class Surroundings:
                 break
             copies[message.id] = [copy] if copies else [copy, *await self._files(context, message)]
             held.add(copy.source)
+            channel = message.place.channel
+            self._oldest[channel] = min(message.sent_at, self._oldest.get(channel, math.inf))
         gaps = found.gaps + ((words.NO_ROOM(count=more),) if (more := len(wanted) - len(copies)) else ())
         return [entry for each in found.messages for entry in copies.get(each.id, ())], " ".join(gaps)
 

@@ -72,6 +72,12 @@ PARTIAL = Sentence(
     "可能缺少部分消息：消息太多，或聊天服务器太慢。",
 )
 
+COPIES_ERASED = Sentence(
+    "I have erased what I had copied from another channel, since I can no longer confirm that everyone here "
+    "may read it. Give me the link again, here or in a direct message.",
+    "我已清除之前从其他频道复制的内容，因为无法再确认这里的每个人都有权阅读。请在这里或私信中重新发送链接。",
+)
+
 CATCHUP_HELP = Sentence("Sum up this channel and its threads", "总结此频道及其话题")
 CATCHUP_WHEN = Sentence(
     "I cannot tell since when. After !catchup, try 3h, 2 days, since Monday or {today} 9:00.",

@@ -96,6 +96,7 @@ conversations = Table(
     Column("edited", Hint),
     Column("channel_notes", Hint),
     Column("warned_of_silence", Boolean, nullable=False, server_default=false()),
+    Column("copied_from", Document),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
 )

@@ -73,6 +73,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
             omissions=None,
             edited=None,
             channel_notes=None,
+            copied_from=None,
             compaction_held=False,
             recalled_tokens=0,
             recalled_items=0,

@@ -49,7 +49,7 @@ _CHANNEL_NOTES = TypeAdapter(tuple[ChannelNote, ...])
 _PLAIN = [
     field.name
     for field in dataclass_fields(Conversation)
-    if field.name not in ("place", "reported_count", "omissions", "edited", "channel_notes")
+    if field.name not in ("place", "reported_count", "omissions", "edited", "channel_notes", "copied_from")
 ]
 
 
@@ -65,6 +65,7 @@ def conversation_of(row: Row[Any]) -> Conversation:
         omissions=_if_whole(OMISSIONS, row.omissions) or {},
         edited=_if_whole(_SEQS, row.edited) or (),
         channel_notes=_if_whole(_CHANNEL_NOTES, row.channel_notes) or (),
+        copied_from=row.copied_from or {},
         **{name: stored[name] for name in _PLAIN},
     )
 

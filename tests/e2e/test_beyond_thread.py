@@ -11,7 +11,7 @@ from tests.support import matrix
 from tests.support.bot import PATIENT, Process, filler, is_summary, write_config
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Call, Endpoint, Reply
-from tests.support.leftovers import until_holders
+from tests.support.leftovers import holders_of, until_holders
 from tests.support.slack.chat import SlackChat
 from tests.support.slack.delivery import PATIENT_SECONDS
 from tests.support.slack.records import ANN, BOB
@@ -151,6 +151,22 @@ async def test_private_text_is_used_only_for_those_who_may_read_it(scene, secret
         assert reason in request.text
     request, _ = await scene.ask(chat, f"Read {link}", DIRECT)
     assert secret in request.text
+
+
+@unencrypted
+@pytest.mark.parametrize(("text", "reply"), [("What did it say?", ANSWERED), ("!recall heron", "Nothing in")])
+async def test_copies_go_when_someone_comes_who_may_not_read_them(scene, secret, text, reply):
+    here, there = [await scene.chat.another(private=True, members=["ann"]) for _ in range(2)]
+    message = await there.say(None, f"heron {secret}", file=("a.txt", "text/plain", secret.encode()))
+    await scene.ask(here, f"Read {there.link(message)}")
+    request, _ = await scene.ask(here, "Once more", scene.thread)
+    assert request.text.count(secret) == 2
+    await here.admit("bob")
+    shown = await here.ask(scene.thread, text, reply, by="bob", mention=True)
+    await here.sees(scene.thread, "I have erased what I had copied")
+    assert secret not in shown.text
+    assert await holders_of(scene.bot, secret) == []
+    assert scene.endpoint.requests[-1] is request or secret not in scene.endpoint.requests[-1].text
 
 
 @unencrypted

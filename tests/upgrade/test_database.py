@@ -253,3 +253,11 @@ async def test_old_messages_get_their_times_and_their_channel(upgraded):
     request = await upgraded.ask("checkpoints", "Where are we?")
     assert re.search(r"^\[\w{3} [\d-]{10} \d\d:\d\d\] ", "\n".join(request.stamped[:-1]), re.MULTILINE)
     assert "[This channel is named" in "".join(request.stamped)
+
+
+async def test_an_old_conversation_takes_a_copy_from_another_channel(upgraded):
+    there = await upgraded.chat.another()
+    link = there.link(await there.say(None, "Said elsewhere"))
+    assert await upgraded.rows("tools", "entries", "copied_from IS NOT NULL") == 0
+    assert "Said elsewhere" in (await upgraded.ask("tools", f"Read {link}")).text
+    assert await upgraded.rows("tools", "entries", "copied_from IS NOT NULL") > 0

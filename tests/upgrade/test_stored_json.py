@@ -26,6 +26,7 @@ PARSERS = {
     "conversations.anchor": TypeAdapter(ReportedCount),
     "conversations.omissions": OMISSIONS,
     "conversations.channel_notes": TypeAdapter(list[ChannelNote]),
+    "conversations.copied_from": TypeAdapter(dict[str, float]),
     "conversations.edited": TypeAdapter(list[int]),
     "entries.calls": TypeAdapter(list[ToolCall]),
 }
