@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from html import unescape
 from html.parser import HTMLParser
 
 from adapters.chat import shapes
 from adapters.matrix.fields import Json, text_at
+from adapters.matrix.links import permalinks_in
 from bot.wording import prompts
 
 _FALLBACK = re.compile(r"\A\s*<mx-reply>.*</mx-reply>", re.DOTALL | re.IGNORECASE)
@@ -18,20 +20,28 @@ _DEEPEST = 40
 
 
 def with_full_body(content: Json, *, by_bot: bool) -> Json:
-    """The content, with its HTML as Markdown in `body` if that has lost a shape or, a bot's, some words."""
+    """The content, with its HTML as Markdown in `body` if that has lost a shape or a link to a message.
+
+    Or, in a bot's message, some words.
+    """
     body, html = text_at(content, "body"), _FALLBACK.sub("", text_at(content, "formatted_body"))
-    lost_shape = any(
+    lost_markup = any(
         re.search(rf"<{tag}\b", html, re.IGNORECASE) and not re.search(mark, body, re.MULTILINE)
         for tag, mark in _SHAPES.items()
     )
-    if not (lost_shape or (by_bot and html)):
+    lost_markup |= bool(_linked(unescape(html)) - _linked(body))
+    if not (lost_markup or (by_bot and html)):
         return content
     parser = _Tree()
     parser.feed(html.replace("<![", "&lt;!["))  # on which the parser may raise
     parser.close()
     text = _markdown(parser.root).strip()
     lost_words = not set(re.findall(r"\w+", text)) <= set(re.findall(r"\w+", body))
-    return content | {"body": text} if text and (lost_shape or lost_words) else content
+    return content | {"body": text} if text and (lost_markup or lost_words) else content
+
+
+def _linked(text: str) -> set[str]:
+    return {link.message_id for link in permalinks_in(text)}
 
 
 @dataclass

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 from bot.ports.channels import Link
 
 _ADDRESS = re.compile(
-    r"https://matrix\.to/#/((?:[!#]|%2[13])[^\s/?<>()]{1,255})/((?:\$|%24)[\w%+=:.-]{0,254}[\w=])"
+    r"https://matrix\.to/#/((?:[!#]|%2[13])[^\s/?<>()]{1,255})/((?:\$|%24)[\w%+=:.-]{0,254}[\w=+-])"
     r"(?:\?[\w%=&.:-]*\w)?",
     re.IGNORECASE | re.ASCII,
 )

@@ -105,6 +105,16 @@ async def test_the_key_that_would_let_an_alert_in_is_named(scene, secret):
     assert "matrix.bots" in shown
 
 
+@on("matrix")
+async def test_a_link_that_only_the_html_has_is_followed(scene, secret):
+    chat = scene.chat
+    html = f'Read <a href="{chat.link(await chat.say(None, secret))}">this</a>'
+    before = len(chat.shown(DIRECT))
+    await chat.send(await chat.direct(), {"msgtype": "m.text", "body": "Read this", "formatted_body": html})
+    await chat.sees(DIRECT, ANSWERED, after=before)
+    assert secret in scene.endpoint.requests[-1].text
+
+
 @on("slack")
 async def test_a_copy_has_what_its_original_forwards_until_that_is_deleted(scene, secret):
     chat, there = scene.chat, await scene.chat.another()
@@ -120,7 +130,7 @@ async def test_a_copy_has_what_its_original_forwards_until_that_is_deleted(scene
     assert secret not in request.text
 
 
-@everywhere
+@unencrypted
 async def test_a_link_brings_its_thread_and_recall_links_back(scene, secret):
     here, there = await scene.chat.another(private=True), await scene.chat.another()
     root = await there.say(None, "Which index?")
