@@ -98,9 +98,11 @@ class SlackChannels:
 
     async def _add(self, channel: str, raw: Json, reading: Reading) -> None:
         if is_written(raw) and raw["ts"] not in reading.messages:
+            is_own = raw.get("user") == self.bot_id
+            raw = _body_of(raw) if is_own else raw
             if message := await self._incoming.message(channel, raw, with_own=True):
                 reading.messages[message.id] = message
-            elif raw.get("user") != self.bot_id:  # an answer that has only begun is empty
+            elif not is_own:  # an answer that has only begun is empty
                 reading.skipped[raw["ts"]] = await self._incoming.why_unread(raw)
 
     async def _pages(self, method: str, arguments: Json, reading: Reading) -> AsyncIterator[Json]:
@@ -118,6 +120,12 @@ class SlackChannels:
             reading.on_progress(0)
             if not (cursor := next_cursor(page)):
                 return
+
+
+def _body_of(own: Json) -> Json:
+    """One of our own messages, without its usage line, its buttons and its line for notifications."""
+    blocks = [block for block in own.get("blocks") or () if block.get("type") not in ("context", "actions")]
+    return own | {"text": "", "blocks": blocks} if blocks else own
 
 
 def _has_news(root: Json, span: Span) -> bool:

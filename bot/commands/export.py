@@ -72,7 +72,8 @@ async def _sections(store: JobStore) -> AsyncIterator[str]:
 
 def _entry(entry: Entry) -> str:
     kind = words.KINDS[entry.kind]() if entry.kind in words.KINDS else ""
-    heading = " · ".join(filter(None, (entry.speaker, kind, entry.name, _when(entry.at))))
+    when = "" if entry.kind is Kind.COPY else _when(entry.at)  # a copy's name has its time
+    heading = " · ".join(filter(None, (entry.speaker, kind, entry.name, when)))
     is_prose = entry.kind in (Kind.USER, Kind.COPY, Kind.ASSISTANT, Kind.PIN)
     blocks = [(_quoted if is_prose else _fenced)(entry.text)] if entry.text else []
     blocks += [_fenced(f"{call.name} {call.arguments}") for call in entry.calls]

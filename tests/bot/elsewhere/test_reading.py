@@ -47,6 +47,15 @@ async def test_only_the_time_asked_for_is_read(start, chat, endpoint, opened, po
     await chat.ask(DIRECT, "!catchup", "in the channel that you want")
 
 
+async def test_a_link_to_an_answer_brings_it_once_without_its_usage_line(start, chat, endpoint, opened):
+    await start()
+    endpoint.script(filler(2000, "An answer."))
+    (answer,) = chat.shown(await opened())
+    await opened(chat.link(answer.id))
+    assert endpoint.requests[-1].text.count("An answer.") == 1
+    assert " · ctx " not in endpoint.requests[-1].text
+
+
 async def test_the_config_turns_it_off(start, chat, endpoint, opened, post):
     await start({"Large": {"id": "large", "context_window": 128_000, "tools": True}}, beyond_thread=False)
     await chat.sees(await opened(chat.link(post("Unread"))), "beyond_thread")

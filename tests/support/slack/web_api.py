@@ -277,6 +277,7 @@ class WebApi:
         end = int(cursor) + min(int(limit), 15 if self.history_pause else self.page_size)
         page = [
             self.slack.as_json(posted)
+            | ({"blocks": posted.blocks} if posted.blocks else {})
             | (
                 {"metadata": posted.metadata}
                 if posted.metadata and include_all_metadata in ("1", "true")
