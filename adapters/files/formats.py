@@ -22,6 +22,8 @@ NEVER_TEXT = {".pdf", ".docx", *IMAGES}
 PACKED = {".xlsx", ".ods", ".pptx", ".zip", ".gz"}
 AUDIO = {".aac", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"}
 VIDEO = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm", ".wmv"}
+# These are named by a title, whose end is no suffix. The second is a canvas in Slack.
+TITLED = {"message/rfc822": ".eml", "application/vnd.slack-docs": ".html"}
 
 
 class NotText(Refusal):
@@ -125,8 +127,8 @@ def _old_office(source: Source) -> str:
 
 def _written(source: Source) -> str:
     """Text has no signature, so here the name decides: a template or a log may well begin like a page."""
-    kind = source.suffix or source.media_type
-    if kind in (".eml", ".mht", ".mhtml", "message/rfc822"):
+    kind = TITLED.get(source.media_type) or source.suffix or source.media_type
+    if kind in (".eml", ".mht", ".mhtml"):
         from adapters.files.mail import mail_text
 
         if text := mail_text(source, text_of):

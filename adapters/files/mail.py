@@ -22,7 +22,8 @@ def mail_text(source: Source, read: Read) -> str:
     if data.startswith((BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE)):
         data = decode_text(data).encode()
     message = message_from_bytes(data.lstrip(), policy=policy.default)
-    return source.joined(_message(source, message, read)) if message.keys() else ""
+    is_mail = any(name in message for name in (*HEADERS, "Content-Type"))
+    return source.joined(_message(source, message, read)) if is_mail else ""
 
 
 def _message(source: Source, message: EmailMessage, read: Read) -> Iterator[str]:
@@ -72,7 +73,7 @@ def _children(source: Source, part: EmailMessage, read: Read) -> Iterator[str]:
 
 def _attachment(source: Source, part: EmailMessage, data: bytes) -> Source:
     file = source.inner(part.get_filename("attachment"), data, part.get_content_type())
-    if charset := part.get_content_charset():
+    if part.get_content_maintype() == "text" and (charset := part.get_content_charset()):
         with suppress(UnicodeError, LookupError):  # then it is read like any file
             return file.with_data(data.decode(charset).encode())
     return file

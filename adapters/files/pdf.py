@@ -3,23 +3,13 @@
 import re
 import textwrap
 import time
-from collections.abc import Iterator
 from io import BytesIO
 from itertools import combinations
 
 from pypdf import PageObject, PdfReader
 from pypdf.errors import FileNotDecryptedError, LimitReachedError
-from pypdf.generic import (
-    ArrayObject,
-    ByteStringObject,
-    DictionaryObject,
-    NameObject,
-    PdfObject,
-    StreamObject,
-    TextStringObject,
-    create_string_object,
-)
 
+from adapters.files.pdf_forms import annotations, xfa_answers
 from adapters.files.plain import tidy
 from adapters.files.source import Source
 from bot.wording import files as wording
@@ -47,7 +37,9 @@ def _text(source: Source, reader: PdfReader) -> str:
         texts.append(tidy(page.extract_text()).strip())
         characters += len(texts[-1])
         source.check_length(characters)
-    remarks = [list(dict.fromkeys(_annotations(page))) for page in reader.pages]
+    remarks = [list(dict.fromkeys(annotations(page))) for page in reader.pages]
+    if remarks:
+        remarks[-1] += xfa_answers(reader)
     if not characters and not any(remarks):
         raise source.refusal(wording.SCANNED)
 
@@ -107,51 +99,3 @@ def _letters(text: str) -> str:
 
 def _words(text: str) -> int:
     return len(text.split())
-
-
-def _annotations(page: PageObject) -> Iterator[str]:
-    listed = page.annotations
-    for reference in listed if isinstance(listed, ArrayObject) else ():
-        annotation = reference.get_object()
-        if not isinstance(annotation, DictionaryObject):
-            continue
-        kind = annotation.get("/Subtype")
-        if kind == "/Widget":
-            if answer := _answer(annotation):
-                label = _value(annotation, "/TU") or _value(annotation, "/T")
-                yield f"[Form field] {label}: {answer}"
-        elif kind not in ("/Link", "/Popup") and (comment := _value(annotation, "/Contents")):
-            author = _shown(annotation.get("/T"))
-            yield f"[Comment by {author}] {comment}" if author else f"[Comment] {comment}"
-
-
-def _answer(field: DictionaryObject) -> str:
-    answer = _value(field, "/V")
-    kind = field.get_inherited("/FT")
-    if kind == "/Btn" and answer == "Off":
-        return "not ticked"
-    if kind == "/Ch":  # a choice may be stored as a code, paired with what the form shows
-        options = (option.get_object() for option in field.get_inherited("/Opt") or ())
-        names = {_shown(pair[0]): _shown(pair[-1]) for pair in options if isinstance(pair, ArrayObject)}
-        return names.get(answer, answer)
-    return answer
-
-
-def _value(annotation: DictionaryObject, key: str) -> str:
-    return _shown(annotation.get_inherited(key))
-
-
-def _shown(value: PdfObject | None) -> str:
-    match value.get_object() if value is not None else None:
-        case NameObject() as name:
-            return name[1:]
-        case TextStringObject() as text:
-            return text.strip()
-        case ArrayObject() as several:
-            return ", ".join(map(_shown, several))
-        case StreamObject() as stream:
-            return _shown(create_string_object(stream.get_data()))
-        case ByteStringObject() as raw:
-            return raw.decode(errors="replace")
-        case _:
-            return ""

@@ -7,7 +7,15 @@ import pytest
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
-from pypdf.generic import NameObject
+from pypdf import PdfWriter
+from pypdf.generic import (
+    ArrayObject,
+    BooleanObject,
+    DecodedStreamObject,
+    DictionaryObject,
+    NameObject,
+    TextStringObject,
+)
 
 from bot.domain.errors import Refusal
 from tests.support.documents import image, pdf, workbook, zipped
@@ -136,6 +144,7 @@ def test_the_answers_in_a_form_and_comments_are_kept():
         {"Subtype": "/Widget", "FT": "/Tx", "T": "Unanswered"},
         {"Subtype": "/Widget", "FT": "/Btn", "T": "Agreed", "V": NameObject("/Yes")},
         {"Subtype": "/Widget", "FT": "/Ch", "T": "Country", "V": "49", "Opt": [["49", "Germany"]]},
+        {"Subtype": "/Widget", "FT": "/Btn", "T": "Size", "V": NameObject("/1"), "Opt": ["S", "M"]},
         {"Subtype": "/Text", "T": "Ann", "Contents": "Too high"},
     ]
     assert text_of("a.pdf", pdf("Form", annotations=annotations)).split("\n") == [
@@ -143,5 +152,18 @@ def test_the_answers_in_a_form_and_comments_are_kept():
         "[Form field] Name: 李雷",
         "[Form field] Agreed: Yes",
         "[Form field] Country: Germany",
+        "[Form field] Size: M",
         "[Comment by Ann] Too high",
     ]
+
+
+def test_the_answers_in_an_xfa_form_are_kept():
+    writer, stream, buffer = PdfWriter(BytesIO(pdf("Please wait"))), DecodedStreamObject(), BytesIO()
+    stream.set_data(
+        b'\n<x:datasets xmlns:x="x"><x:data><form><City>Oslo</City><Zip/></form></x:data></x:datasets>'
+    )
+    packets = ArrayObject([TextStringObject("datasets"), writer._add_object(stream.flate_encode())])
+    writer.root_object[NameObject("/AcroForm")] = DictionaryObject({NameObject("/XFA"): packets})
+    writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
+    writer.write(buffer)
+    assert text_of("a.pdf", buffer.getvalue()) == "Please wait\n[Form field] City: Oslo"

@@ -16,8 +16,9 @@ from tests.support.documents import image, pdf, word, workbook, zipped
 from tests.support.reading import result_of, short, text_of
 
 OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
-PAGE = """<html><head><meta charset="gb2312"><style>p {}</style><script>var x</script></head><body>
-<h1>会议</h1><p>One
+PAGE = """<?xml version="1.0"?><html>
+<head><meta charset="gb2312"><style>p {}</style><script>var x</script></head><body>
+<h1><![if !supportLists]>会议<![endif]></h1><p>One
 line, 10<sup>2</sup> <img alt="Logo" src="data:image/png;base64,AAAA"> <a href="https://example.org">a_b</a>
 <ol start=4><li>four<li>five</ol>
 <table><tr><td rowspan=2>EU<td>1<tr><td>2</table><pre>  kept</pre>"""
@@ -42,7 +43,9 @@ def mail():
     message["From"], message["Subject"], message["Received"] = "a@example.org", "预算", "by a relay"
     message.set_content("See the HTML")
     message.add_alternative("<p>你好</p>", subtype="html", charset="gb2312", cte="base64")
-    message.add_attachment(pdf("Invoice"), "application", "pdf", filename="a.pdf")
+    message.add_attachment(
+        pdf("Invoice"), "application", "pdf", filename="a.pdf", params={"charset": "latin-1"}
+    )
     earlier["Subject"] = "Before"
     earlier.set_content("Café", charset="latin-1", cte="quoted-printable")
     message.add_attachment(earlier)
@@ -89,6 +92,10 @@ def test_the_text_is_the_same_however_the_file_was_saved(name, written, text, sa
     assert text_of(name, written.replace("\n", saved[0]).encode(saved[1])) == text
 
 
+def test_a_canvas_is_known_by_its_type():
+    assert text_of("Plan v1.2", b"<h1>Plan</h1>", media_type="application/vnd.slack-docs") == "# Plan"
+
+
 def test_a_page_is_read_in_the_encoding_that_it_declares():
     assert text_of("a.html", PAGE.encode("gbk")).startswith("# 会议")
 
@@ -98,7 +105,7 @@ def test_a_page_is_read_in_the_encoding_that_it_declares():
     [
         ("app.html", "<script>go()</script>"),
         ("a.ipynb", "<<<<<<< HEAD"),
-        ("a.eml", "Hi all"),
+        ("a.eml", "Note: no mail\n\nHi all"),
         ("a.j2", "<html>x"),
     ],
 )
