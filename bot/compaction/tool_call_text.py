@@ -6,8 +6,9 @@ import re
 _CALL = re.compile(
     r"""<[|｜\w:▁]{0,20}?(?:tool|function|invoke|python_tag|channel|DSML)[^>\n]{0,80}>
       | \[(?:TOOL_CALLS?|TOOL_REQUEST|I\ called\ the\ tool)
+      | <(?:recall|delegate|load_skill|[\w-]{1,64}__[\w-]{1,64})[\s/>]
       | ```tool_
-      | \{\s*"(?:name|tool\w*|function\w*|action|type|query|task)"\s*:
+      | \{\s*"(?:name|tool\w*|function\w*|action|type|query|task|arguments|args|parameters)"\s*:
       | ^\W{0,3}(?:to=|call:|print\()?[\w.]{1,64}(?:\(\s*(?:\w+\s*[=:]|[{"'])|\s*\{\s*")""",
     re.VERBOSE | re.MULTILINE,
 )

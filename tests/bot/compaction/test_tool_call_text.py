@@ -3,6 +3,9 @@ import pytest
 from bot.compaction.tool_call_text import is_only_a_tool_call
 
 CALLS = [
+    '{"arguments": {"q": 1}, "id": "recall"}',
+    '<recall query="deadline"/>',
+    "<wiki__search><q>x</q></wiki__search>",
     '<tool_call>\n{"name": "recall", "arguments": {"query": "budget"}}\n</tool_call>',
     "Let me look that up first.\n<function=recall><parameter=query>budget</parameter></function>",
     '<function_calls><invoke name="recall"><parameter name="query">all</parameter></invoke></function_calls>',
