@@ -11,6 +11,7 @@ from bot.domain.conversation import Omissions
 from bot.domain.errors import Cause, ModelError, Rejected
 from bot.domain.usage import Purpose
 from bot.jobs.injector import injectable
+from bot.jobs.links import link_to
 from bot.jobs.model_call import ModelCaller, ModelResponse, record
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
@@ -126,9 +127,8 @@ class Recovery:
             entries = stored.get(context.model.title, lesson).entries | lesson.entries
             await tx.change(omissions={**stored, context.model.title: replace(lesson, entries=entries - {0})})
             if form and form.omitted:
-                card = omission_card(
-                    context, form.omitted, refused.error, partial(self.platform.link, tx.conversation.place)
-                )
+                link = partial(link_to, platform=self.platform, place=tx.conversation.place)
+                card = omission_card(context, form.omitted, refused.error, link)
                 await tx.stage(f"omitted {context.model.title} {min(map(str, form.omitted))}", card)
 
     def _refreshed(self, context: Context) -> Context:
