@@ -39,6 +39,7 @@ class Replies:
             quote = Quote(place.channel, target, quoted.sender.label, both_ends(text, _REMINDER_CHARACTERS))
         else:
             quote = Quote(place.channel, target, quoted.sender.label, quoted.text, quoted.files)
+            quote = quote if quoted.place == place else replace(quote, fetched_from=quoted.sent_at)
         return replace(message, quotes=(quote,))
 
     async def fetched(self, parser: Parser, message: Message) -> Message:

@@ -64,6 +64,7 @@ class Quote:
     text: str = ""
     files: tuple[File, ...] = ()
     left_out: LeftOut | None = None
+    fetched_from: float | None = None  # its time, if the bot fetched it from outside the conversation
 
 
 @dataclass(frozen=True)

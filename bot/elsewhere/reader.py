@@ -80,6 +80,14 @@ class ChannelReader:
         except Refusal:
             return False
 
+    async def check_quote(self, quote: Quote) -> None:
+        """A reply can name any message that the bot can fetch, even one that is hidden from the asker."""
+        if (sent_at := quote.fetched_from) is None:
+            return
+        self._check_config()
+        if sent_at < (await self._usable(quote.channel, sent_at))[0]:
+            raise Refusal(words.BEFORE_JOINING())
+
     def _check_config(self) -> None:
         if not self.settings.beyond_thread:
             raise Refusal(words.TURNED_OFF())

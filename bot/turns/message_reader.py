@@ -12,6 +12,7 @@ from bot.domain.errors import Refusal
 from bot.domain.events import File, LeftOut, Message, Quote, key_of
 from bot.domain.settings import Settings
 from bot.domain.text import storable
+from bot.elsewhere.reader import ChannelReader
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.context_loader import ContextLoader
 from bot.ports.files import FileReader, Picture
@@ -19,6 +20,7 @@ from bot.ports.llm import Counter
 from bot.ports.platform import Platform
 from bot.wording import prompts
 from bot.wording import turns as words
+from bot.wording.elsewhere import REPLY_NOT_READ
 from bot.wording.left_out import REASONS
 
 _ALL_FILES = 0.5  # the share of `compact_at` that they may take together
@@ -31,6 +33,7 @@ class MessageReader:
     context: Context
     settings: Settings
     platform: Platform
+    channels: ChannelReader
     files: FileReader
     counter: Counter
     cancellation: Cancellation
@@ -95,6 +98,11 @@ class MessageReader:
 
         if quote.left_out:
             self.complain(REASONS[quote.left_out](platform=self.platform.name))
+        try:
+            await self.channels.check_quote(quote)
+        except Refusal as refusal:
+            self.complain(REPLY_NOT_READ(reason=refusal))
+            quote = Quote(quote.channel, quote.id, left_out="unreadable")
         text = prompts.LEFT_OUT if quote.left_out else quote.text or prompts.ONLY_FILES
         entries = [
             await self._within_share(replace(traced(quote.id), kind=Kind.QUOTE, text=text, name=quote.author))

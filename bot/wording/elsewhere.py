@@ -8,6 +8,9 @@ LINK_NOT_READ = Sentence("I did not read {url}: {reason}", "我没有读取 {url
 LINK_IN_PART = Sentence(
     "I read only a part of the thread at {url}: {reason}", "{url} 的话题我只读了一部分：{reason}"
 )
+REPLY_NOT_READ = Sentence(
+    "I did not read the message that you reply to: {reason}", "我没有读取你所回复的消息：{reason}"
+)
 LEAD_IN_NOT_READ = Sentence(
     "I could not read the messages before yours: {reason}", "我没能读取你之前的消息：{reason}"
 )
