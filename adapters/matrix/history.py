@@ -102,7 +102,7 @@ class History:
 
     def gap(self, parser: Parser, room_id: str, event: Json) -> Message | None:
         """A mark for a fetched event that `as_message` does not read, if an asker should hear of it."""
-        return parser.gap(self._encryption.decrypt_event(room_id, event) or {})
+        return parser.gap(self._encryption.decrypt_event(room_id, event) or event)
 
     async def _newest_first(self, room_id: str, end: str, timeline: list[Json]) -> AsyncIterator[Json]:
         """A sync's timeline, and then all before it."""

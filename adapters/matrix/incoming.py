@@ -114,6 +114,9 @@ class Incoming:
     async def _give_up(self, parser: Parser, raw: Json, undecrypted: UndecryptedEvent) -> None:
         sender, place = parser.sender(raw), parser.place(raw)
         relation = text_at(raw, "content", "m.relates_to", "rel_type")
+        if relation == "m.thread" and not place.direct and (gap := parser.gap(raw)):
+            # Under its own id, so that the message still counts if it becomes readable later.
+            await self._receiver.receive(replace(gap, id=f"{gap.id} gap"))
         if not sender or sender.bot or relation not in ("", "m.thread"):
             return  # an edit or a vote waits for no answer
         # In a group, the message may not have been for the bot: one notice for each missing key will do.

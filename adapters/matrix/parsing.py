@@ -105,11 +105,12 @@ class Parser:
         return "unlisted_bot" if text_at(event, "content", "msgtype") == _NOTICE else "not_allowed"
 
     def gap(self, event: Json, *, is_root: bool = False) -> Message | None:
-        """A mark for an event that gives no message, if it is a thread's root or an unlisted bot's notice."""
+        """A mark for a thread's root, an unlisted bot's notice or an undecrypted event that is not read."""
         why, content = self.why_left_out(event), object_at(event, "content")
         if not content or event.get("sender") == self._settings.user_id or related(event, "m.replace"):
             return None
-        if not (is_root or why == "unlisted_bot"):
+        lacks_key = why == "unreadable" and event.get("type") == "m.room.encrypted"
+        if not (is_root or lacks_key or why == "unlisted_bot"):
             return None
         sent_at = event.get("origin_server_ts", 0) / 1000
         return left_out_message(text_at(event, "event_id"), self.place(event), sent_at, why)

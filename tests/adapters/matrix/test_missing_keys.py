@@ -54,3 +54,13 @@ async def test_without_its_key_a_message_gets_a_notice_but_a_group_is_not_floode
     for event_id in (group[0], direct[1]):
         assert "could not decrypt" in (await encrypted.got(event_id)).notice
     assert sorted(event.id for event in encrypted.events) == sorted([group[0], *direct])
+
+    with keys_held_back(chat.members["ann"]):  # in a thread, the model is to hear of it too
+        sealed = await chat.say(group[0], "four")
+    assert (await encrypted.got(f"{sealed} gap")).left_out == "unreadable"
+    question = await encrypted.got(await chat.say(group[0], "five", by="bob", mention=True))
+    earlier = await encrypted.platform.earlier(question, 10)
+    assert [(each.id, each.left_out) for each in earlier] == [
+        (group[0], "unreadable"),
+        (sealed, "unreadable"),
+    ]
