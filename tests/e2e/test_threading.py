@@ -42,7 +42,7 @@ class TestSlack:
 
     async def test_in_agent_mode_each_direct_message_starts_a_thread(self, start, chat, slack, endpoint):
         chat.config += "agent = true\n"
-        await start()
+        bot = await start()
         dm = direct_channel(ANN)
         endpoint.script(Reply(["Herons", " wade."], hold=(hold := asyncio.Event())))
         herons = await chat.say(DIRECT, "About herons")
@@ -63,6 +63,14 @@ class TestSlack:
         await chat.sees(DIRECT, "Small")
         await chat.sees(await chat.say(DIRECT, "About ducks"), "Noted.", "Small")
         assert slack.api.refusals == []
+
+        await bot.settled()
+        await bot.stop()
+        missed = slack.post(dm, "", ANN, "About swans", unheard=True)
+        await bot.start()
+        await chat.sees(missed.ts, "Noted.")
+        await bot.settled()
+        assert len(endpoint.requests) == 5
 
 
 class TestMatrix:
