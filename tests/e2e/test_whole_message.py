@@ -151,7 +151,7 @@ class TestSlack:
         )
         await chat.sees(thread, "Runbook")
 
-        await a_voice_clip_is_named(chat, asked, "binary data")
+        await a_voice_clip_is_named(chat, asked, "audio")
         await a_thread_under_an_answer_starts_with_it(bot, chat, endpoint, asked)
 
 
@@ -218,5 +218,5 @@ class TestEncryptedMatrix:
         await chat.sees(thread, "你所回复的消息", "还不能阅读")
         assert not any("rumour" in each.text or "forged" in each.text for each in endpoint.requests)
 
-        await a_voice_clip_is_named(chat, asked, "二进制")
+        await a_voice_clip_is_named(chat, asked, "音频")
         await a_thread_under_an_answer_starts_with_it(bot, chat, endpoint, asked)
