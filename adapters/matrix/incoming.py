@@ -97,7 +97,7 @@ class Incoming:
             return
         before, after = [await self._message(parser, each) for each in (original, as_edited(original, edit))]
         if before and after and after.mentioned and not before.mentioned:
-            await self._receiver.receive(replace(after, edit_id=change.id, called_by_edit=True))
+            await self._receiver.receive(replace(after, edit_id=change.id, first_sent_at=before.sent_at))
 
     async def _message(self, parser: Parser, clear: Json) -> Message | None:
         parsed = parser.parse(clear)

@@ -95,7 +95,9 @@ class Incoming:
         if place_at(channel).direct or not self.calls_me(message):
             return None
         call = await self.message(channel, message, team)
-        return replace(call, sent_at=float(ts), called_by_edit=True) if call and call.mentioned else None
+        if not (call and call.mentioned):
+            return None
+        return replace(call, sent_at=float(ts), first_sent_at=call.sent_at)
 
     async def text(self, raw: str) -> str:
         return await self._as_typed(markup.without_leading_mention(raw, self._me.user))

@@ -82,8 +82,12 @@ class Message:
     quotes: tuple[Quote, ...] = ()
     left_out: LeftOut | None = None  # then it only marks a gap: see `left_out_message`
     mentions_others: bool = False  # another person or a group
-    called_by_edit: bool = False  # an edit added the mention, and `sent_at` is the time of that edit
+    first_sent_at: float = 0  # set if an edit added the mention; `sent_at` is then the time of that edit
     kind: Literal["message"] = "message"
+
+    @property
+    def called_by_edit(self) -> bool:
+        return bool(self.first_sent_at)
 
 
 def left_out_message(message_id: str, place: Place, sent_at: float, why: LeftOut) -> Message:

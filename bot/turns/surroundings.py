@@ -77,7 +77,7 @@ class Surroundings:
         """What was found, or why nothing was."""
         if not mention:
             return Found([])
-        at, most = mention.sent_at, self.settings.lead_in
+        at, most = mention.first_sent_at or mention.sent_at, self.settings.lead_in
         span = Span(mention.place.channel, at - _LEAD_IN_AGE, at, most, threads=False)
         try:
             # A call to the bot is another conversation's, and would read as a question that is still open.

@@ -88,9 +88,13 @@ async def test_assent_makes_no_crowd_and_falling_silent_is_said_once(scene):
 async def test_a_mention_that_an_edit_adds_is_answered_once(scene):
     chat = scene.chat
     scene.endpoint.requests.clear()
+    await chat.say(None, "Said before", by="bob")
     thread = await chat.say(None, "Why is it slwo?")
+    await chat.say(None, "Said after", by="bob")
     await chat.edit(thread, "Why is it slwo?", mention=True)
     await chat.sees(thread, ANSWERED)
+    assert "Said before" in scene.endpoint.requests[0].text
+    assert "Said after" not in scene.endpoint.requests[0].text
     answered = await chat.say(thread, "Since when?")
     overheard = await chat.say_to(thread, "bob", "你知道吗？")
     assert await scene.replies(thread) == ["answer"] * 2

@@ -35,6 +35,23 @@ async def test_a_message_that_still_waits_is_changed_before_the_model_sees_it(st
     assert "[Pinned by Ann:] Monday" in (await talk(thread, "When?")).text
 
 
+async def test_a_call_by_edit_that_still_waits_follows_its_message(start, chat, endpoint):
+    bot = await start(reply="mention")
+    endpoint.script(Reply(["Slow ", "answer."], hold=(hold := asyncio.Event())))
+    thread = await chat.start("First")
+    await until(lambda: endpoint.requests)
+    secret, typo = [await chat.say(thread, text) for text in ("hunter2", "tpyo")]
+    await chat.edit(secret, "hunter2", mention=True)
+    await chat.edit(typo, "tpyo", mention=True)
+    await chat.delete(secret)
+    await chat.edit(typo, "typo", mention=True)
+    hold.set()
+    await bot.settled()
+    _, second = endpoint.requests
+    assert second.last.endswith("typo")
+    assert await holders_of(bot, "hunter2") == []
+
+
 async def test_an_edit_of_a_compacted_message_reaches_the_model(start, chat, opened, talk):
     await start()
     thread = await opened(filler(200, "We ship on Monday"))
