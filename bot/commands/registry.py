@@ -26,7 +26,7 @@ class Definition:
     takes: str
     admin: bool
     spends: bool  # it calls a model, so rates and budgets apply
-    shows_history: bool  # so its copies from other channels are first checked
+    shows_history: bool  # so its copies are first checked
     bound_to: Binding | None
 
 

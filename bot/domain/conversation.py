@@ -136,7 +136,7 @@ class Conversation:
     omissions: Mapping[str, Omissions] = field(default_factory=dict)  # by the model's title
     edited: tuple[int, ...] = ()  # the entries whose text has changed since the last answer
     channel_notes: tuple[ChannelNote, ...] = ()  # oldest first
-    # The other channels that it holds copies from, each with the time of the oldest.
+    # The channels that links and !catchup have brought copies from, each with the time of the oldest.
     copied_from: Mapping[str, float] = field(default_factory=dict)
     joined: bool = True  # False where the bot has only left a notice
     speaker_id: str | None = None  # the first person to talk

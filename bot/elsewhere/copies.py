@@ -12,6 +12,7 @@ from bot.domain.conversation import Entry, Kind
 from bot.domain.events import Message, key_of
 from bot.domain.settings import Settings
 from bot.jobs.injector import injectable
+from bot.jobs.store import Transaction
 from bot.ports.llm import Counter
 from bot.ports.platform import Platform
 from bot.wording import prompts
@@ -37,6 +38,16 @@ def by_thread(messages: Iterable[Message]) -> list[list[Message]]:
     for message in messages:
         threads.setdefault(message.place.thread or message.id, []).append(message)
     return list(threads.values())
+
+
+async def note_sources(tx: Transaction, copied: Iterable[Message]) -> None:
+    """Store which channels these copies are from, so that who may read them is checked again."""
+    sources = dict(tx.conversation.copied_from)
+    for message in copied:
+        channel = message.place.channel
+        sources[channel] = min(message.sent_at, sources.get(channel, message.sent_at))
+    if sources != tx.conversation.copied_from:
+        await tx.change(copied_from=sources)
 
 
 @injectable

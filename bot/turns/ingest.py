@@ -14,6 +14,7 @@ from bot.domain.events import Message, key_of
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends, storable_message
+from bot.elsewhere.copies import note_sources
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.command_parser import CommandGuesser, CommandParser
 from bot.jobs.context_loader import ContextLoader
@@ -139,7 +140,7 @@ class Ingestion:
             stored = await self._store(tx, [*earlier, *messages], backlog + entries)
             if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
                 await tx.change(channel_notes=notes)
-            await self.surroundings.note_sources(tx)
+            await note_sources(tx, self.surroundings.linked)
             for job_id in paired:
                 await tx.db.inbox.finish(job_id)
             if reader.complaints:

@@ -1,7 +1,6 @@
 """What a question brings from beyond its thread: the messages just before it, and those that it links to."""
 
 import asyncio
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import field, replace
@@ -18,7 +17,6 @@ from bot.elsewhere.copies import Copier, origins_of
 from bot.elsewhere.reader import ChannelReader, Found
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import Injector, injectable
-from bot.jobs.store import Transaction
 from bot.ports.channels import Link, Reading, Span
 from bot.ports.platform import Platform
 from bot.turns.message_reader import MessageReader
@@ -40,15 +38,7 @@ class Surroundings:
     cancellation: Cancellation
     injector: Injector
     turn: TurnState
-    _oldest: dict[str, float] = field(default_factory=dict, init=False)  # of the copies, by their channel
-
-    async def note_sources(self, tx: Transaction) -> None:
-        """Store which other channels the copies are from, so that they can be checked again."""
-        sources = dict(tx.conversation.copied_from)
-        for channel in self._oldest.keys() - {tx.conversation.place.channel}:
-            sources[channel] = min(self._oldest[channel], sources.get(channel, math.inf))
-        if sources != tx.conversation.copied_from:
-            await tx.change(copied_from=sources)
+    linked: list[Message] = field(default_factory=list, init=False)  # all that links have brought
 
     async def of(self, context: Context, asked: Sequence[Message], known: Sequence[Message]) -> list[Entry]:
         """The entries to store before a question. `known` are stored with it, and need no copy."""
@@ -142,8 +132,8 @@ class Surroundings:
                 break
             copies[message.id] = [copy] if copies else [copy, *await self._files(context, message)]
             held.add(copy.source)
-            channel = message.place.channel
-            self._oldest[channel] = min(message.sent_at, self._oldest.get(channel, math.inf))
+            if is_linked and message.place != context.conversation.place:
+                self.linked.append(message)
         gaps = found.gaps + ((words.NO_ROOM(count=more),) if (more := len(wanted) - len(copies)) else ())
         return [entry for each in found.messages for entry in copies.get(each.id, ())], " ".join(gaps)
 

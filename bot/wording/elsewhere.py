@@ -76,9 +76,9 @@ PARTIAL = Sentence(
 )
 
 COPIES_ERASED = Sentence(
-    "I have erased what I had copied from another channel, since I can no longer confirm that everyone here "
-    "may read it. Give me the link again, here or in a direct message.",
-    "我已清除之前从其他频道复制的内容，因为无法再确认这里的每个人都有权阅读。请在这里或私信中重新发送链接。",
+    "I have erased what I had copied into this thread, since I can no longer confirm that everyone here may "
+    "read it. You can give me a link again in a direct message.",
+    "我已清除之前复制到此话题的内容，因为无法再确认这里的每个人都有权阅读。你可以在私信中重新发送链接。",
 )
 
 CATCHUP_HELP = Sentence("Sum up this channel and its threads", "总结此频道及其话题")

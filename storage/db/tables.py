@@ -96,7 +96,7 @@ conversations = Table(
     Column("edited", Hint),
     Column("channel_notes", Hint),
     Column("warned_of_silence", Boolean, nullable=False, server_default=false()),
-    Column("copied_from", Document),
+    Column("copied_from", Hint),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
 )

@@ -45,6 +45,7 @@ _OPENING_CHARACTERS = 200
 OMISSIONS = TypeAdapter(dict[str, Omissions])
 _REPORTED_COUNT = TypeAdapter(ReportedCount)
 _SEQS = TypeAdapter(tuple[int, ...])
+_COPIED_FROM = TypeAdapter(dict[str, float])
 _CHANNEL_NOTES = TypeAdapter(tuple[ChannelNote, ...])
 _PLAIN = [
     field.name
@@ -65,7 +66,7 @@ def conversation_of(row: Row[Any]) -> Conversation:
         omissions=_if_whole(OMISSIONS, row.omissions) or {},
         edited=_if_whole(_SEQS, row.edited) or (),
         channel_notes=_if_whole(_CHANNEL_NOTES, row.channel_notes) or (),
-        copied_from=row.copied_from or {},
+        copied_from=_if_whole(_COPIED_FROM, row.copied_from) or {},
         **{name: stored[name] for name in _PLAIN},
     )
 

@@ -199,7 +199,11 @@ async def test_what_was_said_before_someone_joined_stays_hidden(scene, secret):
         rule = {"history_visibility": "joined"}
         await ann.call("PUT", "rooms", there.room, "state", "m.room.history_visibility", body=rule)
     early = await there.say(None, secret)
+    request, _ = await scene.ask(there, "!catchup")
+    assert secret in request.text
     await there.admit("bob")
+    request, _ = await scene.ask(there, "What did I miss?", scene.thread, by="bob")
+    assert secret not in request.text
     await there.say(None, "Welcome, Bob")
     renamed = {"membership": "join", "displayname": "Ann again"}  # which is no new joining
     await ann.call("PUT", "rooms", there.room, "state", "m.room.member", ann.id, body=renamed)
@@ -208,6 +212,7 @@ async def test_what_was_said_before_someone_joined_stays_hidden(scene, secret):
         assert secret not in request.text
         assert "Welcome, Bob" in request.text
         assert "from before" in request.text
+    assert "Longthread (bot)" in request.text  # whose own answers it can decrypt
     request, _ = await scene.ask(scene.chat, there.link(early), DIRECT)
     assert secret in request.text
 

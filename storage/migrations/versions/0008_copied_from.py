@@ -1,4 +1,4 @@
-"""The other channels that a conversation holds copies from."""
+"""The channels that a conversation holds copies from."""
 
 import sqlalchemy as sa
 from alembic import op
