@@ -13,7 +13,7 @@ from bot.domain.button_sets import ButtonRules
 from bot.domain.conversation import ChannelNote, ReportedCount
 from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
-from storage.db.tables import metadata
+from storage.db.tables import Hint, metadata
 from storage.maintenance.migrate import opened
 from storage.queries.conversations import OMISSIONS
 from storage.queries.job_rows import PROGRESS, TASK
@@ -41,7 +41,9 @@ def leaves(document, path):
 
 
 def test_every_json_column_is_checked():
-    columns = {str(c) for table in metadata.tables.values() for c in table.c if isinstance(c.type, JSON)}
+    columns = {
+        str(c) for table in metadata.tables.values() for c in table.c if isinstance(c.type, JSON | Hint)
+    }
     assert columns == PARSERS.keys() | WITHOUT_FIELDS
 
 
