@@ -75,6 +75,11 @@ class SqlStore:
         for signal in records.signals:
             self.signals.announce(signal)
 
+    @asynccontextmanager
+    async def renewing(self) -> AsyncIterator[SqlRecords]:
+        async with self._database.renewing() as connection:
+            yield SqlRecords(connection)
+
     def subscribe(self, signal: Signal) -> asyncio.Event:
         return self.signals.subscribe(signal)
 

@@ -97,7 +97,7 @@ class Dispatcher:
         seconds = self._limits.lease_seconds
         for worker in workers:
             worker.awaits_renewal |= not worker.cancellation.lease_lapsed
-        async with self._store.writing(durable=False) as db:
+        async with self._store.renewing() as db:
             lease_ends = time.monotonic() + seconds
             held = await db.leases.renew(self._owner, [worker.claim.lease for worker in workers], seconds)
             meters = (worker.meter for worker in workers if worker.claim.lease in held)

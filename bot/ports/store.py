@@ -348,6 +348,9 @@ class Store(Protocol):
         One that is not `durable` may be undone by a power cut, so it must be harmless to do again.
         """
 
+    def renewing(self) -> AbstractAsyncContextManager[Records]:
+        """A transaction for renewing leases, which must be in time however busy their holders are."""
+
     def subscribe(self, signal: Signal) -> asyncio.Event: ...
 
     async def purge_journal(self) -> None:

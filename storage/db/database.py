@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -40,10 +40,11 @@ class Database:
         self.write_failed_at = -math.inf  # on the monotonic clock
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
-            self._writer = sqlite_engine(self.url, connections=1)
+            self._writer = self._renewer = sqlite_engine(self.url, connections=1)
             self._reader = sqlite_engine(self.url, connections=3)
         else:
-            self._writer = postgresql_engine(self.url)
+            self._writer = postgresql_engine(self.url, connections=8)
+            self._renewer = postgresql_engine(self.url, connections=2)
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
 
     @asynccontextmanager
@@ -52,14 +53,21 @@ class Database:
         async with _translated(self._reader) as connection:
             yield connection
 
-    @asynccontextmanager
-    async def writing(self, *, durable: bool = True) -> AsyncIterator[AsyncConnection]:
+    def writing(self, *, durable: bool = True) -> AbstractAsyncContextManager[AsyncConnection]:
         """One transaction. Keep it short, and never open a second inside it.
 
         Unless `durable`, SQLite leaves it to the next transaction to wait for the disk.
         """
+        return self._transaction(self._writer, durable=durable)
+
+    def renewing(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """A transaction that renews leases. On PostgreSQL, it does not queue behind other work."""
+        return self._transaction(self._renewer, durable=False)
+
+    @asynccontextmanager
+    async def _transaction(self, engine: AsyncEngine, *, durable: bool) -> AsyncIterator[AsyncConnection]:
         try:
-            async with _translated(self._writer) as connection, connection.begin():
+            async with _translated(engine) as connection, connection.begin():
                 if self.is_sqlite:
                     await begin(connection, durable=durable)
                 yield connection
@@ -68,8 +76,8 @@ class Database:
             raise
 
     async def close(self) -> None:
-        await self._writer.dispose()
-        await self._reader.dispose()
+        for engine in (self._writer, self._reader, self._renewer):
+            await engine.dispose()
 
 
 class _Clock(FunctionElement[float]):

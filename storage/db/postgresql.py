@@ -12,12 +12,12 @@ _SETTINGS = {
 _ONLY_FOR_LIBPQ = ("connect_timeout", "channel_binding")
 
 
-def postgresql_engine(url: URL) -> AsyncEngine:
+def postgresql_engine(url: URL, *, connections: int) -> AsyncEngine:
     # asyncpg reads the URL itself, since it knows sslmode and its kin, which SQLAlchemy would pass on unread.
     dsn = url.set(drivername="postgresql").difference_update_query(_ONLY_FOR_LIBPQ)
     engine = create_async_engine(
         "postgresql+asyncpg://",
-        pool_size=10,
+        pool_size=connections,
         max_overflow=0,
         pool_timeout=120,
         hide_parameters=True,

@@ -19,7 +19,7 @@ class Roles:
         """Take the role if it is free, or keep it for longer if it is ours."""
         terms = {"owner": self.owner, "expires_at": NOW + seconds}
         free = or_(r.owner == self.owner, r.expires_at < NOW)
-        async with self.database.writing() as connection:
+        async with self.database.renewing() as connection:
             result = await connection.execute(
                 upsert(connection, roles)
                 .values(name=name, **terms)
@@ -28,7 +28,7 @@ class Roles:
         return bool(result.rowcount)
 
     async def holders(self, prefix: str) -> int:
-        async with self.database.reading() as connection:
+        async with self.database.renewing() as connection:  # asked between two renewals
             live = select(func.count()).where(r.name.startswith(prefix), r.expires_at >= NOW)
             return await connection.scalar(live) or 0
 

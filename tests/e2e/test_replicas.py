@@ -4,9 +4,17 @@ from contextlib import AsyncExitStack
 import pytest
 
 from benchmarks.chaos import Plan, run_chaos
-from tests.support.bot import Process, write_config
-from tests.support.endpoint import Reply
+from bot.domain.llm import ToolSpec
+from bot.tools.builtin import BUILTIN_TOOLS
+from bot.tools.tool import Tool, object_schema
+from storage.queries.leases import Leases
+from tests.support.bot import MODELS, Process, write_config
+from tests.support.endpoint import Call, Reply
 from tests.support.waiting import until
+
+slack_on_postgresql = pytest.mark.parametrize(
+    ("chat", "database_url"), [("slack", "postgresql")], indirect=True
+)
 
 
 @pytest.fixture
@@ -50,6 +58,52 @@ async def test_the_matrix_standby_takes_over(pair, chat, endpoint):
     await standby.sql("UPDATE roles SET expires_at = expires_at - 600")
     await chat.ask(thread, "Two", "Noted.")
     assert len(endpoint.requests) == len(chat.shown(thread)) == 2
+
+
+@slack_on_postgresql
+async def test_an_approval_on_one_replica_wakes_the_turn_on_another(start, chat, endpoint, monkeypatch):
+    async def ship() -> str:
+        return "Shipped."
+
+    async def claim_elsewhere(leases, owner, *terms, usual=Leases.claim):
+        return ([], False) if owner == waiting else await usual(leases, owner, *terms)
+
+    tool = Tool(ToolSpec("ship", "Ship it.", object_schema({})), ship, needs_approval=True)
+    monkeypatch.setitem(BUILTIN_TOOLS, "ship", tool)
+    monkeypatch.setattr("bot.tools.approval._LOST_SIGNAL_SECONDS", 600)  # so only the signal ends the wait
+    settings = {"models": {"Large": MODELS["Large"] | {"tools": True}}, "limits": {"lease_seconds": 600}}
+    bot = await start(**settings)
+    endpoint.script(Reply(calls=[Call("ship", {})]), "Done.")
+    thread = await chat.start("Go")
+    question = await bot.knows(await chat.sees(thread, "Run ship?"))
+
+    ((waiting,),) = await bot.sql("SELECT owner FROM leases WHERE lane = 'turn'")
+    monkeypatch.setattr(Leases, "claim", claim_elsewhere)
+    await start(**settings)
+    await chat.press(question, "Approve")
+    await chat.sees(thread, "Done.")
+    assert "Shipped." in endpoint.requests[-1].last
+
+
+@slack_on_postgresql
+async def test_leases_and_roles_are_renewed_while_work_holds_every_connection(start, chat, endpoint):
+    bot, finished = await start(limits={"lease_seconds": 4}), asyncio.Event()
+    endpoint.script(Reply(["Wor", "king"], hold=finished))
+    await chat.start("Go")
+    await until(lambda: endpoint.requests)
+
+    async def work():
+        async with bot.service._database.reading():
+            await finished.wait()
+
+    async with asyncio.TaskGroup() as group:
+        for _ in range(20):
+            group.create_task(work())
+        for table in ("leases", "roles"):
+            ((ends,),) = await bot.sql(f"SELECT max(expires_at) FROM {table}")
+            # By more than the one renewal that may have been under way.
+            await bot.stores(f"SELECT 1 FROM {table} WHERE expires_at > :later", later=ends + 1.5)
+        finished.set()
 
 
 async def test_every_message_is_answered_once_and_in_order_through_chaos(tmp_path):
