@@ -1,35 +1,42 @@
-"""Replicas on PostgreSQL, through kills, freezes and failures: `python -m benchmarks.chaos [--seed N]`.
+"""Replicas on PostgreSQL, through kills, freezes, refusals and deletions: `python -m benchmarks.chaos`.
 
-The seed fixes the blows and the failures. Where each one lands depends on timing as well.
+The seed fixes the blows and the chances. Where each one lands depends on timing as well.
 """
 
 import argparse
 import asyncio
 import random
-import re
 import signal
 import sys
-from collections import Counter
+import time
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.chaos_checks import check_erasure, check_thread
+from benchmarks.chaos_person import Person
+from benchmarks.chaos_provider import MODELS, Provider
+from benchmarks.chaos_record import Outcome, Thread
 from benchmarks.rig import report
-from tests.support.bot import SMALL, Process, filler, is_summary, write_config
-from tests.support.endpoint import Endpoint, Reply
+from bot.domain.errors import StorageError
+from tests.support.bot import Process, write_config
+from tests.support.endpoint import Endpoint
 from tests.support.postgres import Postgres
 from tests.support.slack.chat import SlackChat
-from tests.support.slack.records import ANN
 from tests.support.slack.workspace import Slack
 from tests.support.waiting import until
 
-LEASE_SECONDS = 4
+STUCK_SECONDS = 300
+# Slack backs off too. At a steady pace, the repeats alone would keep a slow replica from ever being in time.
+RETRY_SECONDS = (0.5, 0.5, 1, 2, 4, *[8] * 100)
 BLOWS = ("kill", "freeze", "database restart", "terminate")
-WITHOUT_EPOCH_CHECK = (
-    "import asyncio, longthread.cli, storage.leases;"
-    "storage.queries.leases.Leases.fence = lambda *_: asyncio.sleep(0); longthread.cli.app()"
-)
+# Unlike an assignment, a patch fails if its target has moved.
+WITHOUT_EPOCH_CHECK = """
+import asyncio, unittest.mock, longthread.cli
+unittest.mock.patch("storage.queries.leases.Leases.fence", lambda *_: asyncio.sleep(0)).start()
+longthread.cli.app()
+"""
 
 
 @dataclass(frozen=True)
@@ -37,162 +44,126 @@ class Plan:
     seed: int = 1
     threads: int = 200
     messages: int = 2000
+    at_once: int = 30  # people who write, so that a slow machine makes the run longer and not the queues
     replicas: int = 3
     rounds: int = 5  # of each kind of blow
+    lease: int = 8  # seconds; on a busy machine, a shorter one often runs out by itself
     epoch_check: bool = True
 
 
-@dataclass
-class Outcome:
-    blows: Counter = field(default_factory=Counter)
-    calls: int = 0
-    failed_calls: int = 0
-    errors_shown: int = 0  # every try failed, so the message's one reply was an error with Retry
-    checkpoints: int = 0
-    faults: list[str] = field(default_factory=list)
+class Backlog:
+    """Which threads still wait for a reply. One query serves all who want to know."""
 
+    def __init__(self, bot):
+        self._bot, self._lock = bot, asyncio.Lock()
+        self._busy, self._read_at = set(), 0.0
 
-class Provider:
-    """Fails one call in ten. A summary names the last message that it covers, so a gap would show."""
+    async def cleared(self, thread):
+        began = time.monotonic()
+        while self._read_at < began or thread.id in self._busy:
+            assert time.monotonic() - began < STUCK_SECONDS, f"thread {thread.number} is stuck"
+            await asyncio.sleep(0.1)
+            if not self._lock.locked() and time.monotonic() - self._read_at > 0.1:
+                await self._read()
 
-    def __init__(self, seed, outcome):
-        self._chance, self._outcome = random.Random(seed), outcome
-
-    async def __call__(self, request):
-        chance, outcome = self._chance, self._outcome
-        history = request.text.partition("[Excerpts from earlier")[0]
-        covered = re.search(r"Covers up to (\d+)", history)
-        first = int(covered[1]) + 1 if covered else 0
-        # A replica that is slow to learn Ann's name uses her id.
-        numbers = [int(number) for number in re.findall(rf"(?:Ann|{ANN}): Question (\d+)", history)]
-        if numbers != list(range(first, first + len(numbers))):
-            outcome.faults.append(f"a request has a summary up to {first - 1} and then {numbers}")
-        outcome.calls += 1
-        if chance.random() < 0.1:
-            outcome.failed_calls += 1
-            error = "No summary" if is_summary(request) else f"Reply {numbers[-1]} failed"
-            return chance.choice(
-                [Reply(status=500, error=error), Reply("Half", stream_error=f"{error}: overloaded")]
+    async def _read(self):
+        async with self._lock:
+            now = time.monotonic()
+            rows = await self.query(
+                "SELECT thread FROM inbox JOIN conversations ON conversations.id = conversation_id "
+                "WHERE task IS NOT NULL AND lane IN ('turn', 'quick')"
             )
-        words = ["Covers up to "] if is_summary(request) else ["Reply "]
-        return Reply([*words, f"{numbers[-1]} ", "is ", "whole."], pause=chance.uniform(0, 0.5))
+            self._busy, self._read_at = {thread for (thread,) in rows}, now
+
+    async def query(self, statement):
+        """Our own connections die with the database too."""
+        async with asyncio.timeout(STUCK_SECONDS):
+            while True:
+                try:
+                    return await self._bot.sql(statement)
+                except StorageError:
+                    await asyncio.sleep(0.1)
 
 
-async def send_all(chat, threads, numbers):
-    """A thread's next message goes out when Slack has had the last one acknowledged, answered or not."""
-    under_way = chat.slack.delivery.under_way
-
-    async def send(thread, own):
-        for number in own:
-            before = set(under_way)
-            posted = await chat.say(threads[thread], filler(600, f"Question {number}"), mention=True)
-            threads[thread] = threads[thread] or posted
-            await asyncio.wait(under_way - before, return_when=asyncio.FIRST_COMPLETED)
-
-    by_thread = {}
-    for thread, number in numbers:
-        by_thread.setdefault(thread, []).append(number)
-    await asyncio.gather(*(send(thread, own) for thread, own in by_thread.items()))
-
-
-async def strike(blow, bots, postgres):
+async def strike(blow, bots, postgres, backlog, lease):
     if blow == "database restart":
         await asyncio.to_thread(postgres.restart, "immediate")
         await asyncio.gather(*(bot.becomes(200) for bot in bots))
         return
-    owners = " ".join(
-        owner for (owner,) in await bots[0].sql("SELECT owner FROM leases WHERE owner IS NOT NULL")
-    )
+    owners = str(await backlog.query("SELECT owner FROM leases WHERE owner IS NOT NULL"))
     busiest = max(bots, key=lambda bot: owners.count(f" {bot.process.pid} "))
     if blow == "freeze":
         busiest.process.send_signal(signal.SIGSTOP)
-        await asyncio.sleep(LEASE_SECONDS * 2)
+        await asyncio.sleep(lease + 2)
         busiest.process.send_signal(signal.SIGCONT)
     else:
         await (busiest.kill() if blow == "kill" else busiest.stop())
         await busiest.start()
 
 
-async def inspect(chat, bot, threads, each, outcome):
-    for thread in threads:
-        shown = [message.text for message in chat.shown(thread)]
-        cards = [text for text in shown if text.startswith(("Conversation checkpoint", "Compaction failed"))]
-        replies = [
-            re.search(r"Reply (\d+) (is whole\.|failed)|$", text) for text in shown if text not in cards
-        ]
-        if [reply[1] for reply in replies] != [str(number) for number in range(each)]:
-            outcome.faults.append(f"thread {thread} shows {[text[:30] for text in shown]}")
-        outcome.errors_shown += sum(reply[2] == "failed" for reply in replies)
-
-        ((number, live),) = await bot.sql(
-            "SELECT id, checkpoint_id FROM conversations WHERE thread = :t", t=thread
-        )
-        log = await bot.sql("SELECT text FROM entries WHERE conversation_id = :c ORDER BY seq", c=number)
-        expected = []
-        for reply in replies:
-            expected += [f"Question {reply[1]}", f"Reply {reply[1]}"][: 1 if reply[2] == "failed" else 2]
-        if (stored := [" ".join(text.split()[:2]) for (text,) in log]) != expected:
-            outcome.faults.append(f"thread {thread} has the history {stored}")
-
-        chain = await bot.sql(
-            "SELECT id, parent_id FROM checkpoints WHERE conversation_id = :c AND NOT draft ORDER BY id",
-            c=number,
-        )
-        is_chain = [parent for _, parent in chain] + [live] == [None] + [own for own, _ in chain]
-        if not is_chain or len(chain) != sum(text.startswith("Conversation") for text in cards):
-            outcome.faults.append(f"thread {thread} has the checkpoints {chain}, of which {live} is live")
-        outcome.checkpoints += len(chain)
+async def start_replicas(stack, plan, config):
+    program = ("-m", "longthread") if plan.epoch_check else ("-c", WITHOUT_EPOCH_CHECK)
+    bots = [Process(config, name=f"replica{number}", program=program) for number in range(plan.replicas)]
+    for bot in bots:
+        stack.push_async_exit(bot)
+    await asyncio.gather(*(bot.start() for bot in bots))
+    return bots
 
 
 async def run_chaos(plan, folder):
     chance, outcome = random.Random(plan.seed), Outcome()
+    threads = [Thread(number) for number in range(min(plan.threads, plan.messages))]
     async with AsyncExitStack() as stack:
         postgres = stack.enter_context(Postgres())
         slack = await stack.enter_async_context(Slack(plan.seed))
-        slack.delivery.duplicates, slack.delivery.retry_after = 0.1, (0.5,) * 1000
+        slack.delivery.duplicates, slack.delivery.retry_after = 0.1, RETRY_SECONDS
         chat = SlackChat(slack)
         endpoint = await stack.enter_async_context(Endpoint(record=False))
-        endpoint.respond = Provider(plan.seed, outcome)
-        limits = {"lease_seconds": LEASE_SECONDS, "queue_per_person": plan.messages}
+        Provider(plan.seed, threads, outcome).serve(endpoint)
+        limits = {"lease_seconds": plan.lease, "queue_per_person": plan.messages}
         config = write_config(
-            folder, chat.config, endpoint, SMALL, database_url=postgres.create_database(), limits=limits
+            folder, chat.config, endpoint, MODELS, database_url=postgres.create_database(), limits=limits
         )
-        program = ("-m", "longthread") if plan.epoch_check else ("-c", WITHOUT_EPOCH_CHECK)
-        bots = [Process(config, name=f"replica{number}", program=program) for number in range(plan.replicas)]
-        for bot in bots:
-            stack.push_async_exit(bot)
-        await asyncio.gather(*(bot.start() for bot in bots))
+        bots = await start_replicas(stack, plan, config)
+        backlog = Backlog(bots[0])
+        people = [Person(plan.seed, chat, thread, backlog, outcome) for thread in threads]
 
-        threads, each = [None] * plan.threads, plan.messages // plan.threads
-        messages = [(thread, number) for number in range(each) for thread in range(plan.threads)]
+        at_once = asyncio.Semaphore(plan.at_once)
+
+        async def write(person, count):
+            async with at_once:
+                await person.write(count)
+
         blows = [blow for _ in range(plan.rounds) for blow in chance.sample(BLOWS, len(BLOWS))]
-        wave = len(messages) // len(blows)
         for index, blow in enumerate(blows):
-            sending = asyncio.create_task(
-                send_all(chat, threads, messages[index * wave : (index + 1) * wave])
-            )
-            enough = outcome.calls + chance.randrange(wave // 5, wave // 2)
-            await until(lambda enough=enough: outcome.calls >= enough, seconds=120)
-            await strike(blow, bots, postgres)
+            wave = range(plan.messages * index // len(blows), plan.messages * (index + 1) // len(blows))
+            enough = outcome.calls["all"] + int(len(wave) * chance.uniform(0.2, 0.5))
+            async with asyncio.TaskGroup() as group:
+                for first in wave[: len(people)]:
+                    count = len(range(first, wave.stop, len(people)))
+                    group.create_task(write(people[first % len(people)], count))
+                await until(lambda enough=enough: outcome.calls["all"] >= enough, seconds=STUCK_SECONDS)
+                await strike(blow, bots, postgres, backlog, plan.lease)
             outcome.blows[blow] += 1
-            if blow == "database restart":
-                await bots[0].database.close()  # our own connections are dead too
-            await sending
+            print(f"{wave.stop:,} messages, {blow}", file=sys.stderr)
         await slack.settled()
-        await bots[0].settled(seconds=300)
-        await inspect(chat, bots[0], threads, each, outcome)
+        await bots[0].database.close()  # some of its connections may be from before a restart
+        await bots[0].settled(seconds=STUCK_SECONDS)
+        for thread in threads:
+            await check_thread(chat, bots[0], thread, outcome)
+        await check_erasure(bots[0], threads, outcome)
     return outcome
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--without-epoch-check", action="store_true", help="to see that the run can fail")
-    given = parser.parse_args()
+    for name in ("seed", "messages", "threads", "at_once", "replicas", "rounds", "lease"):
+        flag = f"--{name.replace('_', '-')}"
+        parser.add_argument(flag, type=int, default=getattr(Plan, name), help="default: %(default)s")
+    parser.add_argument(
+        "--without-epoch-check", dest="epoch_check", action="store_false", help="to see that the run can fail"
+    )
     with TemporaryDirectory() as scratch:
-        result = asyncio.run(
-            run_chaos(Plan(given.seed, epoch_check=not given.without_epoch_check), Path(scratch))
-        )
-    print(*result.faults[:10], sep="\n")
-    report(**vars(result) | {"blows": dict(result.blows), "faults": len(result.faults)})
+        result = asyncio.run(run_chaos(Plan(**vars(parser.parse_args())), Path(scratch)))
+    report(**vars(result) | {"faults": len(result.faults)})
     sys.exit(bool(result.faults))

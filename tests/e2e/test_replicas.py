@@ -106,8 +106,11 @@ async def test_leases_and_roles_are_renewed_while_work_holds_every_connection(st
         finished.set()
 
 
+@pytest.mark.timeout(400)  # it starts four processes, and waits out three leases
 async def test_every_message_is_answered_once_and_in_order_through_chaos(tmp_path):
-    outcome = await run_chaos(Plan(seed=1, threads=20, messages=200, replicas=2, rounds=1), tmp_path)
+    outcome = await run_chaos(Plan(seed=1, threads=8, messages=100, replicas=2, rounds=1, lease=4), tmp_path)
     assert outcome.faults == []
     assert outcome.checkpoints > 0
+    assert outcome.calls["refused"] > 0
+    assert set(outcome.done) == {"messages", "edits", "deletions", "switches", "presses"}
     assert set(outcome.blows) == {"kill", "freeze", "database restart", "terminate"}
