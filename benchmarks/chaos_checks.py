@@ -13,6 +13,7 @@ _KINDS = {
     "failed ?": r"It no longer fits",
     "checkpoint": r"^Conversation checkpoint",
     "no-checkpoint": r"^Compaction failed",
+    "interrupted": r"^This step was interrupted",
     "whole": r"^Reply (\d+) is whole\.",
     "failed": r"Reply (\d+|\?) failed",
     "refused": r"refused this message",
@@ -21,7 +22,7 @@ _KINDS = {
     "switch": r"^Switched|^The model here is already|^\w+ will overflow",
     "pressed": r"^Summary|out of date",
 }
-_BESIDE_REPLIES = {"checkpoint", "no-checkpoint", "omission", "switch", "pressed"}
+_BESIDE_REPLIES = {"checkpoint", "no-checkpoint", "interrupted", "omission", "switch", "pressed"}
 
 
 def kind_of(card):

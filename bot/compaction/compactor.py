@@ -91,6 +91,7 @@ class Compactor:
     async def summarise(
         self, context: Context, upto: int, author: Model | None = None, focus: str = ""
     ) -> Checkpoint:
+        await self.replies.begin_step(_slot(context))
         try:
             return await self.summariser.summarise(
                 context, upto, author, focus, lambda done: self._show(context, done)
@@ -130,6 +131,7 @@ class Compactor:
                     return draft
             if not under_way:
                 return None
+            await self.replies.begin_step(_slot(context))
             self._show(context, 0)
             try:
                 await self.cancellation.pause()

@@ -139,6 +139,7 @@ class Progress:
     posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
     shortened: dict[str, Shortening] = field(default_factory=dict)  # staged cards not to be shown in full
     uploaded: dict[str, str] = field(default_factory=dict)  # the id of the file that has all of such a card
+    unfinished: set[str] = field(default_factory=set)  # slots of steps that another try may not repeat
     concluded: bool = False  # only the staged cards are left
 
     @property

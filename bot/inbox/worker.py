@@ -102,6 +102,7 @@ class Worker:
                 await self._mention_cleanup()
                 await self._perform()
                 self._rates.mute_flood()
+            await self._replies.end_steps()
             await self._replies.deliver()
         except Undeliverable as error:
             metrics.ERRORS.labels("undeliverable").inc()

@@ -1,7 +1,7 @@
 """Sending a job's chat messages. Each reply has a named slot, which shows previews and then a final card."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,10 +25,30 @@ class Replies:
     claim: Claim
     cancellation: Cancellation
     _open: dict[str, Reply] = field(default_factory=dict, init=False)
+    _held: dict[str, Card] = field(default_factory=dict, init=False)
 
-    def show(self, slot: str, card: Card) -> None:
-        """Preview work in progress. This never waits."""
-        self._reply(slot).show(card)
+    def show(self, slot: str, card: Card, *, below_main: bool = False) -> None:
+        """Preview work in progress. This never waits. `below_main` holds it back until MAIN is posted."""
+        reply = self._reply(slot)
+        if below_main and not self.claim.progress.posted.get(MAIN):
+            self._held[slot] = card
+        else:
+            self._held.pop(slot, None)
+            reply.show(card)
+
+    async def begin_step(self, slot: str) -> None:
+        """Call this before previewing a step that another try may skip, which would leave the preview."""
+        if slot not in (unfinished := self.claim.progress.unfinished):
+            unfinished.add(slot)
+            async with self.store.writing() as tx:
+                await tx.save_progress()
+
+    async def end_steps(self) -> None:
+        """Stage a final card for each step that was shown and never came to its end."""
+        progress = self.claim.progress
+        for slot in progress.unfinished & progress.posted.keys():
+            async with self.store.writing() as tx:
+                await tx.stage(slot, Card(text=words.INTERRUPTED()))
 
     def in_progress(self, besides: str = "") -> str | None:
         """The latest slot that shows a preview. Whatever ends that work must put its final card there."""
@@ -49,11 +69,13 @@ class Replies:
 
     async def abandon(self) -> None:
         """Stop all previews."""
+        self._held.clear()
         while self._open:
             await self._open.popitem()[1].abandon()
 
     async def _finish(self, slot: str, card: Card) -> None:
         reply, progress = self._reply(slot), self.claim.progress
+        self._held.pop(slot, None)
         if slot not in progress.shortened:
             try:
                 return await reply.finish(card)
@@ -87,10 +109,14 @@ class Replies:
         """End a card after the messages that people see already, or else after its first."""
         return Shortening(min(len(self.claim.progress.posted.get(slot, ())) or 1, most), note)
 
+    def _show_held(self) -> None:
+        for slot, card in list(self._held.items()):
+            self.show(slot, card, below_main=True)
+
     def _reply(self, slot: str) -> Reply:
         if slot not in self._open:
             claim = self.claim
-            sent = _SentMessages(self.store, claim, self.cancellation, slot)
+            sent = _SentMessages(self.store, claim, self.cancellation, slot, self._show_held)
             self._open[slot] = self.platform.reply(claim.conversation.place, sender_of(claim.task), sent)
         return self._open[slot]
 
@@ -101,6 +127,7 @@ class _SentMessages:
     claim: Claim
     cancellation: Cancellation
     slot: str
+    on_posted: Callable[[], None]
 
     @property
     def key(self) -> str:
@@ -121,6 +148,7 @@ class _SentMessages:
     async def save(self, message_ids: Sequence[str]) -> None:
         progress = self.claim.progress
         progress.posted[self.slot] = list(message_ids)
+        self.on_posted()
         async with self.store.writing() as tx:
             await tx.db.inbox.save_posted(self.claim.id, progress.posted)
             if message_ids and (card := progress.staged.get(self.slot)) and card.buttons:

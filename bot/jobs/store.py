@@ -113,6 +113,7 @@ class Transaction:
             if posted := progress.posted.get(slot):
                 await self.db.button_sets.shown_in(key, posted[-1])
         progress.staged[slot] = card
+        progress.unfinished.discard(slot)
         await self.save_progress()
 
     async def conclude(self, card: Card | None = None, slot: str = MAIN) -> None:

@@ -153,4 +153,6 @@ class MainAgent:
 
     def _show(self, text: str) -> None:
         self.text_so_far = text
-        self.replies.show(self.slot, Card(markdown=text))
+        self.replies.show(
+            self.slot, Card(markdown=text), below_main=self.slot != MAIN and bool(self.turn.calls)
+        )

@@ -14,3 +14,4 @@ REST_STOPPED = Sentence(
     "Stopped. I did not post the rest; !export has the whole conversation.",
     "已停止。其余内容没有发出；可用 !export 导出完整对话。",
 )
+INTERRUPTED = Sentence("This step was interrupted.", "此步骤已中断。")

@@ -136,6 +136,25 @@ async def test_only_the_turn_that_crosses_the_threshold_waits_for_the_draft(
     assert len(summaries(endpoint)) == 1
 
 
+@sqlite_only
+@pytest.mark.parametrize("deleted", ["question", "oldest"])
+async def test_a_compaction_that_a_deletion_has_made_needless_leaves_no_progress_bar(
+    start, chat, endpoint, opened, talk, deleted
+):
+    bot = await start(SMALL)
+    summarise_with(endpoint, Reply(["The slow ", "draft."], hold=asyncio.Event()))
+    thread = await near_the_threshold(opened, talk)
+    await until(lambda: summaries(endpoint))
+    question = await chat.say(thread, filler(800))
+    bar = await chat.sees(thread, "Compacting")
+    await bot.stores("SELECT id FROM inbox WHERE CAST(posted AS text) LIKE :id", id=f"%{bar.id}%")
+
+    await chat.delete(question if deleted == "question" else thread)
+    await bot.settled()
+    assert (await chat.sees(thread, "This step was interrupted.")).id == bar.id
+    assert ("Stopped." if deleted == "question" else "Answer") in chat.shown(thread)[-1].text
+
+
 @pytest.mark.parametrize("change", ["!new", "!model twin", "edit", "delete"])
 @pytest.mark.parametrize("finished", [True, False])
 async def test_a_stale_draft_is_never_used(start, chat, endpoint, opened, talk, change, finished):

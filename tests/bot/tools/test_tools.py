@@ -5,6 +5,7 @@ from functools import partialmethod
 import pytest
 
 from adapters.mcp.servers import McpServers
+from adapters.slack.reply import SlackReplyWriter
 from bot.commands.button_presses import ButtonPresses
 from tests.support.bot import MODELS, filler, is_summary, sqlite_only
 from tests.support.endpoint import BAD_SETTING, Call, Reply
@@ -32,6 +33,21 @@ def with_tools(start, server, monkeypatch):
 
 def calls(*pairs):
     return Reply(calls=[Call(*pair) for pair in pairs])
+
+
+@sqlite_only
+async def test_the_answer_stays_below_a_list_that_is_slow_to_post(with_tools, chat, endpoint, monkeypatch):
+    async def post(writer, index, part, *, final, usual=SlackReplyWriter.post):
+        if "test__add" in str(part):
+            await asyncio.sleep(1.5)
+        return await usual(writer, index, part, final=final)
+
+    monkeypatch.setattr(SlackReplyWriter, "post", post)
+    await with_tools()
+    endpoint.script(calls(("test__add", {"a": 1, "b": 2})), Reply(["It is ", "3."], hold=asyncio.Event()))
+    thread = await chat.start("Add")
+    await chat.sees(thread, "It is")
+    assert ["test__add" in shown.text for shown in chat.shown(thread)] == [True, False]
 
 
 @sqlite_only
