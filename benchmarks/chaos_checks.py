@@ -132,8 +132,12 @@ def _image_faults(thread, stored):
 
 
 def _checkpoint_faults(thread, cards, chain, live):
-    """One chain, with a card for each link. A deletion erases checkpoints, and leaves their cards."""
+    """One chain, with a card for each link.
+
+    A deletion erases checkpoints and leaves their cards. With a turn that it calls off, an unsent card goes.
+    """
     is_chain = [parent for _, parent in chain] + [live] == [None] + [own for own, _ in chain]
-    is_shown = len(chain) <= cards["checkpoint"] if thread.erased else len(chain) == cards["checkpoint"]
+    unshown = len(chain) - cards["checkpoint"]
+    is_shown = unshown <= len(thread.erased) if thread.erased else unshown == 0
     if not (is_chain and is_shown):
         yield f"has the checkpoints {chain}, of which {live} is live, and {cards['checkpoint']} cards"
