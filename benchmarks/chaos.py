@@ -121,9 +121,9 @@ async def run_chaos(plan, folder):
         endpoint = await stack.enter_async_context(Endpoint(record=False))
         Provider(plan.seed, threads, outcome).serve(endpoint)
         limits = {"lease_seconds": plan.lease, "queue_per_person": plan.messages}
-        config = write_config(
-            folder, chat.config, endpoint, MODELS, database_url=postgres.create_database(), limits=limits
-        )
+        # No lead-in: the checks take every question in a request for its own thread's.
+        settings = {"database_url": postgres.create_database(), "limits": limits, "lead_in": 0}
+        config = write_config(folder, chat.config, endpoint, MODELS, **settings)
         bots = await start_replicas(stack, plan, config)
         backlog = Backlog(bots[0])
         people = [Person(plan.seed, chat, thread, backlog, outcome) for thread in threads]
