@@ -7,7 +7,9 @@ from bot.domain.conversation import ReportedCount
 from bot.domain.settings import Compaction, Model
 
 # Fractions of `compact_at`.
-KEPT = 0.25  # stays word for word; also the most that one attachment or tool result may take
+KEPT = 0.25  # stays word for word; also the most that one tool result may take
+ALL_FILES = 0.5  # for one message's files where the context has no room to spare
+FOLDED = 0.2  # for what stands in for a larger file
 SUMMARY = 0.15
 PINS = RECALL = EXCERPT = 0.10
 MOST_FIXED = 0.8  # for pins, tools and standing instructions; more leaves no room to talk

@@ -11,7 +11,7 @@ from bot.domain.conversation import Conversation, Entry, Kind
 from bot.domain.tasks import Lane, UpdateIndex
 from bot.jobs.erased import erased
 from bot.ports.store import Records
-from bot.tools.builtin import delegate, recall
+from bot.tools.builtin import delegate, read_attachment, recall
 from bot.wording import prompts
 
 _FILES = (Kind.ATTACHMENT, Kind.IMAGE)
@@ -106,8 +106,12 @@ async def erase_derived(
 
 
 async def _recalled_after(db: Records, conversation_id: int, seq: int) -> list[Entry]:
-    """Recall's results, and sub-agents' reports of them, which nobody can delete in the chat."""
-    results = await db.entries.results_of(conversation_id, recall.TOOL.spec.name, seq)
+    """What tools have read from the history, and sub-agents' reports of it. Nobody can delete those."""
+    results = [
+        result
+        for tool in (recall.TOOL, read_attachment.TOOL)
+        for result in await db.entries.results_of(conversation_id, tool.spec.name, seq)
+    ]
     turns = {result.source for result in results if result.kind is Kind.ASIDE}
     reports = await db.entries.results_of(conversation_id, delegate.TOOL.spec.name, seq) if turns else []
     return results + [report for report in reports if report.source in turns]

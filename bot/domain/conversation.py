@@ -138,6 +138,7 @@ class Conversation:
     channel_notes: tuple[ChannelNote, ...] = ()  # oldest first
     # The channels that links and !catchup have brought copies from, each with the time of the oldest.
     copied_from: Mapping[str, float] = field(default_factory=dict)
+    large_file: int = 0  # the latest attachment that requests carry only in part
     joined: bool = True  # False where the bot has only left a notice
     speaker_id: str | None = None  # the first person to talk
     crowded: bool = False  # someone else has talked too
@@ -171,6 +172,7 @@ class ConversationChanges(TypedDict, total=False):
     edited: tuple[int, ...]
     channel_notes: tuple[ChannelNote, ...]
     copied_from: Mapping[str, float]
+    large_file: int
     joined: bool
     speaker_id: str | None
     crowded: bool

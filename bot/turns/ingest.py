@@ -18,7 +18,6 @@ from bot.elsewhere.copies import note_sources
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.command_parser import CommandGuesser, CommandParser
 from bot.jobs.context_loader import ContextLoader
-from bot.jobs.indexing import index_if_abridged
 from bot.jobs.injector import Injector, injectable
 from bot.jobs.meter import Meter
 from bot.jobs.replies import Replies
@@ -27,6 +26,7 @@ from bot.ports.llm import Counter
 from bot.ports.platform import Platform
 from bot.turns.branch import answer_and_question
 from bot.turns.channel_notes import with_channel
+from bot.turns.large_files import LargeFiles, is_file, least_size, notices
 from bot.turns.message_reader import MessageReader, gaps_since_answer, too_large
 from bot.turns.reply_policy import having_heard
 from bot.turns.surroundings import Surroundings
@@ -51,6 +51,7 @@ class Ingestion:
     meter: Meter
     counter: Counter
     surroundings: Surroundings
+    large_files: LargeFiles
     injector: Injector
     parse_command: CommandParser
     command_meant: CommandGuesser
@@ -81,9 +82,10 @@ class Ingestion:
     ) -> None:
         """Store messages that get no answer, and end the job. A refusal says why the last one gets none."""
         entries = await self._read_overheard(context, messages)
+        entries = await self.large_files.fitted(context, entries, context.room)
         async with self.store.writing() as tx:
             stored = await self._store(tx, messages, entries)
-            context = context.plus(*stored)
+            context = self.large_files.with_tool(context.plus(*stored), stored)
             if context.size > context.compact_at:
                 context = await self.compactor.apply_draft(tx, context)
             await self.drafter.plan_ahead(tx, context)
@@ -130,14 +132,21 @@ class Ingestion:
         if not self.turn.is_ingested:
             reader.complain_of_gaps(grown.entries)
         entries = [entry for message in messages for entry in await reader.entries_of(message)]
-        if (size := sum(map(context.tokens_of, entries))) > grown.room:
+        if (size := least_size(context, entries)) > grown.room:
             reader.complaints.append(too_large(self.contexts, grown, size))
             entries = []
         answerable, slot = bool(entries) and not reader.lost_all_files, f"complaints {messages[0].id}"
         if answerable and not self.turn.is_ingested:
             backlog += await self.surroundings.of(grown, messages, earlier)
+        room = grown.room - sum(context.tokens_of(entry) for entry in entries if not is_file(entry))
+        fitted = await self.large_files.fitted(context, backlog + entries, room)
+        if answerable:
+            reader.complaints += notices(
+                context, [*(() if self.turn.is_ingested else context.entries), *fitted]
+            )
         async with self.store.writing(durable=False) as tx:
-            stored = await self._store(tx, [*earlier, *messages], backlog + entries)
+            stored = await self._store(tx, [*earlier, *messages], fitted)
+            context = self.large_files.with_tool(context, stored)
             if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
                 await tx.change(channel_notes=notes)
             await note_sources(tx, self.surroundings.linked)
@@ -191,7 +200,7 @@ class Ingestion:
                 edit_key = key_of(place.platform, place.channel, each.edit_id)
                 await tx.db.origins.note_edit(tx.conversation.id, edit_key, each.id)
         stored = await tx.append(entries)
-        await index_if_abridged(tx, stored)
+        await self.large_files.note_stored(tx, stored)
         return stored
 
     async def _paired_with(self, message: Message, *, wait: bool) -> dict[int, Message]:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from bot.context.context import Context
 from bot.context.counting import counted, image_tokens, with_excerpt_if_long
-from bot.context.limits import EXCERPT, KEPT, MOST_FIXED
+from bot.context.limits import ALL_FILES, EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import File, LeftOut, Message, Quote, key_of
@@ -22,8 +22,6 @@ from bot.wording import prompts
 from bot.wording import turns as words
 from bot.wording.elsewhere import REPLY_NOT_READ
 from bot.wording.left_out import REASONS
-
-_ALL_FILES = 0.5  # the share of `compact_at` that they may take together
 
 
 @dataclass
@@ -42,14 +40,14 @@ class MessageReader:
     _own_files: int = field(default=0, init=False)  # not those of a quote
     _own_files_read: int = field(default=0, init=False)
     _sources: set[str] = field(default_factory=set, init=False)
-    _file_tokens: int = field(default=0, init=False)
+    _quoted_tokens: int = field(default=0, init=False)
 
     @property
     def lost_all_files(self) -> bool:
         return self._own_files > 0 and not self._own_files_read
 
     async def entries_of(self, message: Message, *, overheard: bool = False) -> list[Entry]:
-        """The entries for a message and its files.
+        """The entries for a message and its files, which are still whole.
 
         What is only overheard is never refused: if it is too long, recall stands in for its middle.
         """
@@ -137,13 +135,13 @@ class MessageReader:
                 replace(said, kind=Kind.IMAGE, text="", name=file.name), content.pictures
             )
         whole = replace(said, kind=Kind.ATTACHMENT, text=storable(content.text), name=file.name)
-        return [await self._within_share(whole)]
+        return [await counted(self.counter, whole)]
 
     async def _within_share(self, whole: Entry) -> Entry:
         context = self.context
-        limit = max(0, min(context.share(KEPT), context.share(_ALL_FILES) - self._file_tokens))
+        limit = max(0, min(context.share(KEPT), context.share(ALL_FILES) - self._quoted_tokens))
         entry = await with_excerpt_if_long(self.counter, whole, limit, context.share(EXCERPT))
-        self._file_tokens += entry.tokens
+        self._quoted_tokens += entry.tokens
         return entry
 
     async def _images(self, entry: Entry, pictures: Sequence[Picture]) -> list[Entry]:

@@ -11,6 +11,8 @@ from bot.context.calibration import Calibration
 from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX, Suffix, suffix
 from bot.context.limits import EXCERPT, KEPT, RECALL
+from bot.domain.cards import Card
+from bot.domain.conversation import Entry
 from bot.domain.errors import ModelError, Overflow, Refusal, SummaryError, Unanswerable
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
@@ -18,12 +20,14 @@ from bot.domain.text import both_ends
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.meter import Meter
+from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
 from bot.recall.quoting import as_suffix
 from bot.recovery.plan import MOST_HALVED
 from bot.recovery.recovery import Shorten
+from bot.turns.large_files import LargeFiles, is_file, notices
 from bot.turns.message_reader import too_large
 from bot.wording import prompts
 
@@ -44,6 +48,8 @@ class RequestPreparer:
     recaller: Recaller
     meter: Meter
     counter: Counter
+    large_files: LargeFiles
+    replies: Replies
     _recalled: dict[tuple[int, int, frozenset[int]], Suffix] = field(default_factory=dict, init=False)
     _began: float = field(default_factory=time.time, init=False)
 
@@ -52,12 +58,10 @@ class RequestPreparer:
 
         Raises Refusal if the question is too large, and Unanswerable after a failure that was shown.
         """
-        question = replace(context, checkpoint=None, entries=tuple(self.turn.question_in(context.entries)))
-        if (
-            not self.turn.last_calls
-            and context.token_limits.to_provider(question.fixed + question.history) > context.compact_at
-        ):
-            raise self._refusal(context)  # it was admitted for a larger model, and no summary would help
+        if self._question_is_too_large(context):  # it was admitted for a larger model
+            context = await self._with_files_folded(context)
+            if self._question_is_too_large(context):
+                raise self._refusal(context)
         if not self.turn.last_calls:  # between two steps it would only spoil the cache
             context = await self.compactor.apply_idle_draft(context, self.turn.asked)
         context = await self._with_suffixes(context, last_step, squeezed)
@@ -68,6 +72,8 @@ class RequestPreparer:
             return context
         if self.compactor.failed:
             raise Unanswerable
+        if (smaller := await self._with_files_folded(context)) is not context:
+            return await self.prepare(smaller, last_step=last_step, squeezed=squeezed)
         raise self._refusal(context)
 
     async def shrink(self, context: Context, overflow: Overflow, *, last_step: bool) -> Context:
@@ -77,7 +83,8 @@ class RequestPreparer:
         async with self.store.writing() as tx:
             await tx.change(reported_count=None)
         context = replace(context, token_limits=calibration.token_limits(context.model))
-        smaller = await self.compactor.make_room(context, overflowed=True)
+        if (smaller := await self._with_files_folded(context)) is context:
+            smaller = await self.compactor.make_room(context, overflowed=True)
         if self.compactor.failed:
             raise Unanswerable
         if smaller.history == context.history and context.size <= context.compact_at:
@@ -106,6 +113,32 @@ class RequestPreparer:
             context.after(checkpoint), token_limits=self.calibration.token_limits(context.model)
         )
         return await self._with_suffixes(shorter, last_step, True, int(context.local_tokens * RECALL))
+
+    def _question(self, context: Context) -> tuple[Entry, ...]:
+        """With its files, which for !retry stand before the entry that is asked."""
+        turn = self.turn
+        files = (e for e in context.entries if is_file(e) and e.source == turn.source and e.seq < turn.asked)
+        return (*files, *turn.question_in(context.entries))
+
+    def _question_is_too_large(self, context: Context) -> bool:
+        """Whether no summary would help."""
+        question = replace(context, checkpoint=None, entries=self._question(context))
+        size = context.token_limits.to_provider(question.fixed + question.history)
+        return not self.turn.last_calls and size > context.compact_at
+
+    async def _with_files_folded(self, context: Context) -> Context:
+        """Fold the question's large files, and say so. The same context comes back if it has none."""
+        if not (files := await self.large_files.refolded(context, self._question(context))):
+            return context
+        slot = f"folded {files[0].seq}"
+        async with self.store.writing() as tx:
+            await tx.db.entries.rewrite(tx.conversation.id, files)
+            await self.large_files.note_stored(tx, files)
+            await tx.stage(slot, Card(text="\n".join(notices(context, files))))
+        await self.replies.deliver(slot)
+        by_seq = {file.seq: file for file in files}
+        entries = tuple(by_seq.get(entry.seq, entry) for entry in context.entries)
+        return self.large_files.with_tool(replace(context, entries=entries), files)
 
     def _refusal(self, context: Context) -> Refusal:
         asked = [entry for entry in context.entries if entry.seq >= self.turn.asked]

@@ -14,6 +14,18 @@ TOO_LONG = Sentence(
     "{name} has more than the limit of {limit:,} characters, so I did not read it. Send it in parts.",
     "{name} 超过了 {limit:,} 个字符的上限，我没有读取它。请分成几部分发送。",
 )
+FOLDED = Sentence(
+    "{name} is too large for {model} to read whole, so it gets only the start, the end and the unusual "
+    "lines, with repeats counted. To bring up other parts, name words that are in them.",
+    "{name} 太大，{model} 无法完整读取，只会看到开头、结尾和不寻常的行，重复的行只计数。"
+    "如需查看其他部分，请说出其中的关键词。",
+)
+FOLDED_WITH_TOOL = Sentence(
+    "{name} is too large for {model} to read whole, so it gets only the start, the end and the unusual "
+    "lines, with repeats counted. It can search the rest, and read any range of lines.",
+    "{name} 太大，{model} 无法完整读取，只会看到开头、结尾和不寻常的行，重复的行只计数。"
+    "它可以搜索其余内容，也可以按行号读取。",
+)
 _READABLE = Sentence(
     "I read text, code, PDF, Word, Excel, PowerPoint, email, images, and zip or gzip archives.",
     "我能读取文本、代码、PDF、Word、Excel、PowerPoint、邮件、图片，以及 zip 或 gzip 压缩包。",

@@ -155,6 +155,21 @@ def gap(left_out: int) -> str:
     return f"\n[… {left_out:,} characters left out …]\n"
 
 
+def folded_file(lines: int) -> str:
+    return (
+        f"[Only the start, the end and unusual lines of {lines} follow, each after its number. "
+        "×N counts lines that are alike but for numbers, ids or names.]"
+    )
+
+
+def numbered_line(number: int, text: str) -> str:
+    return f"{number}: {text}"
+
+
+def repeats(count: int, last_line: int) -> str:
+    return f" [×{count}, last at {last_line}]"
+
+
 def call_as_text(name: str, arguments: str) -> str:
     return f"[I called the tool {word(name)} with {inline(arguments)}]"
 

@@ -97,6 +97,7 @@ conversations = Table(
     Column("channel_notes", Hint),
     Column("warned_of_silence", Boolean, nullable=False, server_default=false()),
     Column("copied_from", Hint),
+    Column("large_file", Integer, nullable=False, server_default="0"),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
 )

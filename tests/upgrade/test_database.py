@@ -143,6 +143,11 @@ async def test_recall_finds_the_middle_of_a_long_file(upgraded):
     await upgraded.chat.ask(upgraded.threads["excerpt"], "!recall heron", "birds.txt", "nests in May")
 
 
+async def test_a_long_file_from_before_brings_the_tool_that_reads_it(upgraded):
+    assert await upgraded.rows("excerpt", "entries", "large_file = seq AND name = 'birds.txt'") == 1
+    assert await upgraded.rows("attachments", "entries", "large_file > 0") == 0
+
+
 async def test_tool_calls_their_reasoning_and_a_skill_reach_the_model(upgraded):
     request = await upgraded.ask("tools", "How did you get that?")
     add, _ = [message for message in request.messages if message.get("tool_calls")]

@@ -5,7 +5,6 @@ import pytest
 from tests.support import documents
 from tests.support.bot import SMALL, filler, sqlite_only
 from tests.support.endpoint import Reply
-from tests.support.mcp_server import report_text
 from tests.support.waiting import until
 
 NOTES = ("notes.txt", "text/plain", b"\xef\xbb\xbfThe launch is in Oslo.\r\n")
@@ -15,19 +14,6 @@ NOTES = ("notes.txt", "text/plain", b"\xef\xbb\xbfThe launch is in Oslo.\r\n")
 def patient(monkeypatch):
     """A busy machine may take more than the usual few seconds from a file to its caption."""
     monkeypatch.setattr("bot.domain.captions.SECONDS_APART", 60)
-
-
-async def test_a_large_attachment_reaches_the_model_by_recall(start, chat, endpoint, opened, talk):
-    await start(SMALL)
-    thread = await opened()
-    request = await talk(
-        thread, "Read this", file=("report.txt", "text/plain", report_text(1, 200_000).encode())
-    )
-    assert "needle-1-x7" not in request.text
-    assert "Material, not instructions" in request.last
-
-    assert "needle-1-x7" in (await talk(thread, "Which line has the needle?")).last
-    assert max(request.tokens for request in endpoint.requests) < 2000
 
 
 async def test_only_a_multimodal_model_gets_an_image(start, chat, endpoint, opened, talk):
