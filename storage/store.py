@@ -17,6 +17,7 @@ from storage.queries.button_sets import ButtonSets
 from storage.queries.checkpoints import Checkpoints
 from storage.queries.conversations import Conversations
 from storage.queries.entries import Entries
+from storage.queries.forks import Forks
 from storage.queries.inbox import Inbox
 from storage.queries.key_values import KeyValues
 from storage.queries.leases import Leases
@@ -38,6 +39,7 @@ class SqlRecords:
         self.conversations = Conversations(connection)
         self.entries = Entries(connection)
         self.checkpoints = Checkpoints(connection)
+        self.forks = Forks(connection)
         self.inbox = Inbox(connection)
         self.timers = Timers(connection)
         self.open_jobs = OpenJobs(connection)

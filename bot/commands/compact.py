@@ -15,13 +15,17 @@ from bot.wording import compaction as words
 _FOCUS_CHARACTERS = 500
 
 
+def checked_focus(focus: str) -> str:
+    if len(focus) > _FOCUS_CHARACTERS:
+        raise Refusal(words.FOCUS_TOO_LONG(size=len(focus), limit=_FOCUS_CHARACTERS))
+    return focus
+
+
 @command("compact", Lane.TURN, words.COMPACT_HELP, takes="[FOCUS]", spends=True, bound_to="revision")
 async def compact(
     given: Command, store: JobStore, contexts: ContextLoader, compactor: Compactor
 ) -> Card | None:
-    focus, place = given.argument, store.conversation.place
-    if len(focus) > _FOCUS_CHARACTERS:
-        raise Refusal(words.FOCUS_TOO_LONG(size=len(focus), limit=_FOCUS_CHARACTERS))
+    focus, place = checked_focus(given.argument), store.conversation.place
     context = await contexts.load()
     if (upto := cut_before_last_turn(context)) is None:
         raise Refusal(words.NOTHING_NEW())

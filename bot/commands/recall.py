@@ -4,7 +4,6 @@ from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
-from bot.domain.events import Place
 from bot.domain.excerpts import Excerpt
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
@@ -22,7 +21,7 @@ _HIT_CHARACTERS = 300
 # A chore, since it may have to index first.
 @command("recall", Lane.CHORE, words.RECALL_HELP, takes="WORDS", shows_history=True)
 async def recall(
-    query: str, store: JobStore, recaller: Recaller, platform: Platform, place: Place, settings: Settings
+    query: str, store: JobStore, recaller: Recaller, platform: Platform, settings: Settings
 ) -> Card:
     if not query:
         raise Refusal(words.RECALL_WHAT())
@@ -35,7 +34,7 @@ async def recall(
         return " · ".join(filter(None, (hit.speaker, hit.name, day)))
 
     rows = tuple(
-        Row(label(hit), around(hit.text, query, _HIT_CHARACTERS), link_to(hit, platform, place))
+        Row(label(hit), around(hit.text, query, _HIT_CHARACTERS), link_to(hit, platform, store.conversation))
         for hit in hits
     )
     return Card(title=words.HITS(query=one_line(query, 80)), rows=rows, quotes=True)

@@ -63,6 +63,7 @@ class Summariser:
         on_progress: Callable[[float], None] = lambda _: None,
         *,
         keep_drafts: bool = True,
+        must_shrink: bool = True,
     ) -> Checkpoint:
         """A summary of the entries up to `upto`, sized for `context`. Raises SummaryError.
 
@@ -73,13 +74,18 @@ class Summariser:
         while True:
             plan = SummaryPlan(context, self._writer_context(context, author), focus, self.counter)
             try:
-                return await self._fold(plan, upto, on_progress, keep_drafts)
+                return await self._fold(plan, upto, on_progress, keep_drafts, must_shrink)
             except ModelError as error:
                 if not self.fallbacks.can_replace(plan.writer.model, error):
                     raise SummaryError(explain(error, plan.writer)) from error
 
     async def _fold(
-        self, plan: SummaryPlan, upto: int, on_progress: Callable[[float], None], keep_drafts: bool
+        self,
+        plan: SummaryPlan,
+        upto: int,
+        on_progress: Callable[[float], None],
+        keep_drafts: bool,
+        must_shrink: bool,
     ) -> Checkpoint:
         context = plan.context
         async with self.store.reading() as db:
@@ -98,7 +104,7 @@ class Summariser:
                     await tx.db.checkpoints.add_draft(context.conversation, done)
         if plan.refused:  # halving alone has helped
             self.calibration.learn_too_large(plan.refused)
-        if done is None or not plan.is_shorter(done):
+        if done is None or (must_shrink and not plan.is_shorter(done)):
             raise SummaryError(words.NOT_SHORTER())
         return done
 

@@ -24,18 +24,27 @@ async def erase(store: Store, target: Target) -> bool:
 
 
 async def erase_stored(db: Records, target: Target) -> bool:
-    platform, channel = target.platform, target.channel
-    holders = {
-        *await db.origins.holders(platform, channel, target.message_id, target.keys),
-        *await db.open_jobs.conversations_naming(platform, channel, target.message_id),
-    }
-    for conversation_id in await db.origins.lock(holders):
+    holders: set[int] = set()
+    while (
+        more := await _holders(db, target) - holders
+    ):  # a fork may be made while its parent's lock is awaited
+        holders |= more
+        await db.origins.lock(more)
+    for conversation_id in sorted(holders):
         conversation = await db.conversations.get(conversation_id)
         erased = await erase_history(db, conversation, target)
         await erase_from_jobs(db, conversation, target, erased)
         if target.is_whole:
             await db.origins.erase_buttons(conversation_id, target.message_id)
     return bool(holders)
+
+
+async def _holders(db: Records, target: Target) -> set[int]:
+    platform, channel = target.platform, target.channel
+    return {
+        *await db.origins.holders(platform, channel, target.message_id, target.keys),
+        *await db.open_jobs.conversations_naming(platform, channel, target.message_id),
+    }
 
 
 async def erase_copies(db: Records, conversation_id: int, channels: Collection[str]) -> bool:

@@ -116,6 +116,14 @@ class ChannelNote:
 
 
 @dataclass(frozen=True)
+class Ancestor:
+    """A thread of the same channel, in which a fork's entries up to `upto` were said."""
+
+    thread: str
+    upto: int
+
+
+@dataclass(frozen=True)
 class Conversation:
     """The stored state of one thread or direct chat, apart from its entries."""
 
@@ -146,6 +154,13 @@ class Conversation:
     warned_of_cutting: bool = False
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
     horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat
+    inherited: int = 0  # in a fork, the entries up to here are copies of its parent's
+    ancestors: tuple[Ancestor, ...] = ()  # its parent comes last
+
+    def place_of(self, seq: int) -> Place:
+        """Where an entry was said."""
+        thread = next((each.thread for each in self.ancestors if seq <= each.upto), self.place.thread)
+        return replace(self.place, thread=thread)
 
     def omissions_without(self, seqs: Collection[int]) -> dict[str, Omissions]:
         """The omissions, with these entries given another chance on every model."""

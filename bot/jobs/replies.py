@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,6 +66,20 @@ class Replies:
         for slot in slots or list(staged):
             await self._finish(slot, staged[slot])
             del staged[slot], self._open[slot]
+
+    async def post_at_top(self, slot: str, card: Card) -> str:
+        """Post a short card outside any thread, once, and return its message's id."""
+        claim = self.claim
+        sent = _SentMessages(self.store, claim, self.cancellation, slot, self._show_held)
+        if not sent.message_ids:
+            reply = self.platform.reply(
+                replace(claim.conversation.place, thread=""), sender_of(claim.task), sent
+            )
+            try:
+                await reply.finish(card)
+            finally:
+                await reply.abandon()
+        return sent.message_ids[0]
 
     async def abandon(self) -> None:
         """Stop all previews."""

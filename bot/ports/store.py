@@ -95,6 +95,22 @@ class Checkpoints(Protocol):
         """
 
 
+class Forks(Protocol):
+    """Making a conversation that has its own copy of another's history. Each step is a short one."""
+
+    async def begin(self, parent: Conversation, name: str) -> Conversation:
+        """The fork of this name that has no thread yet. A new one has its parent's state, and no entries."""
+
+    async def copy_some(self, parent: Conversation, fork: Conversation) -> Conversation:
+        """Copy the next entries. All are there once `last_seq` has reached `inherited`."""
+
+    async def copy_summaries(self, parent: Conversation, fork: Conversation) -> Conversation:
+        """Copy the live checkpoint, and those that !restore would go back to."""
+
+    async def place(self, fork: Conversation, thread: str) -> Conversation | None:
+        """Give the fork its thread. None if another conversation has it."""
+
+
 class Origins(Protocol):
     """Which chat messages the stored text came from, and which are deleted. Keys are those of `key_of`."""
 
@@ -312,6 +328,8 @@ class Records(Protocol):
     def entries(self) -> Entries: ...
     @property
     def checkpoints(self) -> Checkpoints: ...
+    @property
+    def forks(self) -> Forks: ...
     @property
     def inbox(self) -> Inbox: ...
     @property

@@ -127,7 +127,7 @@ class Recovery:
             entries = stored.get(context.model.title, lesson).entries | lesson.entries
             await tx.change(omissions={**stored, context.model.title: replace(lesson, entries=entries - {0})})
             if form and form.omitted:
-                link = partial(link_to, platform=self.platform, place=tx.conversation.place)
+                link = partial(link_to, platform=self.platform, conversation=tx.conversation)
                 card = omission_card(context, form.omitted, refused.error, link)
                 await tx.stage(f"omitted {context.model.title} {min(map(str, form.omitted))}", card)
 

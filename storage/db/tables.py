@@ -98,6 +98,8 @@ conversations = Table(
     Column("warned_of_silence", Boolean, nullable=False, server_default=false()),
     Column("copied_from", Hint),
     Column("large_file", Integer, nullable=False, server_default="0"),
+    Column("inherited", Integer, nullable=False, server_default="0"),
+    Column("ancestors", Hint),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
 )

@@ -75,6 +75,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
             channel_notes=None,
             copied_from=None,
             large_file=0,
+            ancestors=None,
             compaction_held=False,
             recalled_tokens=0,
             recalled_items=0,

@@ -25,6 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import (
+    Ancestor,
     ChannelNote,
     Conversation,
     ConversationChanges,
@@ -41,16 +42,19 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 c = conversations.c
+UNPLACED = "fork of "  # starts the `thread` of a fork whose first message is still to be posted
 _OPENING_CHARACTERS = 200
 OMISSIONS = TypeAdapter(dict[str, Omissions])
 _REPORTED_COUNT = TypeAdapter(ReportedCount)
 _SEQS = TypeAdapter(tuple[int, ...])
 _COPIED_FROM = TypeAdapter(dict[str, float])
 _CHANNEL_NOTES = TypeAdapter(tuple[ChannelNote, ...])
+_ANCESTORS = TypeAdapter(tuple[Ancestor, ...])
 _PLAIN = [
     field.name
     for field in dataclass_fields(Conversation)
-    if field.name not in ("place", "reported_count", "omissions", "edited", "channel_notes", "copied_from")
+    if field.name
+    not in ("place", "reported_count", "omissions", "edited", "channel_notes", "copied_from", "ancestors")
 ]
 
 
@@ -67,6 +71,7 @@ def conversation_of(row: Row[Any]) -> Conversation:
         edited=_if_whole(_SEQS, row.edited) or (),
         channel_notes=_if_whole(_CHANNEL_NOTES, row.channel_notes) or (),
         copied_from=_if_whole(_COPIED_FROM, row.copied_from) or {},
+        ancestors=_if_whole(_ANCESTORS, row.ancestors) or (),
         **{name: stored[name] for name in _PLAIN},
     )
 
@@ -178,7 +183,7 @@ class Conversations:
     async def followed(self, platform: str, since: float, limit: int) -> list[Place]:
         result = await self.connection.execute(
             select(conversations)
-            .where(c.platform == platform, c.active_at >= since)
+            .where(c.platform == platform, c.active_at >= since, ~c.thread.startswith(UNPLACED))
             .order_by(c.active_at.desc())
             .limit(limit)
         )

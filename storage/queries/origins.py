@@ -68,15 +68,17 @@ class Origins:
         return list(await self.connection.scalars(chosen.with_for_update(key_share=True)))
 
     async def message_ids(self, place: Place) -> set[str]:
-        there = select(c.id).where(in_channel(place.platform, place.channel), c.thread == place.thread)
-        conversation_id = await self.connection.scalar(there)
+        there = in_channel(place.platform, place.channel) & (c.thread == place.thread)
+        row = (await self.connection.execute(select(c.id, c.inherited).where(there))).first()
+        # What a fork has inherited is not in its thread, and would pass for deleted.
+        conversation_id, inherited = row or (None, 0)
         keys = union(
             select(inbox.c.key).where(inbox.c.conversation_id == conversation_id),
-            select(o.key).where(o.conversation_id == conversation_id, o.role != "copy"),
+            select(o.key).where(o.conversation_id == conversation_id, o.role != "copy", o.seq > inherited),
         ).subquery()
         undeleted = select(keys.c.key).where(~exists().where(tombstones.c.key == keys.c.key))
         said = select(e.source).where(
-            e.conversation_id == conversation_id, e.speaker_id != "", e.text != DELETED
+            e.conversation_id == conversation_id, e.seq > inherited, e.speaker_id != "", e.text != DELETED
         )
         prefix = key_of(place.platform, place.channel, "")
         found = {key.removeprefix(prefix) for key in await self.connection.scalars(undeleted)}

@@ -266,3 +266,10 @@ async def test_an_old_conversation_takes_a_copy_from_another_channel(upgraded):
     assert await upgraded.rows("tools", "entries", "copied_from IS NOT NULL") == 0
     assert "Said elsewhere" in (await upgraded.ask("tools", f"Read {link}")).text
     assert await upgraded.rows("tools", "entries", "copied_from IS NOT NULL") > 0
+
+
+async def test_an_old_conversation_can_be_forked(upgraded):
+    await upgraded.chat.ask(await upgraded.finished("attachments"), "!fork", "Forked.")
+    upgraded.threads["fork"] = upgraded.chat.shown(None)[-1].id
+    assert await upgraded.rows("attachments", "entries", "inherited > 0") == 0
+    assert "red.png" in (await upgraded.ask("fork", "What is in this fork?")).text
