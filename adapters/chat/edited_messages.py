@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Generic, Protocol, TypeVar
 
+from adapters.chat.outline import has_fence
 from adapters.chat.render_threads import in_render_thread
-from bot.domain.cards import MOST_MESSAGES, Card, Shortening
+from adapters.chat.splitting import split_code
+from bot.domain.cards import MOST_MESSAGES, Card, Code, Shortening
 from bot.domain.errors import CardTooLong, Stopped
 from bot.ports.platform import SentMessages
 
@@ -22,6 +24,8 @@ class Messenger(Protocol[Part]):
 
     def render(self, card: Card) -> Sequence[Part]:
         """One part for each chat message. Buttons go on the last. It may stop once there are too many."""
+
+    def markdown_of(self, part: Part) -> str: ...
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         """The message's id, and whether it surely shows `part`: an earlier try may have posted it."""
@@ -40,12 +44,15 @@ class EditedMessages(Generic[Part]):
         self._shown: dict[int, Part] = {}
         self._rendered: tuple[Card, Sequence[Part]] | None = None
 
-    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> None:
+    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> Sequence[Code]:
+        split: Sequence[Code] = ()
         if shortening:
             parts = await self._shortened(card, shortening)
         elif final:
             parts = await self._render(card)
-            if len(parts) > MOST_MESSAGES or len(card.body) > _MOST_CHARACTERS:
+            too_long = len(parts) > MOST_MESSAGES or len(card.body) > _MOST_CHARACTERS
+            split = () if too_long else await self._split_code(card, parts)
+            if too_long or len(parts) + len(split) > MOST_MESSAGES:
                 self._check_stop()
                 raise CardTooLong
         else:
@@ -59,6 +66,14 @@ class EditedMessages(Generic[Part]):
             self._sent.check()
             await self._messenger.remove(ids[-1])
             await self._sent.save(ids[:-1])
+        return split
+
+    async def _split_code(self, card: Card, parts: Sequence[Part]) -> Sequence[Code]:
+        if len(card.markdown) <= _FEW_CHARACTERS or not has_fence(card.markdown):
+            return ()
+        return await in_render_thread(
+            lambda: split_code(card.markdown, map(self._messenger.markdown_of, parts))
+        )
 
     def _check_stop(self) -> None:
         if self._sent.stopped:

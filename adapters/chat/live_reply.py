@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from typing import Protocol
 
 from adapters.chat.retry import RetryLater, keep_trying, wait_for_signal
-from bot.domain.cards import Card, Shortening
+from bot.domain.cards import Card, Code, Shortening
 from bot.domain.errors import Stopped
 
 logger = logging.getLogger(__name__)
@@ -16,8 +17,11 @@ FIRST_PREVIEW_SECONDS = 0.7  # an answer that is done by then costs one message 
 class ReplyWriter(Protocol):
     """Puts one reply into a platform's chat."""
 
-    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> None:
-        """Make the chat show this card. After RetryLater, the next call resumes where this one stopped."""
+    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> Sequence[Code]:
+        """Make the chat show this card. After RetryLater, the next call resumes where this one stopped.
+
+        Returns the code blocks that a final card shows in pieces.
+        """
 
 
 class LiveReply:
@@ -36,9 +40,9 @@ class LiveReply:
         if self._previews is None:
             self._previews = asyncio.create_task(self._preview())
 
-    async def finish(self, card: Card, shortening: Shortening | None = None) -> None:
+    async def finish(self, card: Card, shortening: Shortening | None = None) -> Sequence[Code]:
         await self.abandon()
-        await keep_trying(lambda: self._writer.draw(card, final=True, shortening=shortening))
+        return await keep_trying(lambda: self._writer.draw(card, final=True, shortening=shortening))
 
     async def abandon(self) -> None:
         self._over.set()

@@ -1,52 +1,21 @@
-"""Parsing Markdown at a bounded cost, whatever a model wrote."""
+"""Markdown as models write it, parsed so that no text is taken for markup that shows nothing."""
 
-import time
+import re
 from typing import Any
 
-from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.renderer import RendererHTML
-from markdown_it.rules_block import StateBlock
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from adapters.chat.bounded_parser import BoundedParser, TooComplex
+from adapters.chat.outline import cells
 from adapters.chat.render_threads import give_way
+from adapters.chat.repairs import with_repairs
+from adapters.matrix import markdown_rules as rules
 
 DEEPEST_NESTING = 40  # a list takes two levels; at 100 the parser would silently drop text
-_MOST_TOKENS = 40_000  # short rows under a wide heading are filled up with cells
-_MOST_LINK_CHARACTERS = 200_000  # each use of a reference repeats its address
-_STEPS_PER_CHARACTER = 3  # each level of a quotation reads all its lines again
-_CPU_SECONDS = 0.5  # for the forms on which single steps are slow
-
-
-class TooComplex(Exception):
-    """The Markdown would take too long to parse, or make too much HTML."""
-
-
-def parse(markdown: str) -> list[Token]:
-    """Raises TooComplex."""
-    budget = {
-        "steps": 1000 + _STEPS_PER_CHARACTER * len(markdown),
-        "deadline": time.thread_time() + _CPU_SECONDS,
-    }
-    tokens = PARSER.parse(markdown, budget)
-    inline = (child for token in tokens for child in token.children or ())
-    if sum(len(str(value)) for token in inline for value in token.attrs.values()) > _MOST_LINK_CHARACTERS:
-        raise TooComplex
-    return tokens
-
-
-def _watch(state: StateBlock | StateInline, *_: object) -> bool:
-    """A rule that matches nothing. The parser tries it first, at every step."""
-    give_way()
-    state.env["steps"] -= 1
-    if (
-        state.env["steps"] < 0
-        or state.level > DEEPEST_NESTING
-        or len(state.tokens) > _MOST_TOKENS
-        or time.thread_time() > state.env["deadline"]
-    ):
-        raise TooComplex
-    return False
+_ADDRESS = re.compile(r"https?://|mailto:|matrix:u/", re.IGNORECASE)
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]+)\]: *<?(https?://[^\s<>]+)", re.MULTILINE)
 
 
 class _Renderer(RendererHTML):
@@ -55,7 +24,41 @@ class _Renderer(RendererHTML):
         return super().renderToken(*arguments, **named)
 
 
-PARSER = MarkdownIt("js-default", {"breaks": True}, renderer_cls=_Renderer)  # with tables; raw HTML is text
-PARSER.block.ruler.before("table", "watch", _watch, {"alt": ["paragraph", "reference", "blockquote", "list"]})
-PARSER.inline.ruler.before("text", "watch", _watch)
+class _Parser(BoundedParser):
+    def validateLink(self, url: str) -> bool:
+        """Anything else, such as `handlers[0](event)`, stays text."""
+        return bool(_ADDRESS.match(url))
+
+
+def parse(markdown: str) -> list[Token]:
+    """Raises TooComplex. The definitions of links count, but also stay in the text."""
+    markdown = with_repairs(markdown)
+    references = {
+        normalizeReference(label): {"href": PARSER.normalizeLink(url), "title": ""}
+        for label, url in reversed(_DEFINITION.findall(markdown))
+    }
+    tokens = PARSER.parse_bounded(markdown, DEEPEST_NESTING, references)
+    _check_cells(tokens, markdown.split("\n"))
+    return tokens
+
+
+def _check_cells(tokens: list[Token], lines: list[str]) -> None:
+    """The repairs can miss a table in an odd place, whose spare cells the parser would drop."""
+    width = 0
+    for token in tokens:
+        width = 0 if token.type == "table_open" else width + (token.type == "th_open")
+        if (
+            token.type == "tr_open"
+            and token.map
+            and 0 < width < len(cells(lines[token.map[0]].lstrip("> \t")))
+        ):
+            raise TooComplex
+
+
+PARSER = _Parser("js-default", {"breaks": True}, renderer_cls=_Renderer)  # with tables; raw HTML is text
+PARSER.disable("reference")  # it would swallow a line such as "[ERROR]: timeout"
+PARSER.block.ruler.before("fence", "formula", rules.formula_block, {"alt": ["paragraph"]})
+PARSER.inline.ruler.before("escape", "formula", rules.formula)
+PARSER.inline.ruler.before("escape", "literal", rules.literal)
+PARSER.inline.ruler.before("strikethrough", "emphasis_marks", rules.emphasis_marks)
 parse("*a*")  # the rules are compiled at first use, which is not thread-safe

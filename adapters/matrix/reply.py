@@ -1,12 +1,13 @@
 """One reply in a Matrix room: posted once, then edited."""
 
 import hashlib
+from collections.abc import Sequence
 
 from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import LiveReply
 from adapters.matrix.outbox import Outbox, OutcomeUnknown
 from adapters.matrix.rendering import Part, Renderer
-from bot.domain.cards import Card, Shortening
+from bot.domain.cards import Card, Code, Shortening
 from bot.domain.events import Place
 from bot.ports.platform import SentMessages
 
@@ -23,10 +24,11 @@ class MatrixReply(LiveReply):
         self._place = place
         self._sent = sent
 
-    async def finish(self, card: Card, shortening: Shortening | None = None) -> None:
-        await super().finish(card, shortening)
+    async def finish(self, card: Card, shortening: Shortening | None = None) -> Sequence[Code]:
+        split = await super().finish(card, shortening)
         icons = [button.icon for button in card.buttons]
         self._outbox.offer(self._place.channel, self._sent.message_ids[-1], icons)
+        return split
 
 
 class _Messenger:
@@ -39,6 +41,9 @@ class _Messenger:
 
     def render(self, card: Card) -> list[Part]:
         return self._renderer.render(card)
+
+    def markdown_of(self, part: Part) -> str:
+        return part.body
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         # The homeserver answers a repeated transaction with the first one's event, whatever its content.

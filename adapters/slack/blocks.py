@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from adapters.chat.outline import without_code
 from adapters.chat.render_threads import give_way
-from adapters.chat.splitting import split_markdown, without_code
+from adapters.chat.splitting import split_markdown
+from adapters.slack.answer_markdown import checked, prepared
 from adapters.slack.api import Json
 from adapters.slack.markup import defused, escaped
 from bot.domain.cards import Card, Row
@@ -19,7 +21,8 @@ _MESSAGE_BYTES = 10_500  # Slack has been seen to refuse 11,341
 _PLAIN_CHARACTERS = 2_000  # of at most 4 bytes, so that any run fits in a message
 _MOST_BLOCKS = 10  # of Slack's 50; it makes the rest out of the Markdown
 _MOST_DIVISIONS = 18
-_DIVISION = re.compile(r"^(?:#{1,6} |[-*_]{3,}$|\|? ?:?-{2,}:? ?\|)", re.MULTILINE)  # heading, rule, table
+# A heading, a rule or a table, also in a quotation or a list.
+_DIVISION = re.compile(r"^[> \t]*+(?:#{1,6} |[-*_]{3,}$|[-=]+$|\|? *+:?-++:? *+\|)", re.MULTILINE)
 _BUTTONS_PER_BLOCK = 25
 
 
@@ -79,8 +82,8 @@ def button(label: str, action_id: str, value: object, style: str = "plain") -> J
 
 def _blocks(card: Card, key: str, most: int | None) -> Iterator[Json]:
     yield from _paragraphs([_runs(card.title, bold=True), _runs(card.text)])
-    for text in split_markdown(defused(storable(card.markdown)), _fits, most):
-        yield {"type": "markdown", "text": defused(text)}  # a cut can make a word into a mention
+    for text in split_markdown(defused(prepared(storable(card.markdown))), _fits, most):
+        yield {"type": "markdown", "text": defused(checked(text))}  # a cut can make a word into a mention
     yield from _paragraphs([_row(row) for row in card.rows], "quote")  # its bar sets them apart
     yield from _paragraphs([_runs(card.note)])
     if small_print := [plain_text(line, 250) for line in card.footer.split("\n", 9) if line.strip()]:

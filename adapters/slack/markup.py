@@ -15,7 +15,7 @@ _PING_START = re.compile(
     rf"(?:<|\]\()(?=@\w|!(?:{_CROWD}))|(?<![\w/])@(?=(?:channel|here|everyone)\b)", re.IGNORECASE
 )
 _UNFINISHED_PING = re.compile(r"(?:(?:<|\]\()(?:@|![a-z]{0,8})?|@[a-z]{0,8})\Z", re.IGNORECASE)
-_ZERO_WIDTH_SPACE = "\u200b"
+ZERO_WIDTH_SPACE = "\u200b"
 
 
 def named_users(text: str) -> list[str]:
@@ -59,7 +59,7 @@ def as_typed(text: str, names: Mapping[str, str]) -> str:
 
 def defused(markdown: str) -> str:
     """Break every mention with an invisible character: an entity might show as typed inside code."""
-    return _PING_START.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", markdown)
+    return _PING_START.sub(rf"\g<0>{ZERO_WIDTH_SPACE}", markdown)
 
 
 def without_unfinished_ping(markdown: str) -> str:

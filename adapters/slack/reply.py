@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,12 +10,13 @@ from time import monotonic
 
 from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.retry import RetryLater, keep_trying
+from adapters.slack.answer_markdown import without_unfinished_image
 from adapters.slack.api import Identity, Json, OutcomeUnknown, SlackApi, SlackError
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
 from adapters.slack.sent_messages import SlackSentMessages
 from adapters.slack.stream import Stream
-from bot.domain.cards import MOST_MESSAGES, Card, Shortening
+from bot.domain.cards import MOST_MESSAGES, Card, Code, Shortening
 from bot.domain.errors import StorageError, Undeliverable
 from bot.domain.events import Person, Place
 from bot.ports.platform import SentMessages
@@ -60,14 +61,14 @@ class SlackReplyWriter:
         self._edited_at: dict[str, float] = {}
         self._thread_is_gone = False
 
-    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> None:
+    async def draw(self, card: Card, *, final: bool, shortening: Shortening | None = None) -> Sequence[Code]:
         if not final:
-            card = replace(card, markdown=without_unfinished_ping(card.markdown))
+            card = replace(card, markdown=without_unfinished_image(without_unfinished_ping(card.markdown)))
         try:
             if self._may_have_orphans:
                 await self._sent.adopt_orphans(self._api, self._me.user, self._place, final=final)
                 self._may_have_orphans = False
-            await self._messages.draw(card, final=final, shortening=shortening)
+            split = await self._messages.draw(card, final=final, shortening=shortening)
             if final:
                 await self._stop_stream(final)
         except StorageError:
@@ -75,9 +76,13 @@ class SlackReplyWriter:
             raise
         except SlackError as error:
             raise Undeliverable(str(error)) from None
+        return split
 
     def render(self, card: Card) -> list[Part]:
         return render(card, self._sent.key, MOST_MESSAGES + 1)
+
+    def markdown_of(self, part: Part) -> str:
+        return part.markdown
 
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         await self._stop_stream(final)

@@ -17,8 +17,8 @@ async def trace_answer(tx: Transaction, progress: Progress) -> list[Target]:
     ids = {
         key_of(place.platform, place.channel, message_id): (message_id, seqs)
         for slot, seqs in shown.items()
-        for message_id in (*progress.posted.get(slot, ()), progress.uploaded.get(slot))
-        if seqs and message_id
+        for message_id in (*progress.posted.get(slot, ()), *progress.files_of(slot))
+        if seqs
     }
     rows = [(key, seq) for key, (_, seqs) in ids.items() for seq in seqs]
     await tx.db.origins.add(tx.conversation.id, "answer", rows)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 YES, NO = "✅", "❌"
-MOST_MESSAGES = 10  # for one card, with its file if it needs one
+MOST_MESSAGES = 10  # for one card, with its files if it needs any
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,14 @@ class Card:
     def is_long(self) -> bool:
         """Whether it may take more than two messages on some platform."""
         return len(body := self.body) > 4000 or body.count("\n") >= 36
+
+
+@dataclass(frozen=True)
+class Code:
+    """A code block of a card's Markdown."""
+
+    language: str
+    text: str
 
 
 @dataclass(frozen=True)

@@ -138,9 +138,13 @@ class Progress:
     staged: dict[str, Card] = field(default_factory=dict)  # final cards still to be sent, by slot
     posted: dict[str, list[str]] = field(default_factory=dict)  # the chat messages of each slot
     shortened: dict[str, Shortening] = field(default_factory=dict)  # staged cards not to be shown in full
-    uploaded: dict[str, str] = field(default_factory=dict)  # the id of the file that has all of such a card
+    uploaded: dict[str, str] = field(default_factory=dict)  # the ids of files, by "slot" or "slot/name"
     unfinished: set[str] = field(default_factory=set)  # slots of steps that another try may not repeat
     concluded: bool = False  # only the staged cards are left
+
+    def files_of(self, slot: str) -> list[str]:
+        """The ids of the files that hold this slot's card, or its code."""
+        return [file for key, file in self.uploaded.items() if key.partition("/")[0] == slot]
 
     @property
     def is_stoppable(self) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.domain.cards import MOST_MESSAGES, Card, Shortening
+from bot.domain.cards import MOST_MESSAGES, Card, Code, Shortening
 from bot.domain.errors import CardTooLong, Refusal, Stopped
 from bot.domain.tasks import MAIN, Claim, sender_of
+from bot.jobs import code_files
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
@@ -92,11 +93,11 @@ class Replies:
         self._held.pop(slot, None)
         if slot not in progress.shortened:
             try:
-                return await reply.finish(card)
+                return await self._attach(slot, await reply.finish(card))
             except Stopped:
                 shortening = self._after_posted(slot, words.REST_STOPPED(), MOST_MESSAGES - 1)
             except CardTooLong:
-                shortening = await self._upload(slot, card)
+                shortening = await self._as_file(slot, card)
             progress.shortened[slot] = shortening
             async with self.store.writing() as tx:  # so that another try does not upload it again
                 await tx.save_progress()
@@ -104,20 +105,38 @@ class Replies:
         del progress.shortened[slot]
         return None
 
-    async def _upload(self, slot: str, card: Card) -> Shortening:
-        with TemporaryDirectory(prefix="longthread-") as folder:
-            path = Path(folder, _FILE_NAME)
-            await asyncio.to_thread(path.write_bytes, card.body.encode(errors="replace"))
-            self.cancellation.check_lease()
-            try:
-                self.claim.progress.uploaded[slot] = await self.platform.upload(
-                    self.claim.conversation.place, path
-                )
-            except Refusal as refusal:
-                return Shortening(MOST_MESSAGES - 1, words.NO_FILE(limit=MOST_MESSAGES, reason=refusal))
+    async def _as_file(self, slot: str, card: Card) -> Shortening:
+        try:
+            await self._upload(slot, _FILE_NAME, card.body)
+        except Refusal as refusal:
+            return Shortening(MOST_MESSAGES - 1, words.NO_FILE(limit=MOST_MESSAGES, reason=refusal))
         return self._after_posted(
             slot, words.IN_FILE(limit=MOST_MESSAGES, name=_FILE_NAME), MOST_MESSAGES - 2
         )
+
+    async def _attach(self, slot: str, blocks: Sequence[Code]) -> None:
+        """Send each code block as a file. If one is refused, a message in its place says why."""
+        progress = self.claim.progress
+        for name, text in code_files.named(blocks).items():
+            if (file_slot := f"{slot}/{name}") in progress.uploaded or self.cancellation.stopped:
+                continue
+            try:
+                await self._upload(file_slot, name, text)
+            except Refusal as refusal:
+                await self._reply(file_slot).finish(Card(note=words.NO_CODE_FILE(reason=refusal)))
+                del self._open[file_slot]
+                return
+            async with self.store.writing() as tx:  # so that another try does not upload it again
+                await tx.save_progress()
+
+    async def _upload(self, slot: str, name: str, text: str) -> None:
+        with TemporaryDirectory(prefix="longthread-") as folder:
+            path = Path(folder, name)
+            await asyncio.to_thread(path.write_bytes, text.encode(errors="replace"))
+            self.cancellation.check_lease()
+            self.claim.progress.uploaded[slot] = await self.platform.upload(
+                self.claim.conversation.place, path
+            )
 
     def _after_posted(self, slot: str, note: str, most: int) -> Shortening:
         """End a card after the messages that people see already, or else after its first."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from bot.domain.cards import Card, Shortening
+from bot.domain.cards import Card, Code, Shortening
 from bot.domain.events import Channel, Event, File, Message, Person, Place
 from bot.ports.channels import Channels
 
@@ -41,10 +41,11 @@ class Reply(Protocol):
     def show(self, card: Card) -> None:
         """Show work in progress. This never waits and never fails, and the newest card wins."""
 
-    async def finish(self, card: Card, shortening: Shortening | None = None) -> None:
+    async def finish(self, card: Card, shortening: Shortening | None = None) -> Sequence[Code]:
         """Show the final card. Waits out rate limits and outages; raises Undeliverable if that is futile.
 
         Without a shortening it may raise CardTooLong or Stopped. Call it again with one then.
+        It returns the code blocks that it had to split, and leaves room for one more message for each.
         """
 
     async def abandon(self) -> None:

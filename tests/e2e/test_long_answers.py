@@ -2,11 +2,14 @@ import asyncio
 
 import pytest
 
-from bot.jobs.replies import _SentMessages
+from bot.domain.errors import StorageError
+from bot.jobs.replies import Replies, _SentMessages
 from tests.support.endpoint import Reply
 from tests.support.waiting import until
 
 RULES = "***\n" * 15_000 + "The end."
+CODE = "".join(f"def step_{number}():\n    return {number}\n\n" for number in range(700))
+WITH_CODE = f"```sh\nls\n```\n\n```Python\n{CODE}```\n\nDone."
 slack_only = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
 
@@ -65,6 +68,51 @@ async def test_a_crash_after_the_upload_does_not_repeat_the_file(launch, chat, e
     await chat.sees(thread, "All of it is in answer.md")
     assert len(chat.slack.api.called("files.completeUploadExternal")) == 1
     assert len(chat.shown(thread)) == 2
+
+
+async def test_code_that_had_to_be_split_also_comes_as_a_file(start, chat, endpoint):
+    endpoint.script(WITH_CODE)
+    bot = await start()
+    thread = await chat.start("one")
+    await chat.sees(thread, "Done.", "↑")
+    await bot.settled()
+    assert await chat.uploads(thread) == {"code.py": CODE.encode()}
+
+
+@slack_only
+async def test_a_refused_code_file_is_explained(start, chat, endpoint):
+    chat.slack.scopes.remove("files:write")
+    endpoint.script(WITH_CODE)
+    await start()
+    await chat.sees(await chat.start("one"), "could not upload code.py", "files:write")
+
+
+@slack_only
+async def test_code_files_count_among_the_ten_messages(start, chat, endpoint):
+    endpoint.script(f"{WITH_CODE}\n\n" * 3)
+    await start()
+    thread = await chat.start("one")
+    await chat.sees(thread, "All of it is in answer.md")
+    assert list(await chat.uploads(thread)) == ["answer.md"]
+
+
+@slack_only
+async def test_another_try_does_not_repeat_a_code_file(start, chat, endpoint, monkeypatch):
+    upload, names = Replies._upload, []
+
+    async def failing_once(replies, slot, name, text):
+        names.append(name)
+        if len(names) == 2:
+            raise StorageError("away")
+        await upload(replies, slot, name, text)
+
+    monkeypatch.setattr(Replies, "_upload", failing_once)
+    endpoint.script(f"{WITH_CODE}\n\n" * 2)
+    bot = await start()
+    await chat.start("one")
+    await until(lambda: len(names) >= 3)
+    await bot.settled()
+    assert names == ["code.py", "code-2.py", "code-2.py"]
 
 
 async def test_stop_ends_the_posting_after_the_model_has_finished(start, chat, endpoint, monkeypatch):

@@ -19,10 +19,6 @@ def contents(card):
         ("a\nb", "<p>a<br>b</p>"),
         ("```py\na < b\n```", '<pre><code class="language-py">a &lt; b</code></pre>'),
         ("3. a\n   - b", '<ol start="3"><li>a<ul><li>b</li></ul></li></ol>'),
-        (
-            "|a|\n|-|\n|b|",
-            "<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>b</td></tr></tbody></table>",
-        ),
         ("[a](https://example.org)", '<p><a href="https://example.org">a</a></p>'),
         ("<script>a</script><mx-reply>", "<p>&lt;script&gt;a&lt;/script&gt;&lt;mx-reply&gt;</p>"),
         ("![a](https://example.org/a.png)", '<p><a href="https://example.org/a.png">a</a></p>'),
@@ -35,7 +31,78 @@ def test_markdown_becomes_safe_html(markdown, html):
     assert markdown_html(markdown).replace("\n", "") == html
 
 
-@pytest.mark.parametrize("ping", ["@room", "@ROOM!", "&#64;room", "\\@room"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[ERROR]: timeout",
+        '[1]: disk "full"',
+        "handlers[0](event)",
+        "[notes](docs/notes.md)",
+        "2*3*4 and x**2 + y**2",
+        "__init__ in __about__.py",
+        r"C:\Users\_me\.ssh and \\host\share\_x",
+        "$5 or $10, $5，$6 and $HOME/$USER",
+    ],
+)
+def test_what_only_looks_like_markup_is_shown_as_written(text):
+    assert markdown_html(text) == f"<p>{text}</p>"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        (
+            "**注意：**请看**“甲”**和**乙**。",
+            "<strong>注意：</strong>请看<strong>“甲”</strong>和<strong>乙</strong>。",
+        ),
+        (
+            "用**`ls`**或*（乙）*和~~旧。~~的",
+            "<strong><code>ls</code></strong>或<em>（乙）</em>和<s>旧。</s>的",
+        ),
+        ("**甲：**（乙）**丙**", "<strong>甲：</strong>（乙）<strong>丙</strong>"),
+        ("**（甲）**，**（乙）**", "<strong>（甲）</strong>，<strong>（乙）</strong>"),
+        ("**步骤：**`ls`", "<strong>步骤：</strong><code>ls</code>"),
+        (r"\(a_1 * b_2 * c\)", r'<span data-mx-maths="a_1 * b_2 * c"><code>\(a_1 * b_2 * c\)</code></span>'),
+        (r"$\{x\}$", r'<span data-mx-maths="\{x\}"><code>$\{x\}$</code></span>'),
+        ("so\n\\[\na\n=\n- b\n\\]", '<div data-mx-maths="a=- b"><pre><code>\\[a=- b\\]</code></pre></div>'),
+        (r"\[1\]", "<p>[1]</p>"),
+        ("![a][b]\n\n[b]: https://example.org", '<p><a href="https://example.org">a</a></p>'),
+        ('[](https://example.org "a")', '<a href="https://example.org">https://example.org</a> (a)'),
+        ("```py title=a.py\nb\n```", '<p>py title=a.py</p><pre><code class="language-py">b'),
+        ("1. a\n404. b", '<li>a</li></ol><ol start="404"><li>b</li>'),
+        ("1. a\n1. b", "<ol><li>a</li><li>b</li></ol>"),
+        ("```md\n```sh\na\n```\n```\nb", '<code class="language-md">```sha```</code></pre><p>b</p>'),
+    ],
+)
+def test_markdown_as_models_write_it(markdown, html):
+    assert html in markdown_html(markdown).replace("\n", "")
+
+
+def test_a_narrow_table_is_aligned_and_keeps_every_cell():
+    html = markdown_html("| `a|b` | n |\n|-|-:|\n| 名字 | 1 |\n| `x || y` | 2 | 3 |")
+    assert re.sub("<.*?>", "", html).splitlines() == [
+        "a|b    |     n",
+        "-------+------",
+        "名字   |     1",
+        "x || y | 2 | 3",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "html"),
+    [
+        ("b" * 60, "b" * 60),
+        ("b<br>c", "b<br>c"),
+        ("[b](https://b.example)", '<a href="https://b.example">b</a>'),
+    ],
+)
+def test_any_other_table_is_a_list(cell, html):
+    assert markdown_html(f"|A|B|\n|-|-|\n|a|{cell}|") == (
+        f"<ul><li><p><strong>A</strong>: a<br><strong>B</strong>: {html}</p></li></ul>"
+    )
+
+
+@pytest.mark.parametrize("ping", ["@room", "@ROOM!", "&#64;room", "\\@room", "$a @room$", "|@room|\n|-|"])
 def test_nobody_is_pinged(ping):
     card = Card(ping, ping, ping, (Row(ping, ping),), ping, ping, (Button(YES, ping, "x"),))
     (part,) = Renderer().render(card)
@@ -85,5 +152,5 @@ def test_markdown_that_costs_too_much_is_shown_as_written(markdown):
 
 
 def test_a_long_table_and_a_nested_list_are_still_formatted():
-    assert markdown_html("|a|b|\n|-|-|\n" + "|one|two|\n" * 500).count("<tr>") == 501
+    assert markdown_html("|a|b|\n|-|-|\n" + "|one|two|\n" * 500).count("\none | two") == 500
     assert markdown_html("".join(f"{'  ' * depth}- [a](b)\n" for depth in range(10))).count("<ul>") == 10

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.slack import markup
+from adapters.slack.answer_markdown import without_unfinished_image
 from adapters.slack.blocks import render
 from adapters.slack.links import permalink
 from bot.domain.cards import Button, Card, Row
@@ -17,6 +18,7 @@ def accepted(card):
     for content in contents:
         block_kit.validate(content["blocks"])
         assert block_kit.pings(content["text"], content["blocks"]) == []
+        assert block_kit.images(content["blocks"]) == []
     return contents
 
 
@@ -54,6 +56,66 @@ def test_code_that_pings_nobody_can_be_copied():
     code = "```\n<!DOCTYPE html> <!-- a --> me@here.example @decorator\n" + "# a comment\n" * 50 + "```"
     [content] = accepted(Card(markdown=code))
     assert content["blocks"] == [{"type": "markdown", "text": code}]
+
+
+IMAGES = {
+    "See ![a](https://a.example) now": "See [a](https://a.example) now",
+    "![](https://a.example)": "[🖼](https://a.example)",
+    "Wow!![a](https://a.example)": "Wow!!\u200b[a](https://a.example)",
+    "\\\\![a\nb](https://a.example)": "\\\\!\u200b[a\nb](https://a.example)",
+    '<img src="https://a.example">': '<\u200bimg src="https://a.example">',
+}
+REWRITTEN = IMAGES | {
+    "![a][b]\n\n[b]: https://a.example": "[a][b]\n\n[b]: https://a.example",
+    "[b]: https://a.example\n\n![b]": "[b]: https://a.example\n\n[b]",
+    "<p>\n```\n\n![a](https://a.example)": "<p>\n```\n\n[a](https://a.example)",
+    "`a\n` ![a](https://a.example) `": "`a\n` [a](https://a.example) `",
+    "```py a.py\nb\n```": "\u200bpy a.py\n```py\nb\n```",
+    "[a\nb]: c": "[a\nb]\u200b: c",
+    "[ERROR]: timeout": "[ERROR]\u200b: timeout",
+    "[1]: https://a.example": "[1]\u200b: https://a.example",
+    "|a|\n|-|\n|`b|c`|": "|a|\n|-|\n|`b\\|c`|",
+}
+
+
+@pytest.mark.parametrize(("markdown", "sent"), REWRITTEN.items())
+def test_images_become_links_and_no_line_is_hidden(markdown, sent):
+    assert accepted(Card(markdown=markdown))[0]["blocks"] == [{"type": "markdown", "text": sent}]
+
+
+@pytest.mark.parametrize(("markdown", "sent"), IMAGES.items())
+def test_an_image_that_comes_in_chunks_is_a_link_all_along(markdown, sent):
+    for end in range(len(markdown) + 1):
+        for part in render(Card(markdown=without_unfinished_image(markdown[:end])), "key"):
+            assert sent.startswith(part.markdown)
+
+
+def test_images_in_code_can_be_copied():
+    code = "`![a](https://a.example)`\n- ```md\n  ![a](https://a.example) vec![1]\n  [a]: b\n  ```"
+    assert readable(Card(markdown=code)) == code
+
+
+marks = [
+    "![a](https://a.example)",
+    "![a]",
+    "[a]: b",
+    "!",
+    "`",
+    "```",
+    "\n",
+    "\n",
+    "\\",
+    "> ",
+    "- ",
+    "\t",
+    "|",
+    "|-|",
+]
+
+
+@given(st.lists(st.sampled_from(marks), max_size=12).map("".join))
+def test_no_mix_of_marks_makes_an_image(text):
+    accepted(Card(markdown=text))
 
 
 def test_only_markdown_is_markup():

@@ -96,6 +96,12 @@ def readable(text, blocks):
     return ("\n".join(lines) if blocks else html.unescape(text)).replace("\u200b", "")
 
 
+def images(blocks):
+    """The addresses that Slack could fetch for these blocks."""
+    sources = [block["text"] for block in blocks if block["type"] == "markdown"]
+    return re.findall(r'<img src="(.*?)"', "".join(map(_MARKDOWN.render, sources)))
+
+
 def pings(text, blocks):
     parsed = [n["text"] for block in blocks for n in _nodes(block) if n["type"] in ("markdown", "mrkdwn")]
     return [
