@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from bot.context.context import Context
 from bot.context.counting import counted, image_tokens, with_excerpt_if_long
-from bot.context.limits import ALL_FILES, EXCERPT, KEPT, MOST_FIXED
+from bot.context.limits import ALL_FILES, DRAFT_FROM, EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import File, LeftOut, Message, Quote, key_of
@@ -21,6 +21,7 @@ from bot.ports.platform import Platform
 from bot.wording import prompts
 from bot.wording import turns as words
 from bot.wording.elsewhere import REPLY_NOT_READ
+from bot.wording.files import TOP_SLICES
 from bot.wording.left_out import REASONS
 
 
@@ -40,6 +41,7 @@ class MessageReader:
     _own_files: int = field(default=0, init=False)  # not those of a quote
     _own_files_read: int = field(default=0, init=False)
     _sources: set[str] = field(default_factory=set, init=False)
+    _image_tokens: int = field(default=0, init=False)
     _quoted_tokens: int = field(default=0, init=False)
 
     @property
@@ -149,12 +151,20 @@ class MessageReader:
             seeing = ", ".join(other.title for other in self.settings.models if other.multimodal)
             advice = words.MODELS_THAT_SEE(models=seeing) if seeing else words.NO_MODEL_SEES()
             self.complaints.append(f"{words.CANNOT_SEE(model=model.title, name=entry.name)} {advice}")
-        entries = []
+        entries: list[Entry] = []
         for number, picture in enumerate(pictures, 1):
             name = prompts.slice_name(entry.name, number, len(pictures))
             part = await counted(self.counter, replace(entry, name=name))
             tokens = part.tokens + image_tokens(picture.width, picture.height)
-            entries.append(replace(part, image=picture.image, tokens=tokens))
+            part = replace(part, image=picture.image, tokens=tokens)
+            size = self.context.tokens_of(part)
+            if entries and self._image_tokens + size > self.context.room * DRAFT_FROM:
+                note = TOP_SLICES(name=entry.name, model=model.title, count=len(entries), of=len(pictures))
+                self.complain(note)
+                told = replace(entry, kind=Kind.ATTACHMENT, text=prompts.told_asker(note))
+                return [*entries, await counted(self.counter, told)]
+            self._image_tokens += size
+            entries.append(part)
         return entries
 
 

@@ -108,6 +108,12 @@ TOO_TALL = Sentence(
     "{name} is too tall for me to keep it legible. Send it in parts.",
     "{name} 太长，缩小后将无法辨认。请分成几部分发送。",
 )
+TOP_SLICES = Sentence(
+    "{name} is too tall for {model} to see all of it, so it gets the top {count} of {of} slices. "
+    "Send the rest by itself, or switch to a larger model.",
+    "{name} 太长，{model} 无法全部查看，只会看到 {of} 段中最上面的 {count} 段。"
+    "请单独发送其余部分，或换用更大的模型。",
+)
 NO_HEIC = Sentence(
     "{name} is a HEIC image. Send it as PNG or JPEG, or ask an admin to install my `heic` extra.",
     "{name} 是 HEIC 图片。请以 PNG 或 JPEG 格式发送，或请管理员安装 `heic` 可选依赖。",

@@ -100,3 +100,13 @@ async def test_the_model_gets_every_slice_and_the_sender_hears_of_what_was_not_r
     request = await talk(thread, "Why?", file=("logs.zip", "application/zip", logs))
     assert "disk \ufffd full" in request.last
     await chat.sees(thread, "logs.zip/a.log", "the first in line 1")
+
+
+@sqlite_only
+async def test_a_small_window_gets_the_top_slices_and_everyone_is_told(start, chat, opened, talk):
+    await start({"Eye": SMALL["Small"] | {"multimodal": True}})
+    thread = await opened()
+    request = await talk(thread, "Read it", file=("page.png", "image/png", documents.image(700, 7000)))
+    assert len(request.image_sizes) == 2
+    assert "top 2 of 5 slices" in request.last
+    await chat.sees(thread, "page.png", "top 2 of 5 slices")
