@@ -21,6 +21,7 @@ IMAGES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".a
 NEVER_TEXT = {".pdf", ".docx", *IMAGES}
 PACKED = {".xlsx", ".ods", ".pptx", ".zip", ".gz"}
 AUDIO = {".aac", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"}
+SOUND = re.compile(rb"(?s)OggS|ID3|#!AMR|fLaC|caff|RIFF.{4}WAVE|.{4}ftypM4A")
 VIDEO = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm", ".wmv"}
 # These are named by a title, whose end is no suffix. The second is a canvas in Slack.
 TITLED = {"message/rfc822": ".eml", "application/vnd.slack-docs": ".html"}
@@ -157,7 +158,7 @@ def _why_unreadable(source: Source) -> Sentence:
         return wording.DAMAGED
     if family == "image":
         return wording.UNKNOWN_IMAGE
-    if source.suffix in AUDIO or family == "audio" or source.data.startswith((b"OggS", b"ID3", b"#!AMR")):
+    if source.suffix in AUDIO or family == "audio" or SOUND.match(source.data):
         return wording.AUDIO
     if b"\0" not in source.data:  # before video, since TypeScript is given the type video/mp2t
         return wording.NOT_UNICODE

@@ -12,7 +12,7 @@ def is_heic(data: bytes) -> bool:
 def load(source: Source) -> str:
     """Teach Pillow the format, and return its name there."""
     try:
-        from pillow_heif import register_heif_opener
+        from pi_heif import register_heif_opener
     except ModuleNotFoundError:
         raise source.refusal(wording.NO_HEIC) from None
     register_heif_opener(decode_threads=1)  # each thread would reserve a share of the memory limit

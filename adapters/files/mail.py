@@ -18,8 +18,8 @@ HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 
 def mail_text(source: Source, read: Read) -> str:
     """Empty if the file has no headers, and so is no email."""
-    data = source.data
-    if data.startswith((BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE)):
+    data = source.data.removeprefix(BOM_UTF8)  # each part may still be in an encoding of its own
+    if data.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
         data = decode_text(data).encode()
     message = message_from_bytes(data.lstrip(), policy=policy.default)
     is_mail = any(name in message for name in (*HEADERS, "Content-Type"))

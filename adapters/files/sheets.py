@@ -1,7 +1,7 @@
 """Spreadsheets: each sheet as a table under its name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, time, timedelta
 from io import BytesIO
 from zipfile import ZipFile
@@ -14,7 +14,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from adapters.files import markup
+from adapters.files import markup, units
 from adapters.files.archives import unzipped, zipped
 from adapters.files.source import Source
 from bot.wording import files as wording
@@ -34,13 +34,17 @@ def zipped_sheets_text(source: Source, archive: ZipFile) -> str:
 
 def _parts(source: Source, archive: ZipFile) -> Iterator[tuple[str, bytes]]:
     """Unpacked here, since calamine does not hold a part to the size that the directory states."""
-    cells = 0
+    cells, styles = 0, archive.NameToInfo.get("xl/styles.xml")
+    by_style = units.units_in_xlsx(unzipped(source, archive, styles)) if styles else {}
     for member in archive.infolist():
         name, part = member.filename, unzipped(source, archive, member)
         if name == "content.xml" or (name.startswith("xl/worksheets/") and name.endswith(".xml")):
             # calamine loads a whole sheet before it gives a row, which takes seconds if it is far too long.
             cells += sum(map(part.count, (b"</v>", b"</is>", b"</text:p>"))) - part.count(b"<v></v>")
             source.check_length(cells * _LEAST_CELL)
+            part = (
+                units.ods_with_units(part) if name == "content.xml" else units.xlsx_with_units(part, by_style)
+            )
             part = _ERROR.sub(b' t="str"', part)
             part = _NO_VALUE.sub(rb'<c\1 t="str"><v>=\2</v></c>', part) if b"<f>" in part else part
         yield name, part
@@ -59,11 +63,13 @@ def sheets_text(source: Source) -> str:
 
 def _text(source: Source, book: CalamineWorkbook) -> str:
     tables: list[str] = []
+    texts = {} if source.data.startswith(b"PK") else units.texts_in_xls(source.data)
 
     def sheets() -> Iterator[str]:
         for index, about in enumerate(book.sheets_metadata):
             is_table = about.typ == SheetTypeEnum.WorkSheet
-            tables.append(source.joined(_rows(book.get_sheet_by_index(index)), "\n") if is_table else "")
+            rows = _rows(book.get_sheet_by_index(index), texts.get(about.name, {})) if is_table else ()
+            tables.append(source.joined(rows, "\n"))
             hidden = "" if about.visible == SheetVisibleEnum.Visible else ", hidden"
             yield f"[Sheet: {about.name}{hidden}]\n{tables[-1] or '[No cells]'}"
 
@@ -71,9 +77,12 @@ def _text(source: Source, book: CalamineWorkbook) -> str:
     return text if any(tables) else ""
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[str]:
-    last = None
+def _rows(sheet: CalamineSheet, texts: Mapping[tuple[int, int], str]) -> Iterator[str]:
+    """`texts` replace the cells at their rows and columns."""
+    last, left = None, sheet.start[1] if sheet.start else 0
     for number, cells in enumerate(sheet.iter_rows() if sheet.start else ()):
+        if texts:
+            cells[:] = [texts.get((number, column), cell) for column, cell in enumerate(cells, left)]
         if cells.count("") < len(cells):
             while cells[-1] == "":
                 cells.pop()

@@ -196,6 +196,7 @@ def nested(levels):
         ("old.ppt", OFFICE + "PowerPoint Document".encode("utf-16-le"), "Save it as .pptx"),
         ("mail.msg", OFFICE + "__substg1.0_".encode("utf-16-le"), "Save it as .eml"),
         ("Voice message", b"OggS" + bytes(100), "is audio"),
+        ("Recording", b"RIFF\n\0\0\0WAVEfmt " + bytes(100), "is audio"),
         ("clip.M4A", b"\0\0\0\x18ftypM4A " + bytes(100), "is audio"),
         ("clip.mov", b"\0\0\0\x18ftypqt  " + bytes(100), "cannot play video"),
     ],
@@ -207,3 +208,8 @@ def test_a_refusal_names_the_file_and_the_cause(monkeypatch, name, data, cause):
     with pytest.raises(Refusal, match=cause) as refusal:
         text_of(name, data, characters=1_000)
     assert name in str(refusal.value)
+
+
+def test_a_bom_does_not_override_the_encoding_that_a_mail_declares():
+    mail = b"\xef\xbb\xbfSubject: Hi\r\nContent-Type: text/plain; charset=iso-8859-1\r\n\r\nGr\xfc\xdfe"
+    assert text_of("a.eml", mail) == "Subject: Hi\n\nGrüße"

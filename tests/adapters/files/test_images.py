@@ -40,6 +40,6 @@ def test_an_image_too_tall_for_its_slices_is_refused():
 
 
 def test_heic_without_the_extra_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    monkeypatch.setitem(sys.modules, "pi_heif", None)
     with pytest.raises(Refusal, match="`heic` extra"):
         result_of("IMG_1.HEIC", b"\0\0\0\x18ftypheic" + bytes(100))
