@@ -70,7 +70,15 @@ async def _key_faults(
         text = "strict clients will not trust the bot: another app made this account's cross-signing identity"
         remedy = "Restore the bot's data_dir, or give it a new account that no app has logged in to."
         findings.append(Finding(_SUBJECT, text, remedy))
-    return findings
+    if findings:
+        return findings
+    if not identity.device_key:
+        return [Finding(_SUBJECT, "the device has no keys yet: the bot makes and signs them when it starts")]
+    if not identity.has_signed_device:
+        text = f"strict clients will not trust the bot: device {device_id} is not signed"
+        remedy = "Restart the bot, which signs it. If it cannot, its log says why."
+        return [Finding(_SUBJECT, text, remedy)]
+    return [Finding(_SUBJECT, "the device is signed")]
 
 
 async def _room_faults(client: Client, settings: MatrixSettings) -> list[Finding]:

@@ -6,19 +6,19 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 from time import monotonic
-from uuid import uuid4
 
 from nio import KeysQueryResponse, KeysUploadResponse, MegolmEvent, RoomKeyEvent, ToDeviceEvent
 
 from adapters.matrix.client import Client, MatrixError, route
-from adapters.matrix.fields import Json, list_at, object_at
+from adapters.matrix.fallback_key import ALGORITHM, unpublished_fallback_keys
+from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.identity import Identity
 from adapters.matrix.login import CredentialStore
+from adapters.matrix.room_keys import ENCRYPTED, RoomKeys
 from adapters.matrix.rooms import Room
 
 logger = logging.getLogger(__name__)
 
-ENCRYPTED = "m.room.encrypted"
 _ASK_AGAIN_SECONDS = 60  # for the devices of someone whose homeserver was away
 
 
@@ -29,7 +29,8 @@ class Encryption:
         self._client = client
         self._owns_device = False
         self._devices_good_until: dict[str, float] = {}
-        self._readers: dict[str, set[tuple[str, str]]] = {}  # the devices that have each room's current key
+        self._needs_fallback_key = False
+        self._room_keys = RoomKeys(client)
         self._sharing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def set_up(self, user_id: str, device_id: str, credentials: CredentialStore) -> None:
@@ -66,8 +67,9 @@ class Encryption:
         for change in ("changed", "left"):
             for user_id in list_at(sync, "device_lists", change):
                 self._devices_good_until.pop(user_id, None)
-        if "device_one_time_keys_count" in sync:
-            olm.uploaded_key_count = sync["device_one_time_keys_count"].get("signed_curve25519", 0)
+        olm.uploaded_key_count = object_at(sync, "device_one_time_keys_count").get(ALGORITHM, 0)
+        unused = sync.get("device_unused_fallback_key_types")  # absent where the homeserver keeps none
+        self._needs_fallback_key = isinstance(unused, list) and ALGORITHM not in unused
         sessions = set()
         for event in list_at(sync, "to_device", "events"):
             if event.get("type") != ENCRYPTED:
@@ -85,7 +87,7 @@ class Encryption:
         """Top up one-time keys, mend broken channels, ask for missing keys. Mostly there is nothing to do."""
         client = self._client
         try:
-            if self._owns_device and client.should_upload_keys:
+            if self._owns_device and (client.should_upload_keys or self._needs_fallback_key):
                 await self._publish_keys()
             if client.should_claim_keys:
                 await client.keys_claim(client.get_users_for_key_claiming())
@@ -99,26 +101,29 @@ class Encryption:
         if event.get("type") != ENCRYPTED or not event.get("content"):  # a deleted event has no content
             return event
         try:
-            clear = self._client.decrypt_event(MegolmEvent.from_dict(event | {"room_id": room_id})).source
+            content = event["content"] | self._sender_fields(room_id, event)
+            sealed = MegolmEvent.from_dict(event | {"room_id": room_id, "content": content})
+            clear = self._client.decrypt_event(sealed).source
             return event | {"type": clear["type"], "content": clear["content"]}
         except Exception as error:  # as above
             logger.info("could not decrypt %s: %s", event.get("event_id"), type(error).__name__)
             return None
 
     async def encrypt_event(self, room: Room, kind: str, content: Json) -> Json:
-        olm = self._client.olm
         async with self._sharing[room.id]:
-            members = list(room.members)
+            members = room.readers()
             await self._learn_devices(members)
-            devices = olm.device_store.active_user_devices
-            readers = {(member, device.id) for member in members for device in devices(member)}
-            if readers != self._readers.get(room.id) or olm.should_share_group_session(room.id):
-                await self._share_new_key(room.id, members)
-                self._readers[room.id] = readers
-            sealed: Json = olm.group_encrypt(room.id, {"type": kind, "content": content})
+            sealed = await self._room_keys.encrypt(room, members, {"type": kind, "content": content})
         if "m.relates_to" in content:  # the homeserver builds threads from it
             sealed["m.relates_to"] = content["m.relates_to"]
         return sealed
+
+    def _sender_fields(self, room_id: str, event: Json) -> Json:
+        """nio needs two fields that the specification lets a sender leave out. The session tells the key."""
+        session_id, stated = text_at(event, "content", "session_id"), text_at(event, "content", "sender_key")
+        by_sender = self._client.olm.inbound_group_store[room_id]
+        senders = (key for key in (stated, *by_sender) if session_id in by_sender.get(key, ()))
+        return {"sender_key": next(senders, stated), "device_id": text_at(event, "content", "device_id")}
 
     def _open_store(self, user_id: str, device_id: str, credentials: CredentialStore) -> None:
         client, store = self._client, credentials.key_store(device_id)
@@ -130,16 +135,19 @@ class Encryption:
         )
         client.restore_login(user_id, device_id, client.access_token)
         self._devices_good_until.clear()
-        self._readers.clear()
+        self._room_keys.forget()
 
     async def _publish_keys(self) -> None:
         # Not nio's keys_upload, which saves afterwards: a crash would leave public keys without secrets.
         olm = self._client.olm
-        keys = olm.share_keys()
+        keys = olm.share_keys() if olm.should_upload_keys else {}
+        if fallback := unpublished_fallback_keys(olm, renew=self._needs_fallback_key):
+            keys["fallback_keys"] = fallback
         olm.save_account()
         answer = await self._client.call("POST", route("keys", "upload"), keys)
-        count = object_at(answer, "one_time_key_counts").get("signed_curve25519", 0)
+        count = object_at(answer, "one_time_key_counts").get(ALGORITHM, 0)
         olm.handle_response(KeysUploadResponse(0, count))
+        self._needs_fallback_key = False
 
     async def _learn_devices(self, members: list[str]) -> None:
         good_until, now = self._devices_good_until, monotonic()
@@ -153,13 +161,3 @@ class Encryption:
         for member in good_until.keys() & stale:  # one whose devices changed meanwhile is gone from it
             away = member.partition(":")[2] in object_at(answer, "failures")
             good_until[member] = now + _ASK_AGAIN_SECONDS if away else math.inf
-
-    async def _share_new_key(self, room_id: str, members: list[str]) -> None:
-        # Not nio's share_group_session, which calls a key shared even when sending it failed.
-        olm = self._client.olm
-        if missing := olm.get_missing_sessions(members):
-            await self._client.keys_claim(missing)
-        olm.create_outbound_group_session(room_id)
-        for _, messages in olm.share_group_session_parallel(room_id, members, ignore_unverified_devices=True):
-            await self._client.call("PUT", route("sendToDevice", ENCRYPTED, uuid4().hex), messages)
-        olm.outbound_group_sessions[room_id].shared = True

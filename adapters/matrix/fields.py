@@ -22,6 +22,11 @@ def text_at(value: object, *path: str) -> str:
     return storable(found) if isinstance(found, str) else ""
 
 
+def count_at(value: object, *path: str, default: int) -> int:
+    found = _at(value, path)
+    return found if type(found) is int and found >= 0 else default
+
+
 def related(event: Json, kind: str) -> str:
     """The id of the event that this one has that kind of relation to, if any."""
     relation = object_at(event, "content", "m.relates_to")

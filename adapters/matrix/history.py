@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from adapters.matrix.client import Client, MatrixError, route
-from adapters.matrix.encryption import ENCRYPTED, Encryption
+from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.parsing import Parser
+from adapters.matrix.room_keys import ENCRYPTED
 from bot.domain.events import LeftOut, Message, MessageChange
 
 REDACTION = "m.room.redaction"

@@ -5,7 +5,7 @@ from base64 import b64encode
 from Crypto.Signature import eddsa
 from nio import Api
 
-from adapters.matrix.client import Client, route
+from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.fields import Json, object_at
 from adapters.matrix.login import Secrets
 
@@ -35,6 +35,7 @@ class Identity:
         self._master = _Key(user_id, secrets.master_seed)
         self._signing = _Key(user_id, secrets.signing_seed)
         self._published_master = object_at(published, "master_keys", user_id, "keys")
+        self._published_signing = object_at(published, "self_signing_keys", user_id, "keys")
         self._device = object_at(published, "device_keys", user_id, device_id)
 
     @classmethod
@@ -51,16 +52,23 @@ class Identity:
         """Another program made the account's identity. Replacing it would alarm all who trust it."""
         return bool(self._published_master) and self._master.id not in self._published_master
 
+    @property
+    def has_signed_device(self) -> bool:
+        signatures = object_at(self._device, "signatures", self._user_id)
+        return self._signing.id in self._published_signing and self._signing.id in signatures
+
     async def sign_device(self, client: Client) -> None:
-        if not self._published_master:
+        if self._signing.id not in self._published_signing:
             keys = {
                 "master_key": self._master.described("master"),
                 "self_signing_key": self._master.sign(self._signing.described("self_signing")),
             }
             await client.call("POST", route("keys", "device_signing", "upload"), keys)
-        if self._signing.id not in object_at(self._device, "signatures", self._user_id):
+        if not self.has_signed_device:
             signed = {self._user_id: {self._device_id: self._signing.sign(self._device)}}
-            await client.call("POST", route("keys", "signatures", "upload"), signed)
+            answer = await client.call("POST", route("keys", "signatures", "upload"), signed)
+            if object_at(answer, "failures", self._user_id):  # a refusal comes with status 200
+                raise MatrixError(400, text="the homeserver refused the device's signature")
 
 
 def _unpadded(data: bytes) -> str:

@@ -130,7 +130,8 @@ async def _log_in_by_password(client: Client, settings: MatrixSettings, device_i
             raise
         raise LoginRefused(
             f"the homeserver does not accept the password of {settings.user_id} ({error})",
-            "Check user_id and password. Where the homeserver has no password login, set access_token.",
+            "Check user_id and password. Where the homeserver has no password login, set access_token. "
+            "With Matrix Authentication Service, `mas-cli manage issue-compatibility-token` makes one.",
         ) from error
     client.access_token = text_at(answer, "access_token")
     if (user_id := text_at(answer, "user_id")) != settings.user_id:

@@ -10,8 +10,9 @@ from uuid import uuid4
 from adapters.chat.rate_limiter import RateLimiter
 from adapters.chat.retry import RetryLater
 from adapters.matrix.client import Client, MatrixError, route
-from adapters.matrix.encryption import ENCRYPTED, Encryption
+from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, text_at
+from adapters.matrix.room_keys import ENCRYPTED
 from adapters.matrix.rooms import Room, Rooms
 from bot.domain.errors import Undeliverable
 from bot.domain.events import Place

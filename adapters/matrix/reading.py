@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from adapters.matrix.audiences import Audiences
 from adapters.matrix.client import Client, MatrixError, route
-from adapters.matrix.encryption import ENCRYPTED
 from adapters.matrix.fields import Json, list_at, object_at, related, text_at
 from adapters.matrix.history import History
 from adapters.matrix.links import permalinks_in
 from adapters.matrix.parsing import Parser
+from adapters.matrix.room_keys import ENCRYPTED
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.access import Audience

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from adapters.matrix.fields import Json, list_at, object_at, text_at
+from adapters.matrix.fields import Json, count_at, list_at, object_at, text_at
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.threads import LatestMessages
 from bot.ports.platform import KeyValueStore
@@ -15,8 +15,11 @@ STATE_TYPES = [
     "m.room.topic",
     "m.room.canonical_alias",
     "m.room.encryption",
+    "m.room.history_visibility",
     "m.room.tombstone",
 ]
+_ROTATION_MS = 7 * 24 * 3600 * 1000  # the specification's defaults
+_ROTATION_MESSAGES = 100
 
 
 @dataclass
@@ -25,10 +28,14 @@ class Room:
 
     id: str
     members: dict[str, str] = field(default_factory=dict)  # display names, of the invited too
+    invited: set[str] = field(default_factory=set)
     name: str = ""
     topic: str = ""
     alias: str = ""
     encrypted: bool = False
+    rotation_ms: int = _ROTATION_MS
+    rotation_messages: int = _ROTATION_MESSAGES
+    history_visibility: str = "shared"
     marked_direct: bool = False
     predecessor: str = ""
     successor: str = ""
@@ -40,10 +47,26 @@ class Room:
         """Apps show an unnamed room of two under the other's name, just like a DM, so it is one."""
         return len(self.members) <= 2 and (self.marked_direct or not (self.name or self.alias))
 
+    @property
+    def shares_history(self) -> bool:
+        """Those who come later may read what is said now."""
+        return self.history_visibility in ("shared", "world_readable")
+
+    def readers(self) -> list[str]:
+        """The members who may read what is said now."""
+        if self.shares_history or self.history_visibility == "invited":
+            return list(self.members)
+        return [member for member in self.members if member not in self.invited]
+
     def apply(self, event: Json) -> None:
         key, content = event.get("state_key"), event.get("content")
         if event.get("type") == "m.room.member" and isinstance(key, str):
-            if text_at(content, "membership") in ("join", "invite"):
+            membership = text_at(content, "membership")
+            if membership == "invite":
+                self.invited.add(key)
+            else:
+                self.invited.discard(key)
+            if membership in ("join", "invite"):
                 self.members[key] = text_at(content, "displayname")
             else:
                 self.members.pop(key, None)
@@ -59,6 +82,12 @@ class Room:
                     self.alias = text_at(content, "alias")
                 case "m.room.encryption":
                     self.encrypted = True
+                    self.rotation_ms = count_at(content, "rotation_period_ms", default=_ROTATION_MS)
+                    self.rotation_messages = count_at(
+                        content, "rotation_period_msgs", default=_ROTATION_MESSAGES
+                    )
+                case "m.room.history_visibility":
+                    self.history_visibility = text_at(content, "history_visibility")
                 case "m.room.tombstone":
                     self.successor = text_at(content, "replacement_room")
                     self.upgraded_by = text_at(event, "sender")

@@ -90,6 +90,7 @@ class Sync:
             await self._deliver(self._batch)
             self._save_soon()
             await self.save()
+            await self._encryption.maintain_keys()
         elif await self.joining.reconsider():
             self._save_soon()
 

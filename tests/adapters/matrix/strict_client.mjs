@@ -1,5 +1,5 @@
 // Someone whose app trusts only cross-signed devices, in an encrypted DM with the bot.
-// Reads [type, content] to send, one a line, and prints each of the bot's events.
+// Reads [action, ...arguments], one a line, and prints each of the bot's events.
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
 
@@ -31,7 +31,11 @@ async function report(event) {
     await new Promise((resolve) => event.once(sdk.MatrixEventEvent.Decrypted, resolve));
   }
   const shield = (await crypto.getEncryptionInfoForEvent(event))?.shieldColour;
-  print({ id: event.getId(), type: event.getType(), content: event.getOriginalContent(), shield });
+  const session = event.getWireContent().session_id;
+  const key = (await crypto.exportRoomKeys()).find((each) => each.session_id === session) ?? {};
+  const shareable = Object.entries(key).some(([name, value]) => name.endsWith("shared_history") && value);
+  const content = event.getOriginalContent();
+  print({ id: event.getId(), room: event.getRoomId(), type: event.getType(), content, shield, session, shareable });
 }
 
 let reported = Promise.resolve(); // in order, or a reaction would overtake its message's decryption
@@ -44,7 +48,20 @@ const { room_id } = await client.createRoom({ is_direct: true, invite: [bot], in
 while (client.getRoom(room_id)?.getMember(bot)?.membership !== "join") {
   await new Promise((resolve) => client.once(sdk.ClientEvent.Sync, resolve));
 }
+const actions = {
+  send: (type, content) => client.sendEvent(room_id, type, content),
+  set: (type, content) => client.sendStateEvent(room_id, type, content, ""),
+  invite: (user) => client.invite(room_id, user),
+  async sendWithoutSenderKey(type, content) {
+    const event = new sdk.MatrixEvent({ type, content, room_id });
+    await crypto.encryptEvent(event, client.getRoom(room_id));
+    const { sender_key, device_id, ...rest } = event.getWireContent();
+    const path = `/rooms/${encodeURIComponent(room_id)}/send/m.room.encrypted/${client.makeTxnId()}`;
+    await client.http.authedRequest("PUT", path, undefined, rest);
+  },
+};
 for await (const line of createInterface({ input: process.stdin })) {
-  await client.sendEvent(room_id, ...JSON.parse(line));
+  const [action, ...values] = JSON.parse(line);
+  await actions[action](...values);
 }
 process.exit(0);

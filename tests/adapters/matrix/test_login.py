@@ -2,12 +2,15 @@
 
 import sqlite3
 from contextlib import closing
+from unittest.mock import AsyncMock, patch
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
 from adapters.matrix.checks import check
+from adapters.matrix.client import MatrixError
+from adapters.matrix.identity import Identity
 from adapters.matrix.login import CredentialStore
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.cards import Card
@@ -115,3 +118,11 @@ async def test_an_identity_is_never_replaced_and_doctor_says_what_follows(doctor
     async with Adapter(chat, tmp_path / "elsewhere").running() as second:
         assert (await second.keys())["master_keys"] == identity != {}
     assert "strict clients will not trust the bot" in await doctor("elsewhere")
+
+
+async def test_doctor_finds_a_device_that_is_not_signed_and_a_restart_signs_it(doctor, tmp_path):
+    with patch.object(Identity, "sign_device", AsyncMock(side_effect=MatrixError(401))):
+        async with Adapter(doctor.chat, tmp_path / "data").running():
+            assert "is not signed. Restart the bot" in await doctor()
+    async with Adapter(doctor.chat, tmp_path / "data").running():
+        assert await doctor() == ""

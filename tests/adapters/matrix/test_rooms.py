@@ -1,5 +1,8 @@
 """Which rooms the bot gets into."""
 
+import pytest
+
+from adapters.matrix.rooms import Room
 from bot.domain.cards import Card
 from tests.support.matrix_adapter import Adapter
 from tests.support.waiting import until
@@ -59,3 +62,10 @@ async def upgraded(member, room):
     return (await member.call("POST", "rooms", room, "upgrade", body={"new_version": "12"}))[
         "replacement_room"
     ]
+
+
+@pytest.mark.parametrize("value", ["5", -1, 2.5, True, None, {}])
+def test_a_rotation_period_that_is_no_count_gives_the_default(value):
+    room, content = Room("!a"), {"rotation_period_ms": value, "rotation_period_msgs": value}
+    room.apply({"type": "m.room.encryption", "state_key": "", "content": content})
+    assert (room.rotation_ms, room.rotation_messages) == (604_800_000, 100)
