@@ -15,10 +15,12 @@ LogFormat = Literal["text", "json"]
 
 
 def _database_address(url: SecretStr) -> SecretStr:
-    from sqlalchemy import exc, make_url
+    from sqlalchemy import exc
+
+    from storage.db.urls import parse_url
 
     try:
-        backend = make_url(url.get_secret_value()).get_backend_name()
+        backend = parse_url(url.get_secret_value()).get_backend_name()
     except (exc.ArgumentError, ValueError):  # their messages may quote the password
         backend = None
     if backend not in ("postgresql", "postgres", "sqlite"):

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import URL, Double, FunctionElement, Insert, Table, exc, make_url
+from sqlalchemy import URL, Double, FunctionElement, Insert, Table, exc
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -18,6 +18,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from bot.domain.errors import StorageError
 from storage.db.postgresql import postgresql_engine
 from storage.db.sqlite import begin, sqlite_engine
+from storage.db.urls import parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
@@ -34,7 +35,7 @@ def sqlite_url(data_dir: Path) -> str:
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.url = make_url(url)
+        self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = Path(self.url.database or "")  # SQLite's
         self.write_failed_at = -math.inf  # on the monotonic clock

@@ -1,32 +1,36 @@
 """PostgreSQL's engine."""
 
+from functools import partial
 from typing import Any
 
 from sqlalchemy import URL, event, exc
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from storage.db.urls import Address
+
 _SETTINGS = {
     "idle_in_transaction_session_timeout": "10s",  # a frozen replica must not keep its row locks for long
     "jit": "off",  # the planner overrates a search's cost, and compiling one takes far longer than running it
 }
-_ONLY_FOR_LIBPQ = ("connect_timeout", "channel_binding")
+
+
+async def connect(url: URL) -> Any:
+    """One of asyncpg's connections, as the server or its pool hands it out."""
+    import asyncpg
+
+    # asyncpg reads the URL itself, since it knows sslmode and its kin, which SQLAlchemy would pass on unread.
+    address = Address.of(url)
+    return await asyncpg.connect(address.dsn, ssl=address.tls, timeout=address.seconds, command_timeout=60)
 
 
 def postgresql_engine(url: URL, *, connections: int) -> AsyncEngine:
-    # asyncpg reads the URL itself, since it knows sslmode and its kin, which SQLAlchemy would pass on unread.
-    dsn = url.set(drivername="postgresql").difference_update_query(_ONLY_FOR_LIBPQ)
     engine = create_async_engine(
         "postgresql+asyncpg://",
+        async_creator=partial(_connect_with_settings, url),
         pool_size=connections,
         max_overflow=0,
         pool_timeout=120,
         hide_parameters=True,
-        connect_args={
-            "dsn": dsn.render_as_string(hide_password=False),
-            "timeout": 5,
-            "command_timeout": 60,
-            "server_settings": _SETTINGS,
-        },
     )
 
     @event.listens_for(engine.sync_engine, "checkout")
@@ -36,3 +40,17 @@ def postgresql_engine(url: URL, *, connections: int) -> AsyncEngine:
             raise exc.DisconnectionError
 
     return engine
+
+
+async def _connect_with_settings(url: URL) -> Any:
+    """They are set by statements, since PgBouncer refuses them as startup parameters."""
+    statements = [f"SET {name} = '{value}'" for name, value in _SETTINGS.items()]
+    if schema := Address.of(url).schema:
+        statements.append('SET search_path = "{}"'.format(schema.replace('"', '""')))
+    connection = await connect(url)
+    try:
+        await connection.execute("; ".join(statements))
+    except BaseException:
+        connection.terminate()
+        raise
+    return connection
