@@ -19,7 +19,7 @@ _ENTRIES_AT_ONCE = 1000
 _INHERITED = (
     *("platform", "channel", "direct", "model", "effort", "floor", "asked", "set_aside"),
     *("compaction_held", "anchor", "recalled_tokens", "recalled_items", "omissions", "edited"),
-    *("channel_notes", "copied_from", "warned_of_cutting"),
+    *("channel_notes", "copied_from", "warned_of_cutting", "large_file"),
 )
 
 
