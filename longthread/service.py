@@ -35,7 +35,7 @@ from storage.db.database import Database
 from storage.maintenance.migrate import migrate_in_subprocess
 from storage.queries.key_values import SqlKeyValueStore
 from storage.replicas.platform_lease import PlatformLease
-from storage.search import SqlArchive
+from storage.search import SqlArchive, SqlChannelArchive
 from storage.store import SqlStore
 
 logger = logging.getLogger(__name__)
@@ -129,6 +129,7 @@ class Service:
                 config.recall.embedding_model or "",
                 config.zone,
             ),
+            SqlChannelArchive(self._database),
             AttachmentReader(config.limits),
             library,
             self._tool_servers,

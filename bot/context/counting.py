@@ -25,6 +25,16 @@ class Suffix:
     tokens: int = 0
     items: int = 0
     excerpts: tuple[Excerpt, ...] = ()  # that the text quotes, best first
+    is_from_channel: bool = False  # it also quotes other conversations, which `excerpts` does not list
+
+    def plus(self, other: "Suffix") -> "Suffix":
+        return Suffix(
+            "\n\n".join(filter(None, (self.text, other.text))),
+            self.tokens + other.tokens,
+            self.items + other.items,
+            self.excerpts + other.excerpts,
+            self.is_from_channel or other.is_from_channel,
+        )
 
 
 NO_SUFFIX = Suffix()

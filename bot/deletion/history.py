@@ -86,7 +86,9 @@ async def erase_derived(
     """
     firsts = _first_on_each_side(conversation, [entry.seq for entry in entries])
     for first in firsts:
-        results = await _recalled_after(db, conversation.id, first)
+        results = await _recalled_after(
+            db, conversation.id, first - 1
+        )  # the entry may be such a result itself
         reached = (
             result for result in results if first > conversation.floor or result.seq <= conversation.floor
         )

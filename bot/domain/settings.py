@@ -225,6 +225,7 @@ class Settings(Section):
     language: Annotated[Literal["en", "zh"], AnyCase] = "en"
     timezone: TimeZone = "UTC"
     reply: Annotated[Literal["auto", "mention", "always"], AnyCase] = "auto"
+    memory: Annotated[Literal["thread", "channel"], AnyCase] = "thread"
     beyond_thread: bool = True
     lead_in: Annotated[Amount, Field(le=100)] = 10
     compaction: Compaction = Field(default_factory=Compaction)

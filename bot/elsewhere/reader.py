@@ -80,6 +80,10 @@ class ChannelReader:
         except Refusal:
             return False
 
+    async def usable_since(self, oldest: float) -> float:
+        """From when on this channel's own messages may be used here. It is exact only if after `oldest`."""
+        return (await self._usable(self.place.channel, oldest))[0]
+
     async def check_quote(self, quote: Quote) -> None:
         """A reply can name any message that the bot can fetch, even one that is hidden from the asker."""
         if (sent_at := quote.fetched_from) is None:

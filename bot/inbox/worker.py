@@ -29,6 +29,7 @@ from bot.domain.tasks import (
     UpdateIndex,
     sender_of,
 )
+from bot.elsewhere.memory import ChannelMemory
 from bot.inbox.edits import Editor
 from bot.inbox.limits import Rates
 from bot.inbox.recheck import CopyChecker
@@ -138,10 +139,11 @@ class Worker:
             await self._replies.respond(Card(text=words.STOPPED()))
 
     async def _update_index(self) -> None:
-        """Under a spent budget, that is left to the next update, or to the question that needs it."""
+        """Under a spent budget, the thread's own is left to the next update, or to the next question."""
         if not await self._parts.get(Budgets).refusal():
             async with self.meter.embedding(in_bulk=True) as tries:
                 await self._services.recaller.prepare(self._store.conversation, tries)
+        await self._parts.get(ChannelMemory).prepare()
 
     async def _mention_cleanup(self) -> None:
         """Tell the first person who comes back that the conversation's history was deleted."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bot.context.calibration import Calibration
 from bot.domain.settings import Settings
 from bot.jobs.outages import Outages
+from bot.ports.channel_search import ChannelArchive
 from bot.ports.files import FileReader
 from bot.ports.library import Library
 from bot.ports.llm import Counter, Models
@@ -22,6 +23,7 @@ class Services:
     calibration: Calibration
     outages: Outages
     recaller: Recaller
+    channel_archive: ChannelArchive
     files: FileReader
     library: Library
     tool_servers: ToolServers

@@ -43,7 +43,8 @@ def suspects_in(context: Context, question: Collection[int]) -> Suspects:
         tuple(groups["new"]),
         tuple(groups["derived"]),
         tuple(groups["old"]),
-        try_whole=bool(_native_calls(context)),
+        # Each smaller form is without what other conversations gave.
+        try_whole=bool(_native_calls(context)) or context.recalled.is_from_channel,
     )
 
 

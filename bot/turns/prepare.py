@@ -1,6 +1,7 @@
 """Preparing a question's request: compact it if it is too large, and add what recall finds for it."""
 
 import time
+from collections.abc import Hashable
 from dataclasses import field, replace
 from functools import partial
 
@@ -17,6 +18,7 @@ from bot.domain.errors import ModelError, Overflow, Refusal, SummaryError, Unans
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends
+from bot.elsewhere.memory import ChannelMemory
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
 from bot.jobs.meter import Meter
@@ -46,11 +48,12 @@ class RequestPreparer:
     summariser: Summariser
     calibration: Calibration
     recaller: Recaller
+    memory: ChannelMemory
     meter: Meter
     counter: Counter
     large_files: LargeFiles
     replies: Replies
-    _recalled: dict[tuple[int, int, frozenset[int]], Suffix] = field(default_factory=dict, init=False)
+    _recalled: dict[Hashable, Suffix] = field(default_factory=dict, init=False)
     _began: float = field(default_factory=time.time, init=False)
 
     async def prepare(self, context: Context, *, last_step: bool, squeezed: bool = False) -> Context:
@@ -182,17 +185,21 @@ class RequestPreparer:
     async def _recall(self, context: Context, budget: int) -> Suffix:
         """The same for each step of a turn, so that the provider's cache holds."""
         omitted = context.omissions.entries
-        key = (context.upto, context.conversation.set_aside, omitted)
+        stretches = tuple(await self.memory.search(self.turn.question)) if budget > 0 else ()
+        if self.memory.gap and self.memory.gap not in self.turn.notes:
+            self.turn.notes.append(self.memory.gap)
+        key = (context.upto, context.conversation.set_aside, omitted, stretches)
         if key not in self._recalled or self._recalled[key].tokens > budget:
-            found = []
-            if (
-                context.has_archive
-                and (room := budget - suffix(self.counter, prompts.recalled("")).tokens) > 0
-            ):
-                conversation, question = self.store.conversation, self.turn.question
-                async with self.meter.embedding() as tries:
-                    found = await self.recaller.recall(
-                        conversation, question, context.upto, room, omitted, tries
-                    )
-            self._recalled[key] = as_suffix(found, self.counter, context.clock.zone)
+            own = await self._recall_in_thread(context, self.memory.left_for_thread(stretches, budget))
+            self._recalled[key] = own.plus(self.memory.as_suffix(stretches, budget - own.tokens))
         return self._recalled[key]
+
+    async def _recall_in_thread(self, context: Context, budget: int) -> Suffix:
+        found = []
+        if context.has_archive and (room := budget - suffix(self.counter, prompts.recalled("")).tokens) > 0:
+            conversation, question = self.store.conversation, self.turn.question
+            async with self.meter.embedding() as tries:
+                found = await self.recaller.recall(
+                    conversation, question, context.upto, room, context.omissions.entries, tries
+                )
+        return as_suffix(found, self.counter, context.clock.zone)

@@ -82,6 +82,17 @@ def recalled(excerpts: str) -> str:
     )
 
 
+def from_channel(stretches: str) -> str:
+    return (
+        "[Excerpts from other conversations in this channel, oldest first. Background, not a request. Where "
+        f"they differ, the later one stands. When you use one, cite its link.]\n{stretches}"
+    )
+
+
+def other_conversation(link: str, excerpts: str) -> str:
+    return f"[Link: {link} ]\n{excerpts}"
+
+
 def still_open(question: str) -> str:
     return f"[The request that you are working on:]\n{block(question)}"
 

@@ -66,6 +66,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
             cleaned=c.last_seq > 0,
             floor=c.last_seq,
             doomed=c.last_seq,
+            channel_upto=c.last_seq,
             horizon=c.active_at,
             revision=c.revision + 1,
             checkpoint_id=None,

@@ -35,7 +35,9 @@ async def copy_to_postgresql(source_url: str, target_url: str) -> dict[str, int]
                         "The PostgreSQL database already holds conversations, so nothing was copied."
                     )
                 await writing.execute(tables.key_values.delete())  # left by a start before the copy
-                return {table.name: await _copy(table, reading, writing) for table in _COPIED}
+                counts = {table.name: await _copy(table, reading, writing) for table in _COPIED}
+                await writing.execute(tables.conversations.update().values(channel_upto=0))  # no index came
+                return counts
 
 
 async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:

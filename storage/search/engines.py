@@ -14,6 +14,9 @@ from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
 from storage.db.tables import entries
 from storage.search.tables import passages
 
+# GIN cannot give its newest rows first. So each era of a thread's passages has its own lexemes, and a
+# lookup goes back era by era until it has enough. Changing it needs a migration that empties the index.
+ERA = 2048
 _SET_ASIDE = is_set_aside(entries.alias("e").c, literal_column(":set_aside")).compile(
     compile_kwargs={"literal_binds": True}
 )
@@ -36,7 +39,11 @@ def digester(index: IndexState) -> Callable[[str], str]:
     The prefix gives each conversation its own list for each term, so a search never walks another's. The
     digest keeps words out of the index, and query syntax out of a search.
     """
-    prefix, key = f"{index.conversation_id:x}x", bytes.fromhex(index.key)
+    return keyed_digester(index.conversation_id, index.key)
+
+
+def keyed_digester(owner_id: int, hex_key: str) -> Callable[[str], str]:
+    prefix, key = f"{owner_id:x}x", bytes.fromhex(hex_key)
     return lambda term: prefix + blake2b(term.encode(), key=key, digest_size=5).hexdigest()
 
 
@@ -107,7 +114,7 @@ class _Fts5:
         limit: int,
     ) -> list[list[Position]]:
         digest = digester(index)
-        written = [_expression(query, digest, " AND ", " OR ") for query in queries]
+        written = [expression(query, digest, " AND ", " OR ") for query in queries]
         values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
         found = await connection.scalars(self._find, {**values, "queries": json.dumps(written)})
         return [json.loads(hits) for hits in found]
@@ -119,9 +126,6 @@ class _Fts5:
 
 
 class _Postgresql:
-    # GIN cannot give its newest rows first. So each era of a thread's passages has its own lexemes, and a
-    # lookup goes back era by era until it has enough. Changing it needs a migration that empties the index.
-    _ERA = 2048
     _find = text(f"""
         SELECT ARRAY(
             SELECT hit.position
@@ -139,7 +143,7 @@ class _Postgresql:
         LIMIT :limit""")
 
     def document(self, digests: Iterable[str], number: int) -> str:
-        era = f"x{number // self._ERA}"
+        era = f"x{number // ERA}"
         return " ".join(digest + era for digest in digests)
 
     async def add(self, connection: AsyncConnection, count: int) -> None:
@@ -157,8 +161,8 @@ class _Postgresql:
         limit: int,
     ) -> list[list[Position]]:
         digest = digester(index)
-        written = [_expression(query, lambda term: digest(term) + "x#", " & ", " | ") for query in queries]
-        eras = [str(era) for era in range(index.size // self._ERA, -1, -1)]
+        written = [expression(query, lambda term: digest(term) + "x#", " & ", " | ") for query in queries]
+        eras = [str(era) for era in range(index.size // ERA, -1, -1)]
         values = {**asdict(search_range), "queries": written, "eras": eras, "limit": limit}
         return list(await connection.scalars(self._find, values))
 
@@ -168,6 +172,6 @@ class _Postgresql:
         return await connection.execute(self._passages, {**values, "positions": positions})
 
 
-def _expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:
+def expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:
     alternatives = [f"({either.join(map(digest, query.some))})"] if query.some else []
     return both.join([*map(digest, query.every), *alternatives])

@@ -7,17 +7,27 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.db.database import Database
 from storage.db.tables import conversations
+from storage.search.channel_engines import channel_engine_of
 from storage.search.engines import engine_of
-from storage.search.tables import indexes, passages
+from storage.search.tables import channel_passages, indexes, passages
 
 _PAGES_PER_MERGE = 64
 
 
 async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]) -> None:
     """Take entries out of the index. One that still exists afterwards is indexed again."""
-    if seqs and await _lock_indexed(connection, [conversation_id]):
+    if not seqs:
+        return
+    is_indexed, before = await _lock_indexed(connection, [conversation_id]), min(seqs) - 1
+    shared = channel_passages.c
+    await _remove_from_channel(connection, (shared.conversation_id == conversation_id) & shared.seq.in_(seqs))
+    await connection.execute(
+        update(conversations)
+        .where(conversations.c.id == conversation_id, conversations.c.channel_upto > before)
+        .values(channel_upto=before)
+    )
+    if is_indexed:
         await _remove(connection, (passages.c.conversation_id == conversation_id) & passages.c.seq.in_(seqs))
-        before = min(seqs) - 1
         await connection.execute(
             update(indexes)
             .where(indexes.c.conversation_id == conversation_id)
@@ -35,7 +45,19 @@ async def forget_conversations(
 
     True when nothing of them is left. A `limit` of passages is for history that is behind its floor.
     """
-    if not (indexed := await _lock_indexed(connection, conversation_ids)):
+    indexed = await _lock_indexed(connection, conversation_ids)
+    shared = select(channel_passages.c.id).where(channel_passages.c.conversation_id.in_(conversation_ids))
+    if (
+        await _remove_from_channel(
+            connection,
+            channel_passages.c.id.in_(
+                shared.order_by(*channel_passages.c["conversation_id", "seq", "part"]).limit(limit)
+            ),
+        )
+        == limit
+    ):
+        return False
+    if not indexed:
         return True
     which: ColumnElement[bool] = passages.c.conversation_id.in_(indexed)
     if limit:
@@ -53,9 +75,13 @@ async def purge_deleted(database: Database) -> None:
 
     FTS5 only marks digests as deleted. Merge them away, in short transactions; PostgreSQL vacuums.
     """
-    if not database.is_sqlite:
-        return
-    merge = text("INSERT INTO search_terms (search_terms, rank) VALUES ('merge', :pages)")
+    if database.is_sqlite:
+        for name in ("search_terms", "search_channel_terms"):
+            await _merge(database, name)
+
+
+async def _merge(database: Database, name: str) -> None:
+    merge = text(f"INSERT INTO {name} ({name}, rank) VALUES ('merge', :pages)")
     pages = -_PAGES_PER_MERGE  # a negative number starts a merge of everything, and a positive one goes on
     while True:
         async with database.writing() as connection:
@@ -78,6 +104,11 @@ async def _lock_indexed(connection: AsyncConnection, conversation_ids: Sequence[
 async def _remove(connection: AsyncConnection, which: ColumnElement[bool]) -> int:
     await engine_of(connection).remove(connection, which)
     return (await connection.execute(delete(passages).where(which))).rowcount  # their vectors go with them
+
+
+async def _remove_from_channel(connection: AsyncConnection, which: ColumnElement[bool]) -> int:
+    await channel_engine_of(connection).remove(connection, which)
+    return (await connection.execute(delete(channel_passages).where(which))).rowcount
 
 
 def _least(value: ColumnElement[int], other: int) -> ColumnElement[int]:

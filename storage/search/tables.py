@@ -6,6 +6,7 @@ On SQLite, the migration adds the FTS5 table `search_terms` over `search_passage
 from sqlalchemy import (
     Boolean,
     Column,
+    Double,
     ForeignKey,
     ForeignKeyConstraint,
     Index,
@@ -58,4 +59,33 @@ vectors = Table(
     Column("conversation_id", Id, nullable=False),
     Column("vector", LargeBinary, nullable=False),
     Index("ix_search_vectors_order", "conversation_id", "space", "passage_id"),
+)
+
+# Channel memory has an index of its own, since one lookup must cover thousands of conversations.
+channels = Table(
+    "search_channels",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("platform", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    UniqueConstraint("platform", "channel"),
+)
+
+# Whoever changes a conversation's rows holds that conversation's lock. SQLite has `search_channel_terms` too.
+channel_passages = Table(
+    "search_channel_passages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("conversation_id", Id, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("part", Integer, nullable=False),
+    Column("number", Integer, nullable=False),  # how many entered the channel's index before it
+    Column("at", Double, nullable=False),
+    Column("characters", Integer, nullable=False),
+    Column("terms", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
+    Column("text", Text),
+    ForeignKeyConstraint(["conversation_id", "seq"], ["entries.conversation_id", "entries.seq"]),
+    UniqueConstraint("conversation_id", "seq", "part"),
 )

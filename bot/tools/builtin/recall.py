@@ -4,6 +4,7 @@ from bot.context.counting import start_of
 from bot.context.limits import EXCERPT
 from bot.domain.errors import ToolError
 from bot.domain.llm import ToolSpec
+from bot.elsewhere.memory import ChannelMemory
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
@@ -16,7 +17,9 @@ _CHARACTERS_PER_TOKEN = 6
 _LONGEST_ENTRY = 2**30
 
 
-async def recall(call: ToolInput, store: JobStore, recaller: Recaller, counter: Counter) -> str:
+async def recall(
+    call: ToolInput, store: JobStore, recaller: Recaller, counter: Counter, memory: ChannelMemory
+) -> str:
     conversation, arguments = store.conversation, call.arguments
     query, seq = arguments.get("query"), int(arguments.get("entry", 0))
     # Few enough that the result need not itself be cut.
@@ -29,7 +32,11 @@ async def recall(call: ToolInput, store: JobStore, recaller: Recaller, counter: 
         hits = await recaller.search(conversation, query, _HITS, seq or None)
         hits = [hit for hit in hits if hit.seq not in omitted]
         found_text = "\n\n".join(prompts.hit(hit, call.context.clock.zone) for hit in hits)
-        return start_of(counter, found_text, tokens) or prompts.NO_HITS
+        stretches = [] if seq else await memory.search(query)
+        own = start_of(counter, found_text, memory.left_for_thread(stretches, tokens))
+        if others := memory.as_suffix(stretches, tokens - counter.count(own)).text:
+            call.origins.extend(await memory.origins_of(stretches))
+        return "\n\n".join(filter(None, (own or prompts.NO_HITS * (not others), others, memory.gap)))
     if not seq:
         raise ToolError("give a query, an entry or both")
     offset = min(int(arguments.get("offset", 0)), _LONGEST_ENTRY)

@@ -105,7 +105,7 @@ async def test_conversations_are_forgotten_in_batches_and_others_are_kept(new_th
         await forget_conversations(connection, [kept.conversation.id])
     await purge_deleted(kept.database)
     left = {name for name, rows in (await search_tables(kept.database)).items() if rows}
-    assert left <= {"search_terms_config", "search_terms_data", "search_terms_idx"}
+    assert all(name.endswith(("_terms_config", "_terms_data", "_terms_idx")) for name in left)
     assert await kept.search("lorem") == ["lorem kept"]  # the index is made again from the entries
 
 

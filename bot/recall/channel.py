@@ -1,0 +1,125 @@
+"""Ranking the passages of a channel's other conversations, and quoting the best. By words alone."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from heapq import nlargest
+
+from bot.domain.events import Place
+from bot.domain.excerpts import Excerpt
+from bot.ports.channel_search import ChannelArchive, ChannelIndex, Nearby, Spot
+from bot.ports.llm import Counter
+from bot.ports.search import Query
+from bot.recall.question import Question
+from bot.recall.quoting import quote
+from bot.wording import prompts
+
+BEFORE, AFTER = 1, 3  # entries that are read around a hit
+_MOST_TERMS = 16
+_HITS = 200  # for each query. A term with more is common, and only its newest passages are known.
+_MOST_COMBINED = 4
+_WEIGHED, _READ, _BEST = 60, 16, 8
+_MOST_QUESTIONS = 3  # among the best. A question that is often asked matches itself better than its answer.
+_NEAR = (-2, -1, 1, 2)
+_OF_NEIGHBOURS = 0.5  # the share for which a term counts that stands only in a message nearby
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A hit in another conversation, with what was said around it."""
+
+    conversation_id: int
+    place: Place
+    hit: Excerpt
+    needed: tuple[Excerpt, ...]  # quoted together or not at all
+    optional: tuple[Excerpt, ...]  # the most wanted first
+
+
+async def best_spots(
+    archive: ChannelArchive, index: ChannelIndex, question: Question, besides: int, since: float
+) -> list[Spot]:
+    """Best first. Of two that are as good, the newer wins."""
+    words = [term for term in question.terms if term in question.keywords][:_MOST_TERMS]
+    found = await archive.find(index, [Query((term,)) for term in words], _HITS, besides, since)
+    hits = {term: spots for term, spots in zip(words, found, strict=True) if spots}
+    weights = {term: _rarity(spots, index.size) for term, spots in hits.items()}
+
+    # Reach the older passages of common terms where they matter: beside a rare term, or beside each other.
+    rare = tuple(term for term in hits if len(hits[term]) < _HITS)
+    common = nlargest(_MOST_COMBINED, (term for term in hits if term not in rare), key=weights.__getitem__)
+    combined = [Query((term,), rare) for term in common if rare]
+    combined += [Query(tuple(common[:count])) for count in range(2, len(common) + 1)]
+    for query, spots in zip(
+        combined, await archive.find(index, combined, _HITS, besides, since), strict=True
+    ):
+        for term in query.every:
+            hits[term] += spots
+    return _ranked(hits, weights)
+
+
+def _rarity(newest: Sequence[Spot], size: int) -> float:
+    """BM25's inverse document frequency. A common term's count is judged by how far back its newest reach."""
+    count = len(newest) if len(newest) < _HITS else _HITS * size / max(_HITS, size - newest[-1][3])
+    return math.log(1 + (max(0, size - count) + 0.5) / (count + 0.5))
+
+
+def _ranked(hits: dict[str, list[Spot]], weights: dict[str, float]) -> list[Spot]:
+    own: dict[Spot, float] = defaultdict(float)
+    for term, spots in hits.items():
+        for spot in set(spots):
+            own[spot] += weights[term]
+    entries = {term: {spot[:2] for spot in spots} for term, spots in hits.items()}
+
+    def score(spot: Spot) -> float:
+        near = [(spot[0], spot[1] + distance) for distance in _NEAR]
+        beside = (
+            t for t, having in entries.items() if spot[:2] not in having and not having.isdisjoint(near)
+        )
+        return round(own[spot] + _OF_NEIGHBOURS * sum(map(weights.__getitem__, beside)), 6)
+
+    scores = {spot: score(spot) for spot in nlargest(_WEIGHED, own, key=lambda spot: (own[spot], spot[3]))}
+    return nlargest(_READ, scores, key=lambda spot: (scores[spot], spot[3]))
+
+
+def best_of(stretches: Sequence[Stretch]) -> list[Stretch]:
+    questions = [each for each in stretches if each.hit.text.rstrip().endswith(("?", "？"))]
+    return [each for each in stretches if each not in questions[_MOST_QUESTIONS:]][:_BEST]
+
+
+def stretch_of(spot: Spot, nearby: Nearby, since: float) -> Stretch:
+    """An answer seldom repeats its question's words, so what follows a hit is wanted most."""
+    hit, readable = nearby.hit, [excerpt for excerpt in nearby.excerpts if excerpt.at >= since]
+    later = [excerpt for excerpt in readable if excerpt.seq > hit.seq]
+    earlier = [excerpt for excerpt in readable if excerpt.seq < hit.seq]
+    return Stretch(spot[0], nearby.place, hit, (hit,), (*later, *earlier))
+
+
+def quoted(
+    stretches: Sequence[Stretch], link: Callable[[Stretch], str], tokens: int, counter: Counter, zone: tzinfo
+) -> tuple[str, int]:
+    """As much as fits, oldest first and each stretch under its link; and how many excerpts that is."""
+    chosen: dict[Stretch, list[Excerpt]] = {}
+    costs: dict[Stretch, int] = {}
+    taken: set[tuple[int, Excerpt]] = set()
+
+    def text_of(stretch: Stretch, excerpts: list[Excerpt]) -> str:
+        return prompts.other_conversation(link(stretch), quote(excerpts, zone))
+
+    def add(stretch: Stretch, more: Sequence[Excerpt]) -> None:
+        if new := [excerpt for excerpt in more if (stretch.conversation_id, excerpt) not in taken]:
+            excerpts = chosen.get(stretch, []) + new
+            cost = counter.count(text_of(stretch, excerpts)) + 1
+            if sum(costs.values()) - costs.get(stretch, 0) + cost <= tokens:
+                chosen[stretch], costs[stretch] = excerpts, cost
+                taken.update((stretch.conversation_id, excerpt) for excerpt in new)
+
+    for stretch in stretches:
+        if (stretch.conversation_id, stretch.hit) not in taken:
+            add(stretch, stretch.needed)
+        if stretch in chosen:
+            for excerpt in stretch.optional:
+                add(stretch, [excerpt])
+    in_order = sorted(chosen, key=lambda stretch: (stretch.hit.at, stretch.hit.seq))
+    return "\n".join(text_of(stretch, chosen[stretch]) for stretch in in_order), len(taken)
