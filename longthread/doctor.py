@@ -13,6 +13,7 @@ from adapters.llm.tokenizer import Tokenizer
 from bot.context.limits import TokenLimits
 from bot.domain.findings import Finding
 from bot.domain.text import one_line
+from bot.tools.builtin import BUILTIN_TOOLS
 from longthread.config import Config
 from longthread.platforms import PLATFORMS, configured_platforms
 from storage.maintenance import checks as storage
@@ -63,7 +64,7 @@ def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
     if config.mcp:
         from adapters.mcp import checks as mcp
 
-        yield mcp.check(config.mcp)
+        yield mcp.check(config.mcp, room=max(config.limits.offered_tools - len(BUILTIN_TOOLS), 0))
     if config.workspace_dir or config.skills_dir:
         yield _check_library(config)
 

@@ -9,6 +9,7 @@ from io import StringIO
 from adapters.llm.cache_marks import cache_options, mark_of, parts_of
 from adapters.llm.fields import data_url, own_state
 from adapters.llm.inline_reasoning import AnswerText
+from adapters.llm.schemas import function_of
 from adapters.llm.stream_parser import (
     MOST_CALLS,
     StreamError,
@@ -50,7 +51,7 @@ def body(request: Request, quirks: Set[str]) -> Json:
     if request.model.max_output_tokens:
         fields[request.model.max_output_field] = request.model.max_output_tokens
     if request.tools:
-        fields["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+        fields["tools"] = [{"type": "function", "function": function_of(tool)} for tool in request.tools]
     return fields
 
 

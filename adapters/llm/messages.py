@@ -10,13 +10,13 @@ from itertools import groupby, takewhile
 from adapters.llm.cache_marks import mark_of, parts_of
 from adapters.llm.fields import own_state
 from adapters.llm.messages_stream import THINKING
+from adapters.llm.schemas import portable
 from adapters.llm.stream_parser import sendable_arguments
 from bot.domain.llm import ChatMessage, Image, Json, Request, ToolSpec
 
 PATH = "/messages"
 
 _NEAREST_EFFORT = {"minimal": "low", "ultra": "max"}
-_REFUSED_AT_THE_TOP = ("oneOf", "anyOf", "allOf")  # of a schema; we check arguments against all of it
 
 
 def effort_field(level: str) -> Json:
@@ -102,5 +102,4 @@ def _image(image: Image) -> Json:
 
 
 def _tool(tool: ToolSpec) -> Json:
-    schema = {key: value for key, value in tool.parameters.items() if key not in _REFUSED_AT_THE_TOP}
-    return {"name": tool.name, "description": tool.description, "input_schema": schema | {"type": "object"}}
+    return {"name": tool.name, "description": tool.description, "input_schema": portable(tool.parameters)}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from adapters.llm.cache_marks import cache_options, mark_of, parts_of
 from adapters.llm.fields import data_url, own_state
 from adapters.llm.inline_reasoning import AnswerText
+from adapters.llm.schemas import function_of
 from adapters.llm.stream_parser import (
     MOST_CALLS,
     StreamError,
@@ -38,7 +39,9 @@ def body(request: Request, quirks: Set[str]) -> Json:
         fields["max_output_tokens"] = request.model.max_output_tokens
     if request.tools:
         # Strict mode would make every optional argument of an MCP tool a required one.
-        fields["tools"] = [{"type": "function", **vars(tool), "strict": False} for tool in request.tools]
+        fields["tools"] = [
+            {"type": "function", **function_of(tool), "strict": False} for tool in request.tools
+        ]
         if "no_encrypted_content" not in quirks:
             fields["include"] = ["reasoning.encrypted_content"]
     return fields

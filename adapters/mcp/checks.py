@@ -1,5 +1,6 @@
 """What `longthread doctor` finds out about the MCP servers."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,13 +13,23 @@ if TYPE_CHECKING:
     from adapters.mcp.connection import Connection
 
 
-async def check(servers: Sequence[McpServer], seconds: float = 30) -> list[Finding]:
+async def check(servers: Sequence[McpServer], seconds: float = 30, room: float = math.inf) -> list[Finding]:
+    """`room` is how many of their tools a request is sure to hold."""
     if not servers:
         return []
     if not has_sdk():
         return [Finding("MCP", "the MCP SDK is not installed", INSTALL_SDK)]
     async with McpServers(servers, seconds) as running:
-        return [finding for connection in running.connections for finding in _findings(connection, seconds)]
+        findings = [
+            finding for connection in running.connections for finding in _findings(connection, seconds)
+        ]
+        if (count := len(running.tools())) > room:
+            text = (
+                f"the servers have {count} tools, and beside the bot's own only {room} are sure to be offered"
+            )
+            remedy = "Offer fewer tools, or raise limits.offered_tools if all your models take more."
+            findings.append(Finding("MCP", text, remedy, optional=True))
+        return findings
 
 
 def _findings(connection: "Connection", seconds: float) -> Iterator[Finding]:

@@ -6,9 +6,10 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import anyio
-from mcp.client import Client, IncomingMessage
+from mcp.client import Client, IncomingMessage, MCPMessage, SendNext
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp_types import CallToolResult, Tool, ToolListChangedNotification
 
@@ -98,6 +99,7 @@ class Connection:
         client = Client(
             open_transport(self.server, self._stale.set, self._note_status),
             message_handler=self._on_message,
+            middleware=[_complete_schemas],
             cache=None,
             validate_tool_results=False,  # a model can use a result that strays from its schema
         )
@@ -170,6 +172,15 @@ class Connection:
         if self._status >= 300:
             return Unavailable(f"it answered with HTTP {self._status}", self.remedy)
         return Unavailable(f"it does not speak MCP ({type(error).__name__})", self.remedy)
+
+
+async def _complete_schemas(message: MCPMessage[Any], call_next: SendNext) -> Json:
+    """Servers send schemas that are empty or have no type. For one such, the SDK would refuse all tools."""
+    result = await call_next(message)
+    if message.method == "tools/list":
+        for tool in result.get("tools", ()):
+            tool["inputSchema"] = (tool.get("inputSchema") or {}) | {"type": "object"}
+    return result
 
 
 async def _list_tools(client: Client) -> list[Tool]:

@@ -14,11 +14,30 @@ from mcp_types import (
 
 def result_text(result: CallToolResult) -> str:
     parts = [_block_text(block) for block in result.content]
-    # Servers normally repeat structured content as text, and the model should not pay for both.
-    has_text = any(isinstance(block, TextContent) for block in result.content)
-    if result.structured_content is not None and not has_text:
-        parts.append(json.dumps(result.structured_content, ensure_ascii=False))
+    structured = result.structured_content
+    # Many servers repeat structured content as text, and the model should not pay for both.
+    if structured is not None and not _is_repeated(structured, parts):
+        parts.append(json.dumps(structured, ensure_ascii=False))
     return "\n".join(parts) or "[no output]"
+
+
+def _is_repeated(structured: object, texts: list[str]) -> bool:
+    if any(_says(text, structured) for text in texts):
+        return True
+    # Python's SDK wraps what is not an object, and gives each item of a list a block of its own.
+    if not (texts and isinstance(structured, dict) and structured.keys() == {"result"}):
+        return False
+    value = structured["result"]
+    if isinstance(value, list) and len(value) == len(texts) and all(map(_says, texts, value)):
+        return True
+    return any(_says(text, value) for text in texts)
+
+
+def _says(text: str, value: object) -> bool:
+    try:
+        return text == value or bool(json.loads(text) == value)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _block_text(block: ContentBlock) -> str:

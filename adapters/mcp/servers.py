@@ -96,8 +96,9 @@ class McpServers:
         for connection in self.connections:
             for tool in connection.tools or ():
                 name = tool_name(connection.server.name, tool.name)
-                parameters = {"properties": {}, **tool.input_schema}  # OpenAI refuses an object without
-                spec = ToolSpec(name, storable(tool.description or tool.title or "").strip(), parameters)
+                spec = ToolSpec(
+                    name, storable(tool.description or tool.title or "").strip(), tool.input_schema
+                )
                 tools.append(RemoteTool(spec, safe=tool.name in connection.server.safe))
                 self._routes[name] = (connection, tool.name)
         self._tools = tuple(tools)

@@ -211,6 +211,7 @@ class Limits(Section):
     queue_per_person: Annotated[Amount, Field(gt=0)] = 200
     concurrent_turns: Annotated[Amount, Field(ge=2)] = 500
     tool_steps: Annotated[Amount, Field(gt=0)] = 50
+    offered_tools: Annotated[Amount, Field(gt=0)] = 128  # OpenAI refuses more
     approval_seconds: float = Field(600, gt=0)
     lease_seconds: float = Field(15, ge=1)
     currency: str = "$"

@@ -1,6 +1,7 @@
 """All the tools that a job's model can be offered: the built-in ones, then those of the MCP servers."""
 
 from bot.domain.llm import ToolSpec
+from bot.domain.settings import Settings
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import Injector, injectable
 from bot.ports.tool_servers import ToolServers
@@ -12,8 +13,15 @@ from bot.tools.tool import Tool, ToolInput
 class Toolbox:
     injector: Injector
     servers: ToolServers
+    settings: Settings
 
     def specs(self, *, subagent: bool) -> list[ToolSpec]:
+        return self._wanted(subagent=subagent)[: self.settings.limits.offered_tools]
+
+    def past_the_limit(self) -> list[ToolSpec]:
+        return self._wanted(subagent=False)[self.settings.limits.offered_tools :]
+
+    def _wanted(self, *, subagent: bool) -> list[ToolSpec]:
         builtin = [
             tool.spec
             for tool in BUILTIN_TOOLS.values()

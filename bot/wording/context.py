@@ -25,6 +25,10 @@ ESTIMATES = Sentence(
 NOT_LOADED = Sentence(
     "⚠️ These servers' tools are not loaded: {servers}.", "⚠️ 这些服务器的工具尚未加载：{servers}。"
 )
+TOO_MANY_TOOLS = Sentence(
+    "⚠️ Tools left out because of limits.offered_tools: {count:,}, from {first} on.",
+    "⚠️ 因 limits.offered_tools 的限制，从 {first} 起的 {count:,} 个工具未提供给模型。",
+)
 SIZE = Sentence("{tokens:,} tokens · {percent:.1f}%", "{tokens:,} token · {percent:.1f}%")
 LARGEST = Sentence("Largest is “{row}”: {advice}", "最大的是“{row}”：{advice}")
 ADVICE = Sentence("{row}: {advice}", "{row}：{advice}")

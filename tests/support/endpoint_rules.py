@@ -88,11 +88,28 @@ def check_tools(body, messages, takes_tools):
     names = [tool.get("function", tool)["name"] for tool in body.get("tools", ())]
     if len(set(names)) < len(names) or not all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) for name in names):
         raise Refused("Tool names must be unique, and match ^[a-zA-Z0-9_-]{1,64}$.")
+    if len(names) > 128:
+        raise Refused("Invalid 'tools': array too long.", code="array_above_max_length")
+    for tool in body.get("tools", ()):
+        if (schema := tool.get("function", tool).get("parameters")) is not None:
+            _check_schema(schema)
     for call in calls:
         try:
             json.loads(call["arguments"])
         except ValueError:
             raise Refused("Failed to parse tool call arguments as JSON.") from None
+
+
+def _check_schema(schema):
+    def has_bare_array(part):
+        if isinstance(part, dict):
+            return (part.get("type") == "array" and "items" not in part) or has_bare_array([*part.values()])
+        return isinstance(part, list) and any(map(has_bare_array, part))
+
+    if schema.get("type") != "object" or schema.keys() & {"oneOf", "anyOf", "allOf", "enum", "not"}:
+        raise Refused("Invalid schema: it must be an object, with no choice at the top level.")
+    if "properties" not in schema or has_bare_array(schema):
+        raise Refused("Invalid schema: an object lacks properties, or an array lacks items.")
 
 
 def _images(message):

@@ -5,6 +5,7 @@ from adapters.mcp.checks import check
 from adapters.mcp.settings import McpServer
 from longthread.demo.processes import free_port
 from tests.support.mcp_server import http_server
+from tests.support.mcp_unusual_server import ENTRY as UNUSUAL
 
 
 async def test_each_fault_is_named_with_a_remedy(tmp_path, caplog):
@@ -33,6 +34,13 @@ async def test_each_fault_is_named_with_a_remedy(tmp_path, caplog):
         ("crash", "its process ended", True),
     ]
     assert "sesame" not in caplog.text
+
+
+async def test_too_many_tools_are_a_note():
+    *_, finding = await check([McpServer(**UNUSUAL)], room=120)
+    assert "have 133 tools" in finding.text
+    assert finding.remedy
+    assert not finding.is_fault
 
 
 async def test_a_silent_server_is_not_waited_for():

@@ -10,6 +10,7 @@ from bot.commands.button_presses import ButtonPresses
 from tests.support.bot import MODELS, filler, is_summary, sqlite_only
 from tests.support.endpoint import BAD_SETTING, Call, Reply
 from tests.support.mcp_server import Shared
+from tests.support.mcp_unusual_server import ENTRY as UNUSUAL
 from tests.support.waiting import until
 
 TOOLS = {"Large": MODELS["Large"] | {"tools": True}, "Small": MODELS["Small"]}
@@ -48,6 +49,24 @@ async def test_the_answer_stays_below_a_list_that_is_slow_to_post(with_tools, ch
     thread = await chat.start("Add")
     await chat.sees(thread, "It is")
     assert ["test__add" in shown.text for shown in chat.shown(thread)] == [True, False]
+
+
+@sqlite_only
+async def test_many_tools_and_unusual_schemas_are_offered_as_providers_take_them(
+    with_tools, chat, endpoint, opened
+):
+    await with_tools(mcp=[UNUSUAL])
+    endpoint.script(calls(("odd__a_empty", {}), ("odd__a_either", {"url": "x"}), ("odd__a_either", {})))
+    thread = await opened()
+
+    request = endpoint.requests[-1]
+    empty, either, neither = (message["content"] for message in request.messages[-3:])
+    assert empty == either == 'Found one.\n{"ids": [7]}'
+    assert "do not fit the schema" in neither
+    offered = [tool["function"]["name"] for tool in request.body["tools"]]
+    assert len(offered) == 128
+    first_left_out = int(offered[-1].removeprefix("odd__tool")) + 1
+    await chat.ask(thread, "!context", f"{130 - first_left_out}, from odd__tool{first_left_out} on")
 
 
 @sqlite_only
