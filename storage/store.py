@@ -5,13 +5,11 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-
 from bot.domain.errors import StorageError
 from bot.domain.tasks import Lease
 from bot.ports.store import Signal
-from storage.db.database import Database
-from storage.db.sqlite import empty_journal
+from storage.db.database import Connection, Database
+from storage.db.sqlite import SqliteConnection
 from storage.maintenance import cleanup
 from storage.queries.button_sets import ButtonSets
 from storage.queries.checkpoints import Checkpoints
@@ -34,7 +32,7 @@ _UNREADY_AFTER_FAILURE_SECONDS = 3  # on a nearly full disk, a small write may p
 
 
 class SqlRecords:
-    def __init__(self, connection: AsyncConnection) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self.conversations = Conversations(connection)
         self.entries = Entries(connection)
@@ -88,7 +86,8 @@ class SqlStore:
     async def purge_journal(self) -> None:
         if self._database.is_sqlite:
             async with self._database.reading() as connection:
-                await empty_journal(connection)
+                assert isinstance(connection, SqliteConnection)
+                await connection.empty_journal()
 
     async def trouble(self) -> str | None:
         """Why nothing can be stored just now, or None if it can."""

@@ -17,12 +17,16 @@ from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.domain.errors import StorageError
 from storage.db.postgresql import postgresql_engine
-from storage.db.sqlite import begin, sqlite_engine
+from storage.db.sqlite import SqliteConnection, SqlitePool
 from storage.db.urls import parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
+Connection = AsyncConnection | SqliteConnection
+
+_OUTAGES = (exc.DBAPIError, sqlite3.DatabaseError, OSError)
+_OUR_MISTAKES = (exc.IntegrityError, exc.ProgrammingError, exc.DataError)  # trying again will not help
 _CLOCKS = {
     "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
     "postgresql": "CAST(extract(epoch FROM clock_timestamp()) AS double precision)",
@@ -39,46 +43,52 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = Path(self.url.database or "")  # SQLite's
         self.write_failed_at = -math.inf  # on the monotonic clock
+        self._writer: SqlitePool | AsyncEngine
+        self._renewer: SqlitePool | AsyncEngine
+        self._reader: SqlitePool | AsyncEngine
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
-            self._writer = self._renewer = sqlite_engine(self.url, connections=1)
-            self._reader = sqlite_engine(self.url, connections=3)
+            self._writer = self._renewer = SqlitePool(self.file, size=1)
+            self._reader = SqlitePool(self.file, size=3)
         else:
             self._writer = postgresql_engine(self.url, connections=8)
             self._renewer = postgresql_engine(self.url, connections=2)
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
 
-    @asynccontextmanager
-    async def reading(self) -> AsyncIterator[AsyncConnection]:
+    def reading(self) -> AbstractAsyncContextManager[Connection]:
         """A connection on which each statement sees the latest commit."""
-        async with _translated(self._reader) as connection:
-            yield connection
+        return _translated(self._reader)
 
-    def writing(self, *, durable: bool = True) -> AbstractAsyncContextManager[AsyncConnection]:
+    def writing(self, *, durable: bool = True) -> AbstractAsyncContextManager[Connection]:
         """One transaction. Keep it short, and never open a second inside it.
 
         Unless `durable`, SQLite leaves it to the next transaction to wait for the disk.
         """
         return self._transaction(self._writer, durable=durable)
 
-    def renewing(self) -> AbstractAsyncContextManager[AsyncConnection]:
+    def renewing(self) -> AbstractAsyncContextManager[Connection]:
         """A transaction that renews leases. On PostgreSQL, it does not queue behind other work."""
         return self._transaction(self._renewer, durable=False)
 
     @asynccontextmanager
-    async def _transaction(self, engine: AsyncEngine, *, durable: bool) -> AsyncIterator[AsyncConnection]:
+    async def _transaction(
+        self, pool: SqlitePool | AsyncEngine, *, durable: bool
+    ) -> AsyncIterator[Connection]:
         try:
-            async with _translated(engine) as connection, connection.begin():
-                if self.is_sqlite:
-                    await begin(connection, durable=durable)
+            async with (
+                _translated(pool) as connection,
+                connection.transaction(durable=durable)
+                if isinstance(connection, SqliteConnection)
+                else connection.begin(),
+            ):
                 yield connection
         except StorageError:
             self.write_failed_at = time.monotonic()
             raise
 
     async def close(self) -> None:
-        for engine in (self._writer, self._reader, self._renewer):
-            await engine.dispose()
+        for pool in (self._writer, self._reader, self._renewer):
+            await pool.dispose()
 
 
 class _Clock(FunctionElement[float]):
@@ -102,7 +112,7 @@ def upsert_for(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert
     return statement
 
 
-def upsert(connection: AsyncConnection, table: Table) -> "sqlite.Insert | postgresql.Insert":
+def upsert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     return upsert_for(connection.dialect.name, table)
 
 
@@ -113,16 +123,14 @@ def insert_new(dialect: str, table: Table) -> Insert:
 
 
 @asynccontextmanager
-async def _translated(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+async def _translated(pool: SqlitePool | AsyncEngine) -> AsyncIterator[Connection]:
+    connected = False
     try:
-        connection = await engine.connect()
-    except Exception as error:  # drivers raise their own errors, and the socket's, while connecting
+        async with pool.connect() as connection:
+            connected = True
+            yield connection
+    except Exception as error:
+        # While connecting, drivers raise their own errors, and the socket's.
+        if connected and (isinstance(error, _OUR_MISTAKES) or not isinstance(error, _OUTAGES)):
+            raise
         raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error
-    try:
-        yield connection
-    except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
-        raise  # our own mistakes: trying again will not help
-    except (exc.DBAPIError, sqlite3.OperationalError, OSError) as error:
-        raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error
-    finally:
-        await connection.close()

@@ -1,56 +1,171 @@
-"""SQLite's engines: one connection that writes, and a few that read."""
+"""SQLite from async code: one connection that writes, and a few that read, each with a thread of its own.
+
+Only what can be slow goes to the thread: a query outside a transaction, waiting for another process's lock,
+and waiting for the disk. An async driver goes there several times for each statement. Each trip takes a round
+of the event loop, so under load the one write lock would be held mostly for waiting.
+"""
 
 import asyncio
 import sqlite3
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import aiosqlite
-from sqlalchemy import URL
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+import sqlalchemy
+from sqlalchemy import Engine, Executable, NullPool, ScalarResult, create_engine, text
+
+T = TypeVar("T")
+Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 _PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
+# By whether a commit waits for the disk. A checkpoint does too, so it is left to those that do.
+_DURABILITY = {
+    True: "PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=1000",
+    False: "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0",
+}
 _BUSY_SECONDS = 30
 _JOURNAL_TRIES = 20
-_ROWS_AT_ONCE = 64
 
 
-def sqlite_engine(url: URL, connections: int) -> AsyncEngine:
-    async def connect() -> aiosqlite.Connection:
-        return await _Connection(partial(_open, Path(url.database or "")), _ROWS_AT_ONCE)
+class SqliteConnection:
+    """What our queries use of SQLAlchemy's AsyncConnection, on the standard library's driver."""
 
-    return create_async_engine(
-        url.set(drivername="sqlite+aiosqlite"),
-        async_creator=connect,
-        pool_size=connections,
-        max_overflow=0,
-        pool_timeout=120,
-        pool_use_lifo=True,
-        hide_parameters=True,
-    )
+    def __init__(self, engine: Engine) -> None:
+        self.dialect = engine.dialect
+        self._engine = engine
+        self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._work: asyncio.Future[Any] | None = None
+        self._durable: bool | None = None
+        self._busy_seconds = _BUSY_SECONDS
+        self.is_open = False
 
+    async def open(self) -> None:
+        def connect() -> None:
+            self._sync = self._engine.connect()
+            self.driver: sqlite3.Connection = self._sync.connection.driver_connection  # type: ignore[assignment]
+            self.is_open = True
 
-async def begin(connection: AsyncConnection, *, durable: bool) -> None:
-    """Begin with the write lock: a transaction that has already read cannot wait for it."""
-    await connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-    await connection.exec_driver_sql("BEGIN IMMEDIATE")
+        await self._in_thread(connect)
 
+    async def execute(self, statement: Executable, parameters: Parameters = None) -> Any:
+        def fetched(connection: sqlalchemy.Connection) -> Any:
+            result = connection.execute(statement, parameters)
+            return result.freeze()() if result.returns_rows else result
 
-async def empty_journal(connection: AsyncConnection) -> None:
-    """Truncate the write-ahead log.
+        return await self.run_sync(fetched)
 
-    Gives up after a while, since a backup may read for minutes, and waiting would block every write.
-    """
-    await connection.exec_driver_sql("PRAGMA busy_timeout=0")
-    try:
+    async def scalar(self, statement: Executable, parameters: Mapping[str, Any] | None = None) -> Any:
+        return await self.run_sync(lambda connection: connection.scalar(statement, parameters))
+
+    async def scalars(self, statement: Executable, parameters: Parameters = None) -> ScalarResult[Any]:
+        scalars: ScalarResult[Any] = (await self.execute(statement, parameters)).scalars()
+        return scalars
+
+    async def run_sync(self, work: Callable[[sqlalchemy.Connection], T]) -> T:
+        """Write transactions are short, and run through on the event loop."""
+        if self._is_idle and self.driver.in_transaction:
+            return work(self._sync)
+        return await self._in_thread(partial(work, self._sync))
+
+    @asynccontextmanager
+    async def transaction(self, *, durable: bool) -> AsyncIterator[None]:
+        """Begin with the write lock: a transaction that has already read cannot wait for it."""
+        if durable != self._durable:
+            self.driver.executescript(_DURABILITY[durable])
+            self._durable = durable
+        try:
+            self._begin(0)
+        except sqlite3.OperationalError:  # another process has the lock
+            await self._in_thread(partial(self._begin, _BUSY_SECONDS))
+        yield  # after an error, the pool rolls back
+        if durable:
+            await self._in_thread(self.driver.commit)
+        else:
+            self.driver.commit()
+
+    async def empty_journal(self) -> None:
+        """Truncate the write-ahead log.
+
+        Gives up after a while, since a backup may read for minutes, and waiting would block every write.
+        """
+
+        def is_blocked(connection: sqlalchemy.Connection) -> bool:
+            self._wait_for_locks(0)
+            try:
+                return bool(connection.scalar(text("PRAGMA wal_checkpoint(TRUNCATE)")))
+            finally:
+                self._wait_for_locks(_BUSY_SECONDS)
+
         for _ in range(_JOURNAL_TRIES):
-            if not (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).scalar():
+            if not await self.run_sync(is_blocked):
                 return
             await asyncio.sleep(0.05)
-    finally:
-        await connection.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
+
+    def when_idle(self, callback: Callable[[], None]) -> None:
+        """After a cancellation, the thread may still be at work."""
+        if self._work and not self._is_idle:
+            self._work.add_done_callback(lambda _: callback())
+        else:
+            callback()
+
+    async def close(self) -> None:
+        await self._in_thread(self._sync.close)
+        self._thread.shutdown()
+
+    def _begin(self, seconds: int) -> None:
+        self._wait_for_locks(seconds)
+        self.driver.execute("BEGIN IMMEDIATE")
+
+    def _wait_for_locks(self, seconds: int) -> None:
+        if seconds != self._busy_seconds:
+            self.driver.execute(f"PRAGMA busy_timeout={seconds * 1000}")
+            self._busy_seconds = seconds
+
+    @property
+    def _is_idle(self) -> bool:
+        return self._work is None or self._work.done()
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        self._work = future = asyncio.get_running_loop().run_in_executor(self._thread, work)
+        return await asyncio.shield(future)
+
+
+class SqlitePool:
+    """Lends up to `size` connections, to those who wait for one in the order in which they came."""
+
+    def __init__(self, file: Path, size: int) -> None:
+        self._engine = create_engine(
+            "sqlite://", creator=partial(_open, file), poolclass=NullPool, hide_parameters=True
+        )
+        self._free = asyncio.Semaphore(size)
+        self._idle: list[SqliteConnection] = []
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[SqliteConnection]:
+        await asyncio.sleep(0)  # or a loop of transactions that never wait would hold up everything else
+        await self._free.acquire()
+        connection = self._idle.pop() if self._idle else SqliteConnection(self._engine)
+        try:
+            if not connection.is_open:
+                await connection.open()
+            yield connection
+        finally:
+            connection.when_idle(partial(self._take_back, connection))
+
+    async def dispose(self) -> None:
+        """Close the connections that are not lent. New ones are opened if the pool is used again."""
+        while self._idle:
+            await self._idle.pop().close()
+
+    def _take_back(self, connection: SqliteConnection) -> None:
+        with suppress(sqlite3.Error):  # one that cannot roll back is dropped
+            if connection.is_open:
+                connection.driver.rollback()
+                self._idle.append(connection)
+        self._free.release()
 
 
 def _open(file: Path) -> sqlite3.Connection:
@@ -63,28 +178,3 @@ def _open(file: Path) -> sqlite3.Connection:
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
     return connection
-
-
-class _Connection(aiosqlite.Connection):
-    """A connection that uses its thread only for what can be slow: queries, the write lock, commits.
-
-    aiosqlite goes there four times for each statement. Each trip takes a round of the event loop, so under
-    load, the one write lock was held mostly for waiting. Write transactions are short, and now run through.
-    """
-
-    _in_thread = False  # stays set if a trip is cancelled, since the thread may still be at work
-
-    async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        if not self._in_thread and self._is_quick(fn, *args):
-            return fn(*args, **kwargs)
-        self._in_thread = True
-        result = await super()._execute(fn, *args, **kwargs)  # type: ignore[no-untyped-call]
-        self._in_thread = False
-        return result
-
-    def _is_quick(self, fn: Callable[..., Any], sql: object = "", *_: object) -> bool:
-        writing = self._conn.in_transaction
-        if fn.__name__ in ("commit", "rollback"):
-            return not writing
-        is_bookkeeping = fn.__name__ == "cursor" or (fn.__name__ == "close" and fn != self._conn.close)
-        return writing or is_bookkeeping or str(sql).startswith("PRAGMA synchronous")

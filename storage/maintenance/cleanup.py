@@ -4,9 +4,8 @@ import asyncio
 import time
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.db.database import Database
+from storage.db.database import Connection, Database
 from storage.db.tables import (
     button_sets,
     calls,
@@ -51,7 +50,7 @@ async def clean_idle(database: Database, before: float) -> int:
         await asyncio.sleep(time.monotonic() - began)
 
 
-async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
+async def _clean_some(connection: Connection, before: float) -> int | None:
     """How many conversations were finished: 0 while a long one is under way, None if none is left."""
     oldest = select(c.id).where(_idle(before)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
     ids = list(await connection.scalars(oldest.with_for_update(of=conversations, skip_locked=True)))
@@ -88,7 +87,7 @@ async def _clean_some(connection: AsyncConnection, before: float) -> int | None:
     return len(ids)
 
 
-async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool:
+async def _delete_some_rows(connection: Connection, ids: list[int]) -> bool:
     """True when nothing of these conversations is left."""
     if not await forget_conversations(connection, ids, _ROWS_AT_ONCE):
         return False
@@ -101,14 +100,14 @@ async def _delete_some_rows(connection: AsyncConnection, ids: list[int]) -> bool
     return True
 
 
-async def _delete_some_tombstones(connection: AsyncConnection, before: float) -> bool:
+async def _delete_some_tombstones(connection: Connection, before: float) -> bool:
     """False if none is so old that its message cannot come any more."""
     t = tombstones.c
     old = select(t.key).where(t.at < min(before, time.time() - _TOMBSTONE_SECONDS)).limit(_ROWS_AT_ONCE)
     return bool((await connection.execute(delete(tombstones).where(t.key.in_(old)))).rowcount)
 
 
-async def _delete_some_remains(connection: AsyncConnection) -> bool:
+async def _delete_some_remains(connection: Connection) -> bool:
     """Of a conversation that was taken up again in the middle of its cleanup. False if there is none."""
     revived = select(c.id, c.doomed).where(c.doomed > 0).limit(1).with_for_update(skip_locked=True)
     if not (row := (await connection.execute(revived)).first()):

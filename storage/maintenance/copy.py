@@ -3,11 +3,10 @@
 from contextlib import ExitStack
 
 from sqlalchemy import Table, func, insert, select, text
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.errors import Refusal
 from storage.db import tables
-from storage.db.database import Database
+from storage.db.database import Connection, Database
 from storage.maintenance.migrate import opened
 from storage.replicas.platform_lease import lock_file, try_lock
 
@@ -40,10 +39,11 @@ async def copy_to_postgresql(source_url: str, target_url: str) -> dict[str, int]
                 return counts
 
 
-async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:
-    async with reading.stream(select(table)) as result:
-        async for rows in result.mappings().partitions(_ROWS_AT_ONCE):
-            await writing.execute(insert(table), [dict(row) for row in rows])
+async def _copy(table: Table, reading: Connection, writing: Connection) -> int:
+    # Fetched in parts, since a table may not fit in memory.
+    unread = await reading.run_sync(lambda source: source.execute(select(table)))
+    for rows in unread.mappings().partitions(_ROWS_AT_ONCE):
+        await writing.execute(insert(table), [dict(row) for row in rows])
     if "id" in table.c:
         sequence = func.pg_get_serial_sequence(table.name, "id")
         await writing.execute(select(func.setval(sequence, func.max(table.c.id))))
@@ -54,5 +54,5 @@ async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection
     return has
 
 
-async def _count(connection: AsyncConnection, table: Table) -> int:
+async def _count(connection: Connection, table: Table) -> int:
     return await connection.scalar(select(func.count()).select_from(table)) or 0

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 from sqlalchemy import Select, exists, or_, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.button_sets import ButtonRules, ButtonSet
-from storage.db.database import upsert
+from storage.db.database import Connection, upsert
 from storage.db.tables import button_sets, conversations
 from storage.queries.conversations import in_channel
 
@@ -18,7 +17,7 @@ _BUTTON_SET = select(b.key, b.conversation_id, b.terms, b.pressed)
 
 @dataclass(frozen=True)
 class ButtonSets:
-    connection: AsyncConnection
+    connection: Connection
 
     async def add(self, button_set: ButtonSet) -> None:
         terms = _TERMS.dump_python(button_set.rules, mode="json")

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, delete, false, insert, or_, select, true
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Checkpoint, Conversation
+from storage.db.database import Connection
 from storage.db.tables import checkpoints, conversations
 from storage.queries.conversations import past_doomed
 
@@ -18,7 +18,7 @@ _BY_ID = _CHECKPOINT.where(k.id == bindparam("id"))
 
 @dataclass(frozen=True)
 class Checkpoints:
-    connection: AsyncConnection
+    connection: Connection
 
     async def get(self, checkpoint_id: int | None) -> Checkpoint | None:
         row = checkpoint_id and (await self.connection.execute(_BY_ID, {"id": checkpoint_id})).first()

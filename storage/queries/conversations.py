@@ -22,7 +22,6 @@ from sqlalchemy import (
     union_all,
     update,
 )
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import (
     Ancestor,
@@ -35,7 +34,7 @@ from bot.domain.conversation import (
 )
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
-from storage.db.database import upsert_for
+from storage.db.database import Connection, upsert_for
 from storage.db.tables import checkpoints, conversations, entries, inbox
 
 logger = logging.getLogger(__name__)
@@ -88,7 +87,7 @@ def in_channel(platform: str, channel: str) -> ColumnElement[bool]:
     return and_(c.platform == platform, c.channel == channel)
 
 
-async def past_doomed(connection: AsyncConnection, conversation_id: int, seq: int) -> int:
+async def past_doomed(connection: Connection, conversation_id: int, seq: int) -> int:
     """This seq, or the last that an unfinished cleanup is deleting, if that is later."""
     return max(seq, await connection.scalar(select(c.doomed).where(c.id == conversation_id)) or 0)
 
@@ -114,7 +113,7 @@ def _open(dialect: str) -> Insert:
 
 @dataclass(frozen=True)
 class Conversations:
-    connection: AsyncConnection
+    connection: Connection
 
     async def get(self, conversation_id: int) -> Conversation:
         result = await self.connection.execute(select(conversations).where(c.id == conversation_id))

@@ -18,10 +18,10 @@ from sqlalchemy import (
     union_all,
     update,
 )
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Conversation, Entry, Kind, is_set_aside
 from bot.domain.llm import Image, ToolCall
+from storage.db.database import Connection
 from storage.db.tables import conversations, entries
 from storage.queries.conversations import past_doomed
 from storage.search import forget
@@ -83,7 +83,7 @@ def _values_of(entry: Entry) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Entries:
-    connection: AsyncConnection
+    connection: Connection
 
     async def append(self, conversation_id: int, entries_to_add: Sequence[Entry], /) -> list[Entry]:
         if not entries_to_add:

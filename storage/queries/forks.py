@@ -7,10 +7,9 @@ import time
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Table, exists, insert, literal, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Ancestor, Conversation, Kind
-from storage.db.database import insert_new
+from storage.db.database import Connection, insert_new
 from storage.db.tables import checkpoints, conversations, edits, entries, origins
 from storage.queries.conversations import UNPLACED, conversation_of, in_channel
 
@@ -25,7 +24,7 @@ _INHERITED = (
 
 @dataclass(frozen=True)
 class Forks:
-    connection: AsyncConnection
+    connection: Connection
 
     async def begin(self, parent: Conversation, name: str) -> Conversation:
         place, thread = parent.place, UNPLACED + name

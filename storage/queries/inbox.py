@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, exists, func, null, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.tasks import Claim, Lane, Progress, Task, sender_of
 from bot.ports.store import Backlog
-from storage.db.database import insert_new, upsert
+from storage.db.database import Connection, insert_new, upsert
 from storage.db.tables import inbox
 from storage.queries.job_rows import PROGRESS, TASK, parsed, task_of, unparsed
 
@@ -44,7 +43,7 @@ _UPDATE = update(inbox).where(j.id == bindparam("job"))
 
 @dataclass(frozen=True)
 class Inbox:
-    connection: AsyncConnection
+    connection: Connection
 
     async def add(
         self, conversation_id: int, key: str, lane: Lane, task: Task, *, at: float, metered: bool = False

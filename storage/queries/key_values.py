@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.db.database import Database, upsert
+from storage.db.database import Connection, Database, upsert
 from storage.db.tables import key_values
 
 
 @dataclass(frozen=True)
 class KeyValues:
-    connection: AsyncConnection
+    connection: Connection
 
     async def get(self, key: str) -> str | None:
         value: str | None = await self.connection.scalar(

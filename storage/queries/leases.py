@@ -7,11 +7,10 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import Double, Insert, Row, and_, bindparam, exists, or_, select, tuple_, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.errors import LeaseLost
 from bot.domain.tasks import ATTEMPTS, Claim, Lane, Lease
-from storage.db.database import NOW, insert_new
+from storage.db.database import NOW, Connection, insert_new
 from storage.db.tables import conversations, inbox, leases
 from storage.queries.conversations import conversation_of
 from storage.queries.inbox import WAITING
@@ -104,7 +103,7 @@ def _claim_of(row: Row[Any]) -> Claim | None:
 
 @dataclass(frozen=True)
 class Leases:
-    connection: AsyncConnection
+    connection: Connection
 
     async def claim(
         self,

@@ -6,11 +6,10 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import Insert, Select, bindparam, func, insert, select
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Conversation
 from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter, day_of
-from storage.db.database import upsert_for
+from storage.db.database import Connection, upsert_for
 from storage.db.tables import calls, totals
 
 t = totals.c
@@ -55,7 +54,7 @@ def _totals_of(sums: Sequence[Any]) -> Totals:
 
 @dataclass(frozen=True)
 class Ledger:
-    connection: AsyncConnection
+    connection: Connection
 
     async def record(self, conversation: Conversation, call: Call) -> None:
         owner = {"conversation_id": conversation.id, "model": call.model, "person_id": call.person.id}

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import and_, bindparam, delete, func, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.events import Person
 from bot.domain.llm import Usage
 from bot.domain.tasks import Claim, Lease
 from bot.domain.usage import NOTHING, Call, Spend, UsageFilter, day_of
-from storage.db.database import NOW
+from storage.db.database import NOW, Connection
 from storage.db.tables import leases, open_calls
 
 o, s = open_calls.c, leases.c
@@ -32,7 +31,7 @@ def _used(call: Call) -> dict[str, float]:
 
 @dataclass(frozen=True)
 class OpenCalls:
-    connection: AsyncConnection
+    connection: Connection
 
     async def lock(self) -> None:
         if self.connection.dialect.name == "postgresql":  # SQLite has one writer at a time anyway

@@ -4,10 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import Text, case, cast, exists, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.tasks import Claim, OpenJob
-from storage.db.database import NOW
+from storage.db.database import NOW, Connection
 from storage.db.tables import conversations, inbox, leases
 from storage.queries.conversations import in_channel
 from storage.queries.inbox import WAITING
@@ -19,7 +18,7 @@ _HANDOVER_SECONDS = 1.0  # for the old worker to hear of it, and for a send of i
 
 @dataclass(frozen=True)
 class OpenJobs:
-    connection: AsyncConnection
+    connection: Connection
 
     async def conversations_naming(self, platform: str, channel: str, text: str) -> list[int]:
         here = exists().where(conversations.c.id == j.conversation_id, in_channel(platform, channel))

@@ -5,12 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, exists, select, text, union
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Kind, Role
 from bot.domain.events import Place, key_of
 from bot.wording.prompts import DELETED
-from storage.db.database import insert_new
+from storage.db.database import Connection, insert_new
 from storage.db.tables import button_sets, conversations, edits, entries, inbox, origins, tombstones
 from storage.queries.conversations import in_channel
 
@@ -25,7 +24,7 @@ _TOMBSTONES = (
 
 @dataclass(frozen=True)
 class Origins:
-    connection: AsyncConnection
+    connection: Connection
 
     async def add(self, conversation_id: int, role: Role, seqs_by_key: Sequence[tuple[str, int]]) -> None:
         if seqs_by_key:

@@ -4,10 +4,9 @@ import secrets
 from dataclasses import dataclass
 
 from sqlalchemy import String, bindparam, cast, delete, false, insert, select, tuple_, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.tasks import Lane, Task, sender_of
-from storage.db.database import NOW, upsert
+from storage.db.database import NOW, Connection, upsert
 from storage.db.tables import conversations, inbox, timers
 from storage.queries.job_rows import TASK
 
@@ -25,7 +24,7 @@ _DUE = (
 
 @dataclass(frozen=True)
 class Timers:
-    connection: AsyncConnection
+    connection: Connection
 
     async def set(self, conversation_id: int, name: str, lane: Lane, task: Task, *, seconds: float) -> None:
         job = {

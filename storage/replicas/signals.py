@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.ports.store import Signal
-from storage.db.database import Database
+from storage.db.database import Connection, Database
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ _CHANNEL = "longthread"
 _RETRY_SECONDS = 2
 
 
-async def notify_replicas(connection: AsyncConnection, signal: Signal) -> None:
+async def notify_replicas(connection: Connection, signal: Signal) -> None:
     if connection.dialect.name == "postgresql":
         await connection.execute(select(func.pg_notify(_CHANNEL, signal)))
 
@@ -46,6 +46,7 @@ class Signals:
 
     async def _listen_until_disconnected(self) -> None:
         async with self._database.reading() as connection:
+            assert isinstance(connection, AsyncConnection)
             try:
                 driver: Any = (await connection.get_raw_connection()).driver_connection
                 await driver.add_listener(_CHANNEL, lambda *notice: self.announce(notice[-1]))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from sqlalchemy import ColumnElement, Result, column, insert, literal, select, table, text
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.ports.channel_search import ChannelIndex, Spot
 from bot.ports.search import Query
+from storage.db.database import Connection
 from storage.search.engines import ERA, expression, keyed_digester
 from storage.search.tables import channel_passages
 
@@ -25,27 +25,27 @@ _ITS_ENTRY = "e.conversation_id = p.conversation_id AND e.seq = p.seq AND NOT e.
 
 
 class ChannelEngine(Protocol):
-    async def add(self, connection: AsyncConnection, count: int) -> None:
+    async def add(self, connection: Connection, count: int) -> None:
         """Index the passages that were just inserted."""
 
-    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    async def remove(self, connection: Connection, which: ColumnElement[bool]) -> None:
         """Take passages out of the index, before they are deleted."""
 
     async def find(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         index: ChannelIndex,
         queries: Sequence[Query],
         values: dict[str, Any],
     ) -> list[list[Spot]]: ...
 
     async def nearby(
-        self, connection: AsyncConnection, spots: Sequence[Spot], values: dict[str, Any]
+        self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]
     ) -> Result[*tuple[Any, ...]]:
         """Rows of a spot's place in the list, its conversation's place, and the fields of an excerpt."""
 
 
-def channel_engine_of(connection: AsyncConnection) -> ChannelEngine:
+def channel_engine_of(connection: Connection) -> ChannelEngine:
     return _Fts5() if connection.dialect.name == "sqlite" else _Postgresql()
 
 
@@ -69,17 +69,17 @@ class _Fts5:
         CROSS JOIN conversations c CROSS JOIN search_channel_passages p CROSS JOIN entries e
         WHERE {_NEARBY} AND {_ITS_ENTRY}""")
 
-    async def add(self, connection: AsyncConnection, count: int) -> None:
+    async def add(self, connection: Connection, count: int) -> None:
         await connection.execute(self._add, {"count": count})
 
-    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    async def remove(self, connection: Connection, which: ColumnElement[bool]) -> None:
         p = channel_passages.c
         rows = select(literal("delete"), p.id, p.terms).where(which).order_by(p.id)
         await connection.execute(insert(self._terms).from_select(list(self._terms.c), rows))
 
     async def find(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         index: ChannelIndex,
         queries: Sequence[Query],
         values: dict[str, Any],
@@ -90,7 +90,7 @@ class _Fts5:
         return [list(map(tuple, json.loads(spots))) for spots in found]
 
     async def nearby(
-        self, connection: AsyncConnection, spots: Sequence[Spot], values: dict[str, Any]
+        self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._nearby, {**values, "spots": json.dumps(spots)})
 
@@ -114,15 +114,15 @@ class _Postgresql:
             CROSS JOIN LATERAL (SELECT * FROM entries e WHERE {_ITS_ENTRY} OFFSET 0) e
             WHERE {_NEARBY} OFFSET 0) found""")
 
-    async def add(self, connection: AsyncConnection, count: int) -> None:
+    async def add(self, connection: Connection, count: int) -> None:
         """The GIN index follows its table."""
 
-    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    async def remove(self, connection: Connection, which: ColumnElement[bool]) -> None:
         """The GIN index follows its table."""
 
     async def find(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         index: ChannelIndex,
         queries: Sequence[Query],
         values: dict[str, Any],
@@ -134,7 +134,7 @@ class _Postgresql:
         return [list(map(tuple, spots)) for spots in found]
 
     async def nearby(
-        self, connection: AsyncConnection, spots: Sequence[Spot], values: dict[str, Any]
+        self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]
     ) -> Result[*tuple[Any, ...]]:
         conversations, seqs, parts, _ = map(list, zip(*spots, strict=True))
         wanted = {"conversations": conversations, "seqs": seqs, "parts": parts}

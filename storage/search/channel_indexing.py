@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, func, insert, select, text, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Kind
 from bot.domain.events import Place, key_of
@@ -18,7 +17,7 @@ from bot.recall.passages import Passage
 from bot.recall.passages import passages as cut
 from bot.recall.terms import terms
 from bot.wording.prompts import DELETED
-from storage.db.database import Database, upsert
+from storage.db.database import Connection, Database, upsert
 from storage.db.tables import conversations, entries, origins
 from storage.search.channel_engines import channel_engine_of
 from storage.search.engines import engine_of, keyed_digester
@@ -104,7 +103,7 @@ async def index_some(database: Database, place: Place, besides: int) -> bool:
     return len(runs) == len(behind) < _ENTRIES and runs[-1].upto == runs[-1].state.last_seq
 
 
-async def _next_runs(connection: AsyncConnection, behind: Sequence[_Row]) -> list[_Run]:
+async def _next_runs(connection: Connection, behind: Sequence[_Row]) -> list[_Run]:
     """Only the last may end before its conversation does."""
     runs, entries_left, characters_left = [], _ENTRIES, _CHARACTERS
     for state in behind:
@@ -122,14 +121,12 @@ async def _next_runs(connection: AsyncConnection, behind: Sequence[_Row]) -> lis
     return runs
 
 
-async def _rows(connection: AsyncConnection, conversation_id: int, after: int, upto: int) -> list[_Row]:
+async def _rows(connection: Connection, conversation_id: int, after: int, upto: int) -> list[_Row]:
     values = {"conversation": conversation_id, "after": after, "upto": upto}
     return list(await connection.execute(_UNINDEXED, values))
 
 
-async def _from_other_channels(
-    connection: AsyncConnection, place: Place, ids: list[int]
-) -> dict[int, set[int]]:
+async def _from_other_channels(connection: Connection, place: Place, ids: list[int]) -> dict[int, set[int]]:
     """By conversation, the entries that hold text of another channel."""
     prefix, found = key_of(place.platform, place.channel, ""), dict[int, set[int]]()
     values = {"ids": ids, "prefix": prefix, "length": len(prefix)}
@@ -145,7 +142,7 @@ def _is_shared(entry: _Row, foreign: set[int]) -> bool:
     return not (entry.kind == Kind.ASSISTANT and foreign and min(foreign) < entry.seq)
 
 
-async def _are_unchanged(connection: AsyncConnection, runs: Sequence[_Run]) -> bool:
+async def _are_unchanged(connection: Connection, runs: Sequence[_Run]) -> bool:
     states = await connection.execute(_LOCKED, {"ids": [run.state.id for run in runs]})
     for run, state in zip(runs, states.all(), strict=True):
         if (state.channel_upto, state.doomed) != (run.state.channel_upto, run.state.doomed):
@@ -155,7 +152,7 @@ async def _are_unchanged(connection: AsyncConnection, runs: Sequence[_Run]) -> b
     return True
 
 
-async def _store(connection: AsyncConnection, place: Place, pieces: Sequence[_Piece]) -> None:
+async def _store(connection: Connection, place: Place, pieces: Sequence[_Piece]) -> None:
     if not pieces:
         return
     first = {"platform": place.platform, "channel": place.channel, "key": secrets.token_hex(16)}

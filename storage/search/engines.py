@@ -7,10 +7,10 @@ from hashlib import blake2b
 from typing import Any, Protocol
 
 from sqlalchemy import ColumnElement, Result, column, insert, literal, literal_column, select, table, text
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Kind, is_set_aside
 from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
+from storage.db.database import Connection
 from storage.db.tables import entries
 from storage.search.tables import passages
 
@@ -51,15 +51,15 @@ class Engine(Protocol):
     def document(self, digests: Iterable[str], number: int) -> str:
         """The `terms` column of a passage, which is the `number`th to enter its conversation's index."""
 
-    async def add(self, connection: AsyncConnection, count: int) -> None:
+    async def add(self, connection: Connection, count: int) -> None:
         """Index the passages that were just inserted."""
 
-    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    async def remove(self, connection: Connection, which: ColumnElement[bool]) -> None:
         """Take passages out of the index, before they are deleted."""
 
     async def find(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         index: IndexState,
         search_range: SearchRange,
         queries: Sequence[Query],
@@ -67,12 +67,12 @@ class Engine(Protocol):
     ) -> list[list[Position]]: ...
 
     async def passages(
-        self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
+        self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
     ) -> Result[*tuple[Any, ...]]:
         """Rows of a position and the fields of its excerpt."""
 
 
-def engine_of(connection: AsyncConnection) -> Engine:
+def engine_of(connection: Connection) -> Engine:
     return _Fts5() if connection.dialect.name == "sqlite" else _Postgresql()
 
 
@@ -97,17 +97,17 @@ class _Fts5:
     def document(self, digests: Iterable[str], number: int) -> str:
         return " ".join(digests)
 
-    async def add(self, connection: AsyncConnection, count: int) -> None:
+    async def add(self, connection: Connection, count: int) -> None:
         # One statement, where a trigger would make FTS5 write a segment for every row.
         await connection.execute(self._add, {"count": count})
 
-    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    async def remove(self, connection: Connection, which: ColumnElement[bool]) -> None:
         rows = select(literal("delete"), passages.c.id, passages.c.terms).where(which).order_by(passages.c.id)
         await connection.execute(insert(self._terms).from_select(list(self._terms.c), rows))
 
     async def find(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         index: IndexState,
         search_range: SearchRange,
         queries: Sequence[Query],
@@ -120,7 +120,7 @@ class _Fts5:
         return [json.loads(hits) for hits in found]
 
     async def passages(
-        self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
+        self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
 
@@ -146,15 +146,15 @@ class _Postgresql:
         era = f"x{number // ERA}"
         return " ".join(digest + era for digest in digests)
 
-    async def add(self, connection: AsyncConnection, count: int) -> None:
+    async def add(self, connection: Connection, count: int) -> None:
         """The GIN index follows its table."""
 
-    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    async def remove(self, connection: Connection, which: ColumnElement[bool]) -> None:
         """The GIN index follows its table."""
 
     async def find(
         self,
-        connection: AsyncConnection,
+        connection: Connection,
         index: IndexState,
         search_range: SearchRange,
         queries: Sequence[Query],
@@ -167,7 +167,7 @@ class _Postgresql:
         return list(await connection.scalars(self._find, values))
 
     async def passages(
-        self, connection: AsyncConnection, positions: Sequence[Position], values: dict[str, int]
+        self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._passages, {**values, "positions": positions})
 

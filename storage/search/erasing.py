@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, case, delete, func, select, text, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.db.database import Database
+from storage.db.database import Connection, Database
 from storage.db.tables import conversations
 from storage.search.channel_engines import channel_engine_of
 from storage.search.engines import engine_of
@@ -14,7 +13,7 @@ from storage.search.tables import channel_passages, indexes, passages
 _PAGES_PER_MERGE = 64
 
 
-async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]) -> None:
+async def forget(connection: Connection, conversation_id: int, seqs: Sequence[int]) -> None:
     """Take entries out of the index. One that still exists afterwards is indexed again."""
     if not seqs:
         return
@@ -39,7 +38,7 @@ async def forget(connection: AsyncConnection, conversation_id: int, seqs: Sequen
 
 
 async def forget_conversations(
-    connection: AsyncConnection, conversation_ids: Sequence[int], limit: int | None = None
+    connection: Connection, conversation_ids: Sequence[int], limit: int | None = None
 ) -> bool:
     """Take whole conversations out of the index.
 
@@ -92,7 +91,7 @@ async def _merge(database: Database, name: str) -> None:
         pages = _PAGES_PER_MERGE
 
 
-async def _lock_indexed(connection: AsyncConnection, conversation_ids: Sequence[int]) -> Sequence[int]:
+async def _lock_indexed(connection: Connection, conversation_ids: Sequence[int]) -> Sequence[int]:
     """Those that have an index. Until the transaction ends, no index of theirs is begun or changed."""
     if connection.dialect.name != "sqlite":  # whose writer is alone anyway
         chosen = select(conversations.c.id).where(conversations.c.id.in_(conversation_ids))
@@ -101,12 +100,12 @@ async def _lock_indexed(connection: AsyncConnection, conversation_ids: Sequence[
     return (await connection.scalars(indexed.with_for_update())).all()
 
 
-async def _remove(connection: AsyncConnection, which: ColumnElement[bool]) -> int:
+async def _remove(connection: Connection, which: ColumnElement[bool]) -> int:
     await engine_of(connection).remove(connection, which)
     return (await connection.execute(delete(passages).where(which))).rowcount  # their vectors go with them
 
 
-async def _remove_from_channel(connection: AsyncConnection, which: ColumnElement[bool]) -> int:
+async def _remove_from_channel(connection: Connection, which: ColumnElement[bool]) -> int:
     await channel_engine_of(connection).remove(connection, which)
     return (await connection.execute(delete(channel_passages).where(which))).rowcount
 

@@ -10,7 +10,7 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         *("longthread.cli", "longthread.service", "adapters.slack.platform", "adapters.matrix.platform"),
-        *("aiosqlite", "asyncpg", "alembic.command", "alembic.config", "mcp", "pytest"),
+        *("asyncpg", "alembic.command", "alembic.config", "mcp", "pytest"),
     ]
 )
 
