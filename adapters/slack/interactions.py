@@ -18,6 +18,7 @@ from adapters.slack.slash import typed_command
 from adapters.slack.working_indicator import session_status
 from bot.commands import REGISTRY
 from bot.domain.events import ButtonPress, Message, Person, Place
+from bot.domain.text import one_line
 from bot.ports.platform import KnownThread, Receiver
 from bot.wording import slack as wording
 
@@ -75,6 +76,8 @@ class Interactions:
         if name == "help":
             await self._send(request_id, place, person, command)
             return menus.notice(wording.SENT_TO_CHANNEL())
+        if name == "catchup":
+            return await self._in_new_thread(request_id, place, person, command)
         default = wording.NEW_THREADS() if name == "model" else ""
         return menus.chooser(command, request_id, await self._threads(place, person), default)
 
@@ -115,6 +118,19 @@ class Interactions:
             await self._send(f"stop:{event['event_ts']}", place, person, "/stop")
             # Slack leaves this to the app, and the process that set the status may be gone.
             self._background.start(self._api.call(*session_status(place, "active")))
+
+    async def _in_new_thread(
+        self, request_id: str, place: Place, person: Person, command: str
+    ) -> Json | None:
+        """A slash command leaves no message to answer under, so the bot posts one."""
+        root = menus.notice(wording.TYPED(name=person.name, command=one_line(command, 100)))
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                posted = await self._api.call("chat.postMessage", {"channel": place.channel, **root})
+        except (SlackError, RetryLater, TimeoutError):
+            return menus.notice(wording.NO_NEW_THREAD())
+        await self._send(request_id, place_at(place.channel, posted["ts"]), person, command)
+        return None
 
     async def _admitted(self, body: Json) -> Person | None:
         person = await self._people.allowed(body["user"]["id"], body["user"].get("team_id"))

@@ -13,6 +13,11 @@ NO_THREADS = Sentence(
     "You have no thread with me in this channel yet. Mention me to start one.",
     "你在此频道还没有与我的消息列。提及我即可开始。",
 )
+TYPED = Sentence("{name} asked for {command}", "{name} 使用了 {command}")
+NO_NEW_THREAD = Sentence(
+    "I could not start a thread here. Invite me to the channel, or type !catchup in it.",
+    "我无法在这里新建消息列。请邀请我加入频道，或在频道里输入 !catchup。",
+)
 NEW_THREADS = Sentence("New threads in this channel", "此频道中的新消息列")
 TIMELINE = Sentence(
     "The main timeline, whose model and effort new threads take", "主时间线（新消息列沿用其模型和思考强度）"
