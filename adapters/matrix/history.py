@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from adapters.matrix.asides import ASIDE_TYPES
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
@@ -12,7 +13,7 @@ from adapters.matrix.room_keys import ENCRYPTED
 from bot.domain.events import LeftOut, Message, MessageChange
 
 REDACTION = "m.room.redaction"
-MESSAGE_TYPES = ["m.room.message", ENCRYPTED, "m.reaction", REDACTION]
+MESSAGE_TYPES = ["m.room.message", *ASIDE_TYPES, ENCRYPTED, "m.reaction", REDACTION]
 PAGE_EVENTS = 100
 _FURTHEST_BACK = 2000  # events
 

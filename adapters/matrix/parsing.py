@@ -3,9 +3,11 @@
 import json
 import mimetypes
 
+from adapters.matrix.asides import ASIDE_TYPES, aside_text
 from adapters.matrix.fields import Json, object_at, related, text_at
 from adapters.matrix.formatted import with_full_body
 from adapters.matrix.mentions import MentionDetector
+from adapters.matrix.rendering import without_small_print
 from adapters.matrix.rooms import Room
 from adapters.matrix.settings import NAME, MatrixSettings
 from bot.domain.events import (
@@ -53,6 +55,8 @@ class Parser:
         ):
             key = text_at(content, "m.relates_to", "key")
             return ButtonPress(event_id, NAME, self._room.id, target, key, sender)
+        if event.get("type") in ASIDE_TYPES:
+            return self._aside(event, sender)
         if event.get("type") != "m.room.message":
             return None
         if target := related(event, "m.replace"):
@@ -115,7 +119,20 @@ class Parser:
         sent_at = event.get("origin_server_ts", 0) / 1000
         return left_out_message(text_at(event, "event_id"), self.place(event), sent_at, why)
 
+    def _aside(self, event: Json, sender: Person) -> Message | MessageChange | None:
+        event_id, content = text_at(event, "event_id"), object_at(event, "content")
+        if target := related(event, "m.replace"):
+            content = object_at(content, "m.new_content")
+        if not (text := aside_text(event["type"], content)):
+            return None
+        if target:
+            return MessageChange(event_id, NAME, self._room.id, target, sender.id, text)
+        sent_at = event.get("origin_server_ts", 0) / 1000
+        return Message(event_id, self.place(event), sender, text, sent_at, is_aside=True)
+
     def _said(self, content: Json, sender: Person) -> tuple[str, bool, tuple[File, ...]] | None:
+        if sender.id == self._settings.user_id:
+            content = without_small_print(content)
         if content.get("msgtype") in _TEXTS:
             content = with_full_body(content, by_bot=sender.bot)
             return (*self._bot.read(content), ()) if text_at(content, "body") else None

@@ -13,7 +13,7 @@ from adapters.matrix.media import USUAL_UPLOAD_LIMIT
 from adapters.matrix.parsing import Parser
 from adapters.matrix.reply import MatrixReply
 from adapters.matrix.settings import NAME, MatrixSettings
-from bot.domain.events import Channel, File, Message, Person, Place
+from bot.domain.events import Channel, File, Message, Person, Place, unread_root
 from bot.ports.channels import Channels
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
@@ -74,7 +74,7 @@ class MatrixPlatform:
             ]
         except MatrixError as error:
             logger.warning("could not read a thread in %s: %s", room.id, error)
-            return []
+            return [unread_root(message)]
 
     async def message(self, place: Place, message_id: str) -> Message | None:
         sync = self._connection.sync

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from adapters.matrix.asides import ASIDE_TYPES
 from adapters.matrix.audiences import Audiences
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.fields import Json, list_at, object_at, related, text_at
@@ -16,12 +17,13 @@ from adapters.matrix.room_keys import ENCRYPTED
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.access import Audience
-from bot.domain.errors import Refusal
+from bot.domain.errors import ChatUnavailable, Refusal
 from bot.domain.events import Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
 
-_SAID = ("m.room.message", ENCRYPTED)
+_SAID = ("m.room.message", *ASIDE_TYPES, ENCRYPTED)
+_ABOUT_ANOTHER = ("m.replace", "m.annotation", "m.reference")  # an edit, a reaction, a vote
 _PAGE, _LEAD_IN_PAGE = 500, 50
 _LEAD_IN_PAGES = 4  # the top of a room shares its timeline with all its threads, and with edits
 _MOST_OLD_ROOTS = 50
@@ -93,7 +95,7 @@ class MatrixChannels:
         return room, Parser(self._settings, room, with_own=True)
 
     def _add(self, parser: Parser, room: Room, event: Json, reading: Reading) -> None:
-        is_change = related(event, "m.replace") or related(event, "m.annotation")
+        is_change = any(related(event, relation) for relation in _ABOUT_ANOTHER)
         if event.get("type") not in _SAID or is_change or not event.get("content"):  # a deleted one is empty
             return
         if message := self._history.as_message(parser, room.id, event):
@@ -130,5 +132,6 @@ def _as_refusal() -> Iterator[None]:
         yield
     except MatrixError as error:
         if error.wait is not None:
-            raise Refusal(words.RATE_LIMITED(seconds=max(1, error.wait))) from None
-        raise Refusal(words.SERVER_SAID(code=error) if error.code else words.TOO_SLOW()) from None
+            raise ChatUnavailable(words.RATE_LIMITED(seconds=max(1, error.wait))) from None
+        kind = ChatUnavailable if error.is_transient else Refusal
+        raise kind(words.SERVER_SAID(code=error) if error.code else words.TOO_SLOW()) from None

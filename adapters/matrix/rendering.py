@@ -8,7 +8,7 @@ from html import escape
 from itertools import chain
 
 from adapters.chat.splitting import split_markdown
-from adapters.matrix.fields import Json
+from adapters.matrix.fields import Json, text_at
 from adapters.matrix.markup import link_html, markdown_html, text_html, unpinging
 from bot.domain.cards import MOST_MESSAGES, Button, Card, Row
 from bot.domain.text import one_line, storable
@@ -72,6 +72,13 @@ class Renderer:
             joined = Part(f"{parts[-1].body}\n\n{piece.body}", parts[-1].html + piece.html)
             parts[-1:] = [joined] if joined.size <= PART_BYTES else [parts[-1], piece]
         return parts
+
+
+def without_small_print(content: Json) -> Json:
+    """One of our own messages, without the usage line and the legend of buttons that end it."""
+    html, *small = text_at(content, "formatted_body").rsplit("<p><sub>", 2)
+    body = text_at(content, "body").rsplit("\n\n", len(small))[0]
+    return content | {"body": body, "formatted_body": html}
 
 
 def _size(text: str) -> int:

@@ -37,6 +37,7 @@ class Replies:
         elif quoted.place == place and place.thread:  # the core has it, and needs only to know which one
             text = "\n".join(filter(None, (quoted.text, *(file.name for file in quoted.files))))
             quote = Quote(place.channel, target, quoted.sender.label, both_ends(text, _REMINDER_CHARACTERS))
+            quote = replace(quote, fetched_from=quoted.sent_at, in_thread=True)
         else:
             quote = Quote(place.channel, target, quoted.sender.label, quoted.text, quoted.files)
             quote = quote if quoted.place == place else replace(quote, fetched_from=quoted.sent_at)

@@ -28,7 +28,7 @@ from adapters.slack.reply import SlackReplyWriter, Streaming
 from adapters.slack.settings import NAME, SlackSettings
 from adapters.slack.socket_mode import SocketMode
 from adapters.slack.working_indicator import WorkingIndicator
-from bot.domain.events import Channel, File, Message, Person, Place
+from bot.domain.events import Channel, File, Message, Person, Place, unread_root
 from bot.ports.platform import KeyValueStore, Receiver, Reply, SentMessages
 
 logger = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ class SlackPlatform:
                         found.append(heard)
         except (SlackError, RetryLater, TimeoutError) as error:
             logger.warning("could not read a thread under way: %r", error)
-            return []
+            return [unread_root(message)]
         return found[::-1]
 
     async def message(self, place: Place, message_id: str) -> Message | None:

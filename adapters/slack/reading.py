@@ -11,7 +11,7 @@ from adapters.slack.history import next_cursor
 from adapters.slack.incoming import Incoming, is_written
 from adapters.slack.links import permalinks_in
 from bot.domain.access import Audience
-from bot.domain.errors import Refusal
+from bot.domain.errors import ChatUnavailable, Refusal
 from bot.domain.events import Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
@@ -140,6 +140,6 @@ def _as_refusal() -> Iterator[None]:
         is_scope = error.code == "missing_scope"
         raise Refusal(words.MISSING_SCOPE() if is_scope else words.SERVER_SAID(code=error.code)) from None
     except Throttled as limit:
-        raise Refusal(words.RATE_LIMITED(seconds=max(1, limit.pause))) from None
+        raise ChatUnavailable(words.RATE_LIMITED(seconds=max(1, limit.pause))) from None
     except RetryLater:
-        raise Refusal(words.TOO_SLOW()) from None
+        raise ChatUnavailable(words.TOO_SLOW()) from None

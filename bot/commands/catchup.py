@@ -16,7 +16,7 @@ from bot.domain.errors import Refusal
 from bot.domain.events import Message, Place
 from bot.domain.settings import Settings
 from bot.domain.tasks import Command, Lane, TurnState
-from bot.elsewhere.copies import Copier, by_thread, note_sources
+from bot.elsewhere.copies import Copier, by_thread
 from bot.elsewhere.reader import ChannelReader, Found
 from bot.elsewhere.when import start_of
 from bot.jobs.cancellation import Cancellation
@@ -73,7 +73,6 @@ class CatchUp:
         async with self.store.writing() as tx:
             asked = (await tx.append(entries))[-1]
             await tx.change(asked=asked.seq, channel_notes=context.conversation.channel_notes)
-            await note_sources(tx, found.messages)
             await tx.stage(_SLOT, self._card(found, threads, since))
             await index_later(tx, self.store.claim.key)
             await self.ingestion.begin_answer(tx, context, [asked])

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from bot.deletion.history import erase_entries, erase_history
 from bot.deletion.jobs import erase_from_jobs
 from bot.deletion.target import Target
+from bot.domain.events import channel_key
 from bot.ports.store import Records, Store
 
 
@@ -54,8 +55,8 @@ async def erase_copies(db: Records, conversation_id: int, channels: Collection[s
     for channel in channels:
         conversation = await db.conversations.get(conversation_id)
         platform, left = conversation.place.platform, dict(conversation.copied_from)
-        seqs = await db.origins.copies_from(conversation_id, platform, channel)
-        erased = await erase_entries(db, conversation, seqs)
+        traced = await db.origins.traced_to(conversation_id, [channel_key(platform, channel)])
+        erased = await erase_entries(db, conversation, [seq for _, seq in traced])
         await erase_from_jobs(db, conversation, Target(platform, channel, "", ""), erased)
         left.pop(channel, None)
         await db.conversations.change(conversation_id, copied_from=left)

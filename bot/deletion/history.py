@@ -69,11 +69,11 @@ async def note_new_text(db: Records, conversation_id: int, seqs: Sequence[int]) 
 
 
 async def erase_entries(db: Records, conversation: Conversation, seqs: Sequence[int]) -> Erased:
-    """Erase entries that need leave no placeholder."""
+    """Erase entries that need leave no placeholder, unless a tool call needs its result."""
     if not (found := [each for each in await db.entries.at(conversation.id, seqs) if each != erased(each)]):
         return Erased()
     await db.entries.rewrite(conversation.id, [erased(entry) for entry in found])
-    await db.entries.withdraw(conversation.id, [entry.seq for entry in found])
+    await db.entries.withdraw(conversation.id, [entry.seq for entry in found if not entry.call_id])
     return Erased(found, await erase_derived(db, conversation, found))
 
 

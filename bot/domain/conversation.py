@@ -52,6 +52,9 @@ class Entry:
     # The keys (`key_of`) of other messages, in any channel, that it holds text of. It goes when one of them
     # is deleted. They are given when it is appended, and not read back.
     origins: tuple[str, ...] = ()
+    # If the bot read it beyond the thread: the channel, and the time of its oldest text. Who may read that is
+    # checked again. It is not read back either.
+    read_from: tuple[str, float] | None = None
 
     @property
     def is_said(self) -> bool:
@@ -144,7 +147,7 @@ class Conversation:
     omissions: Mapping[str, Omissions] = field(default_factory=dict)  # by the model's title
     edited: tuple[int, ...] = ()  # the entries whose text has changed since the last answer
     channel_notes: tuple[ChannelNote, ...] = ()  # oldest first
-    # The channels that links and !catchup have brought copies from, each with the time of the oldest.
+    # The channels that its entries were `read_from`, each with the time of the oldest.
     copied_from: Mapping[str, float] = field(default_factory=dict)
     large_file: int = 0  # the latest attachment that requests carry only in part
     joined: bool = True  # False where the bot has only left a notice

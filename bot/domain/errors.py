@@ -14,6 +14,10 @@ class Refusal(LongthreadError):
     """The request will not be met. The message is a sentence for the person who made it."""
 
 
+class ChatUnavailable(Refusal):
+    """The chat server is away, slow or busy, so another try may succeed."""
+
+
 class BudgetSpent(Refusal):
     """A call was not made, because a budget is spent."""
 

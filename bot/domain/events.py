@@ -64,7 +64,8 @@ class Quote:
     text: str = ""
     files: tuple[File, ...] = ()
     left_out: LeftOut | None = None
-    fetched_from: float | None = None  # its time, if the bot fetched it from outside the conversation
+    fetched_from: float | None = None  # its time, if the bot fetched it, as the sender may not be able to
+    in_thread: bool = False  # the same one as the message that points at it
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Message:
     quotes: tuple[Quote, ...] = ()
     left_out: LeftOut | None = None  # then it only marks a gap: see `left_out_message`
     mentions_others: bool = False  # another person or a group
+    is_aside: bool = False  # a sticker or a poll: context, never a question or one of a crowd
     first_sent_at: float = 0  # set if an edit added the mention; `sent_at` is then the time of that edit
     kind: Literal["message"] = "message"
 
@@ -93,6 +95,11 @@ class Message:
 def left_out_message(message_id: str, place: Place, sent_at: float, why: LeftOut) -> Message:
     """What stands in for a message that is not read. It has nothing that the sender chose."""
     return Message(message_id, place, Person("", "", bot=True), "", sent_at, left_out=why)
+
+
+def unread_root(reply: Message) -> Message:
+    """What stands in for a thread's past if the platform does not give it."""
+    return left_out_message(reply.place.thread, reply.place, reply.sent_at, "unreadable")
 
 
 @dataclass(frozen=True)
@@ -161,3 +168,8 @@ Event = Message | MessageChange | FileDeletion | EditDeletion | ButtonPress | Un
 def key_of(platform: str, channel: str, event_id: str) -> str:
     """What an event is stored under, so that a repeat is known."""
     return f"{platform} {channel} {event_id}"
+
+
+def channel_key(platform: str, channel: str) -> str:
+    """The origin of all that the bot has read there from beyond a thread."""
+    return key_of(platform, channel, "")

@@ -9,10 +9,9 @@ from bot.context.counting import counted, with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.context.stamps import Clock
 from bot.domain.conversation import Entry, Kind
-from bot.domain.events import Message, key_of
+from bot.domain.events import Message, Place, key_of
 from bot.domain.settings import Settings
 from bot.jobs.injector import injectable
-from bot.jobs.store import Transaction
 from bot.ports.llm import Counter
 from bot.ports.platform import Platform
 from bot.wording import prompts
@@ -40,20 +39,11 @@ def by_thread(messages: Iterable[Message]) -> list[list[Message]]:
     return list(threads.values())
 
 
-async def note_sources(tx: Transaction, copied: Iterable[Message]) -> None:
-    """Store which channels these copies are from, so that who may read them is checked again."""
-    sources = dict(tx.conversation.copied_from)
-    for message in copied:
-        channel = message.place.channel
-        sources[channel] = min(message.sent_at, sources.get(channel, message.sent_at))
-    if sources != tx.conversation.copied_from:
-        await tx.change(copied_from=sources)
-
-
 @injectable
 class Copier:
     settings: Settings
     platform: Platform
+    place: Place
     counter: Counter
 
     def link(self, message: Message) -> str:
@@ -77,7 +67,11 @@ class Copier:
             source=self.link(message),
             name=prompts.copied_from(channel_name, self.when(message.sent_at), is_reply=is_reply(message)),
             origins=origins_of(message),
+            read_from=self.read_from(message),
         )
+
+    def read_from(self, message: Message) -> tuple[str, float] | None:
+        return None if message.place == self.place else (message.place.channel, message.sent_at)
 
     async def counted(self, context: Context, copy: Entry, most_tokens: int) -> Entry:
         return await with_excerpt_if_long(self.counter, copy, most_tokens, context.share(EXCERPT))

@@ -4,11 +4,12 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.domain.access import Denial, usable_since
-from bot.domain.errors import Refusal
-from bot.domain.events import Message, Person, Place, Quote, key_of
+from bot.domain.access import Audience, Denial, usable_since
+from bot.domain.errors import ChatUnavailable, Refusal
+from bot.domain.events import Message, Person, Place, Quote, key_of, left_out_message
 from bot.domain.settings import Settings
 from bot.domain.text import one_line, storable, storable_message
 from bot.jobs.command_parser import CommandParser
@@ -20,6 +21,7 @@ from bot.wording import elsewhere as words
 from bot.wording.left_out import REASONS
 
 _FACTS_SECONDS = 15
+_OUTAGE_SECONDS, _PAUSE_SECONDS = 90, 1
 _THREAD_MESSAGES = 500
 
 
@@ -74,11 +76,18 @@ class ChannelReader:
         )
 
     async def is_usable(self, channel: str, oldest: float) -> bool:
-        """Whether the channel's messages from that time on may be used here. False if in doubt."""
-        try:
-            return (await self._usable(channel, oldest))[0] <= oldest
-        except Refusal:
-            return False
+        """Whether the channel's messages from that time on may be used here. False if in doubt.
+
+        A no erases copies and summaries, so a short outage is waited out.
+        """
+        with suppress(Refusal, TimeoutError):
+            async with asyncio.timeout(_OUTAGE_SECONDS):
+                while True:
+                    try:
+                        return (await self._usable(channel, oldest))[0] <= oldest
+                    except ChatUnavailable:
+                        await asyncio.sleep(_PAUSE_SECONDS)
+        return False
 
     async def usable_since(self, oldest: float) -> float:
         """From when on this channel's own messages may be used here. It is exact only if after `oldest`."""
@@ -88,9 +97,39 @@ class ChannelReader:
         """A reply can name any message that the bot can fetch, even one that is hidden from the asker."""
         if (sent_at := quote.fetched_from) is None:
             return
-        self._check_config()
-        if sent_at < (await self._usable(quote.channel, sent_at))[0]:
+        if quote.in_thread:
+            since = await self._readable_since(sent_at)
+        else:
+            self._check_config()
+            since = (await self._usable(quote.channel, sent_at))[0]
+        if sent_at < since:
             raise Refusal(words.BEFORE_JOINING())
+
+    async def without_hidden(self, earlier: list[Message]) -> list[Message]:
+        """A thread's past, with a mark for each message that is from before the asker could read.
+
+        Others do not count here: one newcomer would else keep the bot out of every thread under way.
+        """
+        if not earlier:
+            return []
+        try:
+            since = await self._readable_since(min(message.sent_at for message in earlier))
+        except Refusal:
+            since = math.inf
+        return [
+            each
+            if each.sent_at >= since
+            else left_out_message(each.id, each.place, each.sent_at, "unreadable")
+            for each in earlier
+        ]
+
+    async def _readable_since(self, oldest: float) -> float:
+        """From when on the asker reads the conversation's own channel."""
+        if self.place.direct:
+            return 0
+        here, _ = await self._audiences(self.place.channel, oldest)
+        since = usable_since(here, Audience(here.channel), self.asker.id)
+        return math.inf if isinstance(since, Denial) else since
 
     def _check_config(self) -> None:
         if not self.settings.beyond_thread:
@@ -107,18 +146,19 @@ class ChannelReader:
 
     async def _usable(self, channel: str, oldest: float) -> tuple[float, str]:
         """From when on the channel's messages may be used here, and its name."""
-        try:
-            async with asyncio.timeout(_FACTS_SECONDS):
-                source, here = await self.platform.channels.audiences(
-                    channel, self.place, self.asker.id, oldest
-                )
-        except TimeoutError:
-            raise Refusal(words.TOO_SLOW()) from None
+        source, here = await self._audiences(channel, oldest)
         since = usable_since(source, here, self.asker.id)
         if isinstance(since, Denial):
             # One sentence for two causes, so that nobody can find out which channels exist.
             raise Refusal(words.NOT_FOR_ALL() if since is Denial.OTHERS else words.NOT_READABLE())
         return since, one_line(storable(source.name or channel), 80)
+
+    async def _audiences(self, channel: str, oldest: float) -> tuple[Audience, Audience]:
+        try:
+            async with asyncio.timeout(_FACTS_SECONDS):
+                return await self.platform.channels.audiences(channel, self.place, self.asker.id, oldest)
+        except TimeoutError:
+            raise ChatUnavailable(words.TOO_SLOW()) from None
 
     async def _found(self, reading: Reading, since: float, channel_name: str, linked: str = "") -> Found:
         limit = self.settings.limits.message_characters

@@ -9,7 +9,7 @@ from typing import Unpack
 from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, ConversationChanges, Entry, Kind
-from bot.domain.events import key_of
+from bot.domain.events import channel_key, key_of
 from bot.domain.tasks import MAIN, Claim, Command, Lane, Task
 from bot.jobs.erased import erased
 from bot.ports.store import Records, Store
@@ -56,6 +56,7 @@ class Transaction:
         stored = await self.db.entries.append(self.conversation.id, left)
         copies = [(key, entry.seq) for entry in stored for key in entry.origins]
         await self.db.origins.add(self.conversation.id, "copy", copies)
+        await self._note_sources(stored)
         turn = self._claim.progress.turn
         for entry in stored:
             if (entry.kind is Kind.ASSISTANT or entry.calls) and turn.is_ingested:
@@ -63,6 +64,17 @@ class Transaction:
         if stored:
             self._job.conversation = replace(self.conversation, last_seq=stored[-1].seq)
         return stored
+
+    async def _note_sources(self, stored: Sequence[Entry]) -> None:
+        """Trace what was read beyond the thread to its channel, so that who may read it is checked again."""
+        if not (read := [(*entry.read_from, entry.seq) for entry in stored if entry.read_from]):
+            return
+        sources, platform = dict(self.conversation.copied_from), self.conversation.place.platform
+        for channel, at, _ in read:
+            sources[channel] = min(at, sources.get(channel, at))
+        traced = [(channel_key(platform, channel), seq) for channel, _, seq in read]
+        await self.db.origins.add(self.conversation.id, "copy", traced)
+        await self.change(copied_from=sources)
 
     def _origins(self, entry: Entry) -> set[str]:
         """Without the job's own message, whose deletion would have taken the lease."""

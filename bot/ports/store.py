@@ -121,9 +121,6 @@ class Origins(Protocol):
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
         """Those whose deletion erases this entry, apart from its source."""
 
-    async def copies_from(self, conversation_id: int, platform: str, channel: str) -> list[int]:
-        """The seqs of what the bot has copied from that channel, and not of what people have forwarded."""
-
     async def has_origin(self, conversation_id: int, seq: int) -> bool: ...
 
     async def holders(self, platform: str, channel: str, message_id: str, keys: Collection[str]) -> list[int]:

@@ -10,6 +10,7 @@ from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT, KEPT
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Stopped, ToolError
+from bot.domain.events import Message
 from bot.domain.llm import ToolCall, ToolSpec
 from bot.domain.tasks import TurnState
 from bot.domain.text import one_line, storable
@@ -74,7 +75,7 @@ class ToolRunner:
 
     async def _result(self, context: Context, call: ToolCall, place: int, key: str, tokens: int) -> Entry:
         self.calls.note(key, call, call_list.RUNNING)
-        tool, origins = None, list[str]()
+        tool, origins, read = None, list[str](), list[Message]()
         try:
             if place >= _MOST_CALLS:
                 raise ToolError(f"one step may make at most {_MOST_CALLS} calls")
@@ -82,7 +83,9 @@ class ToolRunner:
                 raise ToolError(prompts.MAY_HAVE_RUN)
             if (tool := await self._tool_named(call.name, context)) is None:
                 raise ToolError(f"there is no tool named {one_line(call.name, 100)}")
-            given = ToolInput(call.name, checked_arguments(call, tool.spec), context, key, tokens, origins)
+            given = ToolInput(
+                call.name, checked_arguments(call, tool.spec), context, key, tokens, origins, read
+            )
             text, state = await self._call(tool, given), call_list.DONE
         except ToolError as error:
             metrics.ERRORS.labels("tool").inc()
@@ -101,6 +104,7 @@ class ToolRunner:
             source=self.turn.source,
             call_id=call.id,
             origins=tuple(origins),
+            read_from=min(((each.place.channel, each.sent_at) for each in read), default=None),
         )
         return await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
 

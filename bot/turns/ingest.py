@@ -14,7 +14,7 @@ from bot.domain.events import Message, key_of
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
 from bot.domain.text import both_ends, storable_message
-from bot.elsewhere.copies import note_sources
+from bot.elsewhere.reader import ChannelReader
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.command_parser import CommandGuesser, CommandParser
 from bot.jobs.context_loader import ContextLoader
@@ -50,6 +50,7 @@ class Ingestion:
     drafter: Drafter
     meter: Meter
     counter: Counter
+    channels: ChannelReader
     surroundings: Surroundings
     large_files: LargeFiles
     injector: Injector
@@ -63,7 +64,7 @@ class Ingestion:
         """What was said in the thread before the bot was called into it."""
         if not self.has_yet_to_read_thread(message):
             return []
-        found = await self.platform.earlier(message, _EARLIER_MESSAGES)
+        found = await self.channels.without_hidden(await self.platform.earlier(message, _EARLIER_MESSAGES))
         cleaned = (storable_message(each, self.settings.limits.message_characters) for each in found)
         return [each for each in cleaned if each.sender.bot or not self._tries_command(each)]
 
@@ -149,7 +150,6 @@ class Ingestion:
             context = self.large_files.with_tool(context, stored)
             if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
                 await tx.change(channel_notes=notes)
-            await note_sources(tx, self.surroundings.linked)
             for job_id in paired:
                 await tx.db.inbox.finish(job_id)
             if reader.complaints:

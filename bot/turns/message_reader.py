@@ -94,7 +94,8 @@ class MessageReader:
     async def _quoted(self, said: Entry, message: Message, quote: Quote) -> list[Entry]:
         def traced(*ids: str) -> Entry:
             keys = (key_of(message.place.platform, quote.channel, each) for each in ids if each)
-            return replace(said, origins=tuple(keys))
+            at = None if quote.in_thread else quote.fetched_from
+            return replace(said, origins=tuple(keys), read_from=None if at is None else (quote.channel, at))
 
         if quote.left_out:
             self.complain(REASONS[quote.left_out](platform=self.platform.name))

@@ -9,7 +9,7 @@ from bot.turns.assent import is_assent
 
 
 def wants_answer(reply: str, message: Message, conversation: Conversation) -> bool:
-    if message.sender.bot:
+    if message.sender.bot or message.is_aside:
         return False
     if message.mentioned or message.place.direct or reply == "always":
         return True
@@ -34,4 +34,4 @@ def having_heard(conversation: Conversation, messages: Iterable[Message]) -> Con
 
 
 def _only_assents(message: Message) -> bool:
-    return not message.files and is_assent(message.text)
+    return message.is_aside or (not message.files and is_assent(message.text))

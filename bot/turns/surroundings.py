@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import replace
 
 from bot.context.context import Context
 from bot.context.limits import KEPT
@@ -38,7 +38,6 @@ class Surroundings:
     cancellation: Cancellation
     injector: Injector
     turn: TurnState
-    linked: list[Message] = field(default_factory=list, init=False)  # all that links have brought
 
     async def of(self, context: Context, asked: Sequence[Message], known: Sequence[Message]) -> list[Entry]:
         """The entries to store before a question. `known` are stored with it, and need no copy."""
@@ -132,8 +131,6 @@ class Surroundings:
                 break
             copies[message.id] = [copy] if copies else [copy, *await self._files(context, message)]
             held.add(copy.source)
-            if is_linked and message.place != context.conversation.place:
-                self.linked.append(message)
         gaps = found.gaps + ((words.NO_ROOM(count=more),) if (more := len(wanted) - len(copies)) else ())
         return [entry for each in found.messages for entry in copies.get(each.id, ())], " ".join(gaps)
 
@@ -142,8 +139,9 @@ class Surroundings:
         entries = await reader.entries_of(replace(message, text="", mentioned=False), overheard=True)
         self.turn.notes += reader.complaints
         # Without a source, since the message is no part of this thread. Its copy has what it quotes.
+        origins, read_from = origins_of(message), self.copier.read_from(message)
         return [
-            replace(entry, source="", speaker_id="", origins=entry.origins + origins_of(message))
+            replace(entry, source="", speaker_id="", origins=entry.origins + origins, read_from=read_from)
             for entry in entries
             if entry.kind is not Kind.QUOTE
         ]

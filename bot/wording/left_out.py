@@ -19,7 +19,8 @@ REASONS: dict[LeftOut, Sentence] = {
     ),
     "unreadable": Sentence(
         "I could not read a message that you point at. It may be deleted, hidden, encrypted without a key "
-        "for me, or of a kind that I do not read.",
-        "你指向的一条消息我无法读取。它可能已被删除、不可见、已加密而我没有密钥，或者属于我不读取的类型。",
+        "for me, or of a kind that I do not read. Or the chat server did not give it to me in time.",
+        "你指向的一条消息我无法读取。它可能已被删除、不可见、已加密而我没有密钥，或者属于我不读取的类型。"
+        "也可能是聊天服务器没有及时返回它。",
     ),
 }

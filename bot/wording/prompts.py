@@ -33,6 +33,7 @@ REFUSED = "the person refused this call, so it did not run. Do not try it again.
 NOT_APPROVED = "nobody approved this call in time, so it did not run."
 UNVERIFIED = " [unverified]"
 LEFT_OUT = "[A message is left out here, because you may not or cannot read it. Do not guess what it says.]"
+POLL = "[A poll, whose votes you cannot see:]"
 NOT_SUMMARISED = "[Messages are missing here: they could not be summarised. Recall still finds them.]"
 OMITTED = "[Something is left out here, because your provider refused it.]"
 _OMITTED_MESSAGES = Entry(Kind.USER, OMITTED, 0, 0)

@@ -121,7 +121,9 @@ class Conversations:
 
     async def touch(self, place: Place) -> Conversation | None:
         there = {"on": place.platform, "within": place.channel, "under": place.thread}
-        result = await self.connection.execute(_TOUCH, there | {"active_at": _activity(place)})
+        # A Matrix DM stops being one when a third person is invited.
+        now = {"active_at": _activity(place), "direct": place.direct}
+        result = await self.connection.execute(_TOUCH, there | now)
         row = result.first()
         return conversation_of(row) if row else None
 

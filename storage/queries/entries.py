@@ -74,7 +74,7 @@ def _entry_of(row: Sequence[Any]) -> Entry:
 
 def _values_of(entry: Entry) -> dict[str, Any]:
     values: dict[str, Any] = dict(vars(entry), calls=[asdict(call) for call in entry.calls] or None)
-    del values["origins"]  # which have a table of their own
+    del values["origins"], values["read_from"]  # which are stored elsewhere
     image, values["carried"] = values.pop("image"), values.pop("provider_state")
     if image and not image.data:  # not loaded, so the stored bytes stay
         return values

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, exists, select, text, union
 
-from bot.domain.conversation import Kind, Role
+from bot.domain.conversation import Role
 from bot.domain.events import Place, key_of
 from bot.wording.prompts import DELETED
 from storage.db.database import Connection, insert_new
@@ -41,13 +41,6 @@ class Origins:
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
         keys = select(o.key).where(o.conversation_id == conversation_id, o.seq == seq, o.role != "focus")
         return list(await self.connection.scalars(keys))
-
-    async def copies_from(self, conversation_id: int, platform: str, channel: str) -> list[int]:
-        is_from_there = o.key.startswith(key_of(platform, channel, ""), autoescape=True)
-        traced = select(o.seq).where(o.conversation_id == conversation_id, is_from_there)
-        is_copied = (e.kind == Kind.COPY) | (e.source == "")  # a copy's files have no source
-        copies = select(e.seq).where(e.conversation_id == conversation_id, e.seq.in_(traced), is_copied)
-        return list(await self.connection.scalars(copies))
 
     async def has_origin(self, conversation_id: int, seq: int) -> bool:
         traced = exists().where(o.conversation_id == conversation_id, o.seq == seq, o.role == "copy")

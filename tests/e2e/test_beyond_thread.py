@@ -1,5 +1,6 @@
 """The lead-in, links, !catchup and read_channel, on each platform. The tests of one share a process."""
 
+import copy
 import re
 import uuid
 from contextlib import AsyncExitStack
@@ -74,6 +75,13 @@ everywhere, unencrypted = on("slack", "matrix", "encrypted"), on("slack", "matri
 @pytest.fixture
 def secret():
     return f"swordfish{uuid.uuid4().hex[:8]}"
+
+
+async def hide_the_past(chat):
+    """From whoever joins later. An encrypted room does so anyway."""
+    if not chat.encrypted:
+        path = ("rooms", chat.room, "state", "m.room.history_visibility")
+        await chat.members["ann"].call("PUT", *path, body={"history_visibility": "joined"})
 
 
 @everywhere
@@ -195,9 +203,7 @@ async def test_a_link_to_what_is_gone_or_by_a_stranger_is_named(scene, secret):
 async def test_what_was_said_before_someone_joined_stays_hidden(scene, secret):
     there = await scene.chat.another(private=True, members=["ann"])
     ann = there.members["ann"]
-    if not there.encrypted:
-        rule = {"history_visibility": "joined"}
-        await ann.call("PUT", "rooms", there.room, "state", "m.room.history_visibility", body=rule)
+    await hide_the_past(there)
     early = await there.say(None, secret)
     request, _ = await scene.ask(there, "!catchup")
     assert secret in request.text
@@ -215,6 +221,94 @@ async def test_what_was_said_before_someone_joined_stays_hidden(scene, secret):
     assert "Longthread (bot)" in request.text  # whose own answers it can decrypt
     request, _ = await scene.ask(scene.chat, there.link(early), DIRECT)
     assert secret in request.text
+
+
+@on("matrix")
+async def test_no_way_of_reading_brings_the_past_to_a_newcomer(scene, secret):
+    there, endpoint = await scene.chat.another(private=True, members=["ann"]), scene.endpoint
+    await hide_the_past(there)
+    root = await there.say(None, f"Root {secret}")
+    reply = await there.say(root, f"Reply {secret}")
+
+    def replying(thread, to):
+        relation = {"rel_type": "m.thread", "event_id": thread, "m.in_reply_to": {"event_id": to}}
+        mention = {"user_ids": [there.bot]}
+        return {"msgtype": "m.text", "body": "This?", "m.relates_to": relation, "m.mentions": mention}
+
+    request, _ = await scene.ask(there, "Why?")
+    endpoint.script(Reply(calls=[Call("read_channel")]), "Read.")
+    await there.send(there.room, replying(scene.thread, reply))
+    await there.sees(scene.thread, "Read.", ANSWERED)
+    assert endpoint.requests[-1].text.count(secret) == 4  # the lead-in, the reply, and both from the tool
+
+    await there.admit("bob")
+    request, _ = await scene.ask(there, "What did I miss?", scene.thread, by="bob")
+    assert secret not in request.text
+    assert await holders_of(scene.bot, secret) == []
+    await there.send(there.room, replying(root, reply), by="bob")
+    await there.sees(root, "I could not read a message", "from before you")
+    await there.sees(root, ANSWERED)
+    assert "left out here" in endpoint.requests[-1].text
+    assert secret not in endpoint.requests[-1].text
+
+
+@on("matrix")
+async def test_a_newcomer_does_not_keep_the_bot_out_of_a_thread(scene, secret):
+    there = await scene.chat.another(private=True, members=["ann"])
+    await hide_the_past(there)
+    root = await there.say(None, secret)
+    await there.admit("bob")
+    request, _ = await scene.ask(there, "What is this?", root)
+    assert secret in request.text
+
+
+@on("matrix")
+async def test_copies_go_when_a_third_person_comes_into_a_dm(scene, secret):
+    there, dm = await scene.chat.another(private=True, members=["ann"]), copy.copy(scene.chat)
+    dm.dm = None
+    dm.room = await dm.direct()
+    thread = await dm.say(DIRECT, "!pins")
+    request, _ = await scene.ask(dm, there.link(await there.say(None, secret)), thread)
+    assert secret in request.text
+    await dm.admit("bob")
+    request, _ = await scene.ask(dm, "What did it say?", thread, by="bob")
+    assert secret not in request.text
+
+
+@on("matrix", "encrypted")
+async def test_stickers_and_polls_are_context(scene):
+    chat, text = await scene.chat.another(), "org.matrix.msc1767.text"
+    await scene.ask(chat, "Hello")
+    thread, before = scene.thread, len(scene.endpoint.requests)
+    inside = {"m.relates_to": {"rel_type": "m.thread", "event_id": thread}}
+    kind, asked = (
+        "org.matrix.msc3381.poll.start",
+        {"question": {text: "Roll back?"}, "answers": [{text: "Now"}]},
+    )
+    poll = await chat.send(chat.room, {kind: asked} | inside, kind=kind)
+    vote = {"m.relates_to": {"rel_type": "m.reference", "event_id": poll}}
+    await chat.send(chat.room, vote, kind="org.matrix.msc3381.poll.response")
+    await chat.send(chat.room, {"body": "A calm dog"} | inside, by="bob", kind="m.sticker")
+    await chat.ask(thread, "Well?", ANSWERED)  # without a mention: Bob has made no crowd
+    (live,) = scene.endpoint.requests[before:]
+    copied, _ = await scene.ask(chat, "!catchup")
+    for request in (live, copied):
+        assert re.search(r"poll.*Roll back\?\n- Now.*Bob: .sticker 'A calm dog'", request.text, re.DOTALL)
+    assert "Left out" not in copied.text
+    assert "Longthread (bot)" in copied.text
+    assert ANSWERED not in copied.text
+
+
+@on("slack")
+async def test_a_slash_command_catches_up_in_a_new_thread(scene, secret):
+    chat = await scene.chat.another()
+    await chat.say(None, secret)
+    assert await chat.slack.slash(chat.channel, BOB, "/longthread Catchup 3h") is None
+    root = await chat.sees("", "Bob asked for /catchup 3h")
+    await chat.sees(root.id, ANSWERED)
+    await chat.ask(root.id, "Who said so?", ANSWERED, by="bob")
+    assert secret in scene.endpoint.requests[-1].text
+    assert "left out" not in scene.endpoint.requests[-1].text
 
 
 @everywhere

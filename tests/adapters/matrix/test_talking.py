@@ -88,7 +88,8 @@ async def test_a_thread_under_way_is_read_as_it_now_stands(encrypted):
     ]
     assert {message.place for message in earlier} == {call.place}
     assert [m.text for m in await encrypted.platform.earlier(call, 2)] == ["the new plan", "two"]
-    assert await encrypted.platform.earlier(replace(call, place=replace(call.place, thread="$gone")), 5) == []
+    (mark,) = await encrypted.platform.earlier(replace(call, place=replace(call.place, thread="$gone")), 5)
+    assert mark.left_out == "unreadable"
 
 
 async def test_files_go_both_ways(either, tmp_path):

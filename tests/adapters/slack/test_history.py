@@ -37,10 +37,11 @@ async def test_a_thread_under_way_is_read_up_to_the_call(slack, start_slack, unh
     assert [f"{message.sender.name}: {message.text}" for message in earlier] == expected
 
 
-async def test_a_thread_that_cannot_be_read_is_empty(slack, start_slack, unheard):
+async def test_a_thread_that_cannot_be_read_leaves_a_mark(slack, start_slack, unheard):
     slack.scopes.remove("channels:history")
     call = Message(slack.now(), unheard((ANN, "one")), Person(BOB, "Bob"), "the call", 0)
-    assert await (await start_slack()).earlier(call, 9) == []
+    (mark,) = await (await start_slack()).earlier(call, 9)
+    assert (mark.id, mark.left_out) == (call.place.thread, "unreadable")
 
 
 async def test_what_was_said_while_the_bot_was_down_is_handed_over_in_order(
