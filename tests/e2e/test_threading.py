@@ -11,8 +11,6 @@ from tests.support.slack.records import ANN, CHANNEL, direct_channel
 from tests.support.tuwunel import paging_as_tuwunel
 from tests.support.waiting import until
 
-pytestmark = sqlite_only
-
 
 class TestSlack:
     @pytest.fixture
@@ -20,9 +18,9 @@ class TestSlack:
         return slack_chat
 
     async def test_nothing_meant_for_a_deleted_thread_stays_in_the_channel(
-        self, start, chat, slack, endpoint
+        self, launch, chat, slack, endpoint
     ):
-        bot = await start()
+        bot = await launch()
         endpoint.script(Reply(["A secret", " answer"], hold=(hold := asyncio.Event())))
         slack.api.fail("chat.startStream", "unknown_method")
         announce = slack.announce
@@ -40,9 +38,9 @@ class TestSlack:
         assert slack.said_by_bot(CHANNEL, "") == []
         assert len(slack.api.called("chat.postMessage")) == 1
 
-    async def test_in_agent_mode_each_direct_message_starts_a_thread(self, start, chat, slack, endpoint):
+    async def test_in_agent_mode_each_direct_message_starts_a_thread(self, launch, chat, slack, endpoint):
         chat.config += "agent = true\n"
-        bot = await start()
+        bot = await launch()
         dm = direct_channel(ANN)
         endpoint.script(Reply(["Herons", " wade."], hold=(hold := asyncio.Event())))
         herons = await chat.say(DIRECT, "About herons")
@@ -80,12 +78,12 @@ class TestMatrix:
             encrypted_matrix_chat.config = encrypted_matrix_chat.config.replace(homeserver.url, url)
             yield encrypted_matrix_chat
 
-    async def test_the_reply_fallback_names_the_threads_latest_message(self, start, chat):
+    async def test_the_reply_fallback_names_the_threads_latest_message(self, launch, chat):
         def fallback(shown):
             event = next(event for event in chat.events if event["event_id"] == shown.id)
             return event["content"]["m.relates_to"]["m.in_reply_to"]["event_id"]
 
-        bot = await start()
+        bot = await launch()
         thread = await chat.start("One")
         assert fallback(await chat.sees(thread, "Noted.")) == thread
         second = await chat.say(thread, "Two")
@@ -98,6 +96,7 @@ class TestMatrix:
         await chat.press(picker, next(label for label in picker.buttons if "Small" in label))
         assert fallback(await chat.sees(thread, "Small", after=3)) == picker.id
 
+    @sqlite_only
     async def test_a_gap_keeps_its_newest_message(self, start, chat, endpoint, monkeypatch):
         monkeypatch.setattr("adapters.matrix.sync.TIMELINE_EVENTS", 2)
         bot = await start()
