@@ -14,12 +14,11 @@ _SETTINGS = {
 }
 
 
-async def connect(url: URL) -> Any:
+async def connect(address: Address) -> Any:
     """One of asyncpg's connections, as the server or its pool hands it out."""
     import asyncpg
 
     # asyncpg reads the URL itself, since it knows sslmode and its kin, which SQLAlchemy would pass on unread.
-    address = Address.of(url)
     return await asyncpg.connect(address.dsn, ssl=address.tls, timeout=address.seconds, command_timeout=60)
 
 
@@ -44,10 +43,11 @@ def postgresql_engine(url: URL, *, connections: int) -> AsyncEngine:
 
 async def _connect_with_settings(url: URL) -> Any:
     """They are set by statements, since PgBouncer refuses them as startup parameters."""
+    address = Address.of(url)
     statements = [f"SET {name} = '{value}'" for name, value in _SETTINGS.items()]
-    if schema := Address.of(url).schema:
+    if schema := address.schema:
         statements.append('SET search_path = "{}"'.format(schema.replace('"', '""')))
-    connection = await connect(url)
+    connection = await connect(address)
     try:
         await connection.execute("; ".join(statements))
     except BaseException:

@@ -10,6 +10,7 @@ from sqlalchemy import URL
 
 from bot.domain.findings import Finding
 from storage.db.postgresql import connect
+from storage.db.urls import Address
 
 WAIT_SECONDS = 30.0
 SHARED_WAIT_SECONDS = 5.0
@@ -41,7 +42,7 @@ async def check_pooling(url: URL) -> list[Finding]:
         clients = []
         try:
             for _ in range(2):
-                clients.append(client := await connect(url))
+                clients.append(client := await connect(Address.of(url)))
                 stack.callback(client.terminate)
             async with asyncio.timeout(WAIT_SECONDS):
                 finding = await _probe(*clients)
