@@ -35,7 +35,7 @@ async function report(event) {
   const key = (await crypto.exportRoomKeys()).find((each) => each.session_id === session) ?? {};
   const shareable = Object.entries(key).some(([name, value]) => name.endsWith("shared_history") && value);
   const content = event.getOriginalContent();
-  print({ id: event.getId(), room: event.getRoomId(), type: event.getType(), content, shield, session, shareable });
+  print({ id: event.getId(), type: event.getType(), content, shield, session, shareable });
 }
 
 let reported = Promise.resolve(); // in order, or a reaction would overtake its message's decryption

@@ -95,52 +95,48 @@ async def answer(adapter, ann):
     number = len(adapter.events)
     question = await said(adapter, ann, f"Question {number}.")
     await adapter.reply(question.place).finish(Card(text=f"Answer {number}."))
-    return await ann.sees(f"Answer {number}.")
+    seen = await ann.sees(f"Answer {number}.")
+    assert seen["shield"] == NO_WARNING
+    return seen
 
 
-async def test_room_keys_follow_the_rooms_settings(homeserver, tmp_path):
-    chat = MatrixChat(homeserver, encrypted=True)
-    async with Adapter(chat, tmp_path).running() as adapter, strict_client(chat) as ann:
+async def check_rotation(adapter, ann):
+    async def keys(count, **periods):
+        ann.do("set", "m.room.encryption", ENCRYPTION["content"] | periods)
+        return [(await answer(adapter, ann))["session"] for _ in range(count)]
 
-        async def keys(count):
-            answers = [await answer(adapter, ann) for _ in range(count)]
-            assert {each["shield"] for each in answers} == {NO_WARNING}
-            return [each["session"] for each in answers]
-
-        await said(adapter, ann, "The deprecated fields are left out.", "sendWithoutSenderKey")
-
-        ann.do("set", "m.room.encryption", ENCRYPTION["content"] | {"rotation_period_msgs": 2})
-        first, second, third = await keys(3)
-        assert first == second != third
-        ann.do("set", "m.room.encryption", ENCRYPTION["content"] | {"rotation_period_ms": 1})
-        assert len({third, *await keys(2)}) == 3
-        ann.do("set", "m.room.encryption", ENCRYPTION["content"])
-
-        bob = Member(homeserver, homeserver.register(f"bob-{chat.tag}", PASSWORD), encrypted=True)
-        try:
-            await bob.app.keys_upload()
-            ann.do("set", "m.room.history_visibility", {"history_visibility": "joined"})
-            ann.do("invite", bob.id)
-            seen = {}
-            for visibility in ("joined", "invited", "shared"):
-                ann.do("set", "m.room.history_visibility", {"history_visibility": visibility})
-                seen[visibility] = await answer(adapter, ann)
-            await bob.app.sync()
-            held = {session.id for session in bob.app.olm.inbound_group_store}
-        finally:
-            await bob.app.close()
-        assert {rule: (each["session"] in held, each["shareable"]) for rule, each in seen.items()} == {
-            "joined": (False, False),
-            "invited": (True, False),
-            "shared": (True, True),
-        }
+    first, second = await keys(2, rotation_period_ms=1)
+    assert first != second
+    third, fourth = await keys(2, rotation_period_msgs=2)
+    assert second == third != fourth
+    ann.do("set", "m.room.encryption", ENCRYPTION["content"])
 
 
-async def test_with_no_one_time_key_left_the_fallback_key_is_used_and_replaced(
-    homeserver, tmp_path, monkeypatch
-):
-    chat = MatrixChat(homeserver, encrypted=True)
-    adapter, call = Adapter(chat, tmp_path), Client.call
+async def check_history_visibility(adapter, ann):
+    homeserver, seen = adapter.chat.homeserver, {}
+    bob = Member(homeserver, homeserver.register(f"bob-{adapter.chat.tag}", PASSWORD), encrypted=True)
+    try:
+        await bob.app.keys_upload()
+        for visibility in ("joined", "invited", "shared"):
+            ann.do("set", "m.room.history_visibility", {"history_visibility": visibility})
+            if not seen:
+                ann.do("invite", bob.id)
+            seen[visibility] = await answer(adapter, ann)
+        await bob.app.sync()
+        held = {session.id for session in bob.app.olm.inbound_group_store}
+    finally:
+        await bob.app.close()
+    assert {rule: (each["session"] in held, each["shareable"]) for rule, each in seen.items()} == {
+        "joined": (False, False),
+        "invited": (True, False),
+        "shared": (True, True),
+    }
+
+
+async def test_keys_are_kept_and_shared_as_the_specification_asks(homeserver, tmp_path, monkeypatch):
+    """One test, since the client is slow to start."""
+    chat, call, uploads = MatrixChat(homeserver, encrypted=True), Client.call, []
+    adapter = Adapter(chat, tmp_path)
 
     def rows(table, column):
         with closing(sqlite3.connect(homeserver.database, timeout=30)) as database:
@@ -149,30 +145,34 @@ async def test_with_no_one_time_key_left_the_fallback_key_is_used_and_replaced(
     def fallback_keys():
         return rows("e2e_fallback_keys_json", "key_json, used")
 
-    async def without_zero_counts(self, *request, **options):
+    async def without_zero_counts(self, method, path, body=None, **options):
         """As the specification allows. Synapse always sends the field."""
-        body = await call(self, *request, **options)
-        if not any(body.get("device_one_time_keys_count", {}).values()):
-            body.pop("device_one_time_keys_count", None)
-        return body
+        answer = await call(self, method, path, body, **options)
+        if path.endswith("keys/upload"):
+            uploads.append(body)
+        if not any(answer.get("device_one_time_keys_count", {}).values()):
+            answer.pop("device_one_time_keys_count", None)
+        return answer
 
-    monkeypatch.setattr(Client, "call", without_zero_counts)
     async with adapter.running():
         [(first, _)] = await until(fallback_keys)
     [(device,)] = rows("e2e_fallback_keys_json", "device_id")
     for _ in rows("e2e_one_time_keys_json", "key_id"):
         wanted = {chat.bot: {device: "signed_curve25519"}}
         await chat.as_bot("POST", "keys", "claim", body={"one_time_keys": wanted})
-    assert not rows("e2e_one_time_keys_json", "key_id")
 
     adapter.configure()
+    monkeypatch.setattr(Client, "call", without_zero_counts)
     with monkeypatch.context() as paused:  # or new keys would be there before Ann's app claims one
         paused.setattr(Encryption, "maintain_keys", AsyncMock())
         async with adapter.running(), strict_client(chat) as ann:
             await said(adapter, ann, "By the fallback key.")
             assert fallback_keys() == [(first, True)]
-
             paused.undo()
-            assert (await answer(adapter, ann))["shield"] == NO_WARNING
-            await until(lambda: len(rows("e2e_one_time_keys_json", "key_id")) == 50)
-            await until(lambda: [key for key, used in fallback_keys() if key != first and not used])
+            await said(adapter, ann, "The deprecated fields are left out.", "sendWithoutSenderKey")
+            await until(lambda: uploads)
+            assert len(uploads[0]["one_time_keys"]) == 50
+            assert [(key == first, used) for key, used in fallback_keys()] == [(False, False)]
+
+            await check_rotation(adapter, ann)
+            await check_history_visibility(adapter, ann)
