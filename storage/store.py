@@ -20,6 +20,7 @@ from storage.queries.inbox import Inbox
 from storage.queries.key_values import KeyValues
 from storage.queries.leases import Leases
 from storage.queries.ledger import Ledger
+from storage.queries.notes import Notes
 from storage.queries.open_calls import OpenCalls
 from storage.queries.open_jobs import OpenJobs
 from storage.queries.origins import Origins
@@ -38,6 +39,7 @@ class SqlRecords:
         self.entries = Entries(connection)
         self.checkpoints = Checkpoints(connection)
         self.forks = Forks(connection)
+        self.notes = Notes(connection)
         self.inbox = Inbox(connection)
         self.timers = Timers(connection)
         self.open_jobs = OpenJobs(connection)

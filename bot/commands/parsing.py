@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import TypeVar
 
 from bot.commands.registry import REGISTRY
 from bot.domain.settings import Model
+
+T = TypeVar("T")
 
 _GAP = r"[\s\u200b\u2060\ufeff]"
 _PREFIX = rf"[/!／！]{_GAP}*+"
@@ -22,6 +25,17 @@ def parse_command(text: str) -> tuple[str, str] | None:
     name = unicodedata.normalize("NFKC", match["name"]).casefold()
     name = "help" if name == "longthread" else name
     return (name, text[match.end() :].strip()) if name in REGISTRY and REGISTRY[name].help else None
+
+
+def argument_of(name: str, text: str) -> str:
+    """What follows this command's name. Empty if the text is anything else."""
+    parsed = parse_command(text)
+    return parsed[1] if parsed and parsed[0] == name else ""
+
+
+def by_number(items: Sequence[T], number: str) -> T | None:
+    """The item that a list shows under this number."""
+    return {str(place): item for place, item in enumerate(items, 1)}.get(plain(number).strip("#.。"))
 
 
 def plain(argument: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from bot.commands.registry import command
 from bot.context.context import Context
 from bot.context.counting import counted
-from bot.context.limits import PINS
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
@@ -17,16 +16,11 @@ from bot.wording import pins as words
 
 
 async def sized_pin(counter: Counter, context: Context, entry: Entry) -> Entry:
-    """The pin, counted. Raises Refusal if the pins would take more than their share."""
+    """The pin, counted. Raises Refusal if pins and notes would take more than their share."""
     entry = await counted(counter, entry)
-    token_limits = context.token_limits
-    room = token_limits.share(PINS) - sum(other.tokens for other in context.pins if other.seq != entry.seq)
-    if entry.tokens > room:
-        raise Refusal(
-            words.PIN_TOO_LARGE(
-                size=token_limits.to_provider(entry.tokens), room=token_limits.to_provider(max(0, room))
-            )
-        )
+    if entry.tokens > (room := context.room_for_standing(entry)):
+        to_provider = context.token_limits.to_provider
+        raise Refusal(words.PIN_TOO_LARGE(size=to_provider(entry.tokens), room=to_provider(room)))
     return entry
 
 

@@ -1,6 +1,6 @@
 """!unpin: remove a pin, by its number."""
 
-from bot.commands.parsing import plain
+from bot.commands.parsing import by_number
 from bot.commands.pins import list_pins
 from bot.commands.registry import command
 from bot.domain.cards import Card
@@ -14,8 +14,7 @@ from bot.wording import pins as words
 @command("unpin", Lane.TURN, words.UNPIN_HELP, takes="N")
 async def unpin(number: str, store: JobStore, contexts: ContextLoader) -> Card | None:
     pinned = (await contexts.load()).pins
-    by_number = {str(place): entry for place, entry in enumerate(pinned, 1)}
-    if (entry := by_number.get(plain(number).strip("#."))) is None:
+    if (entry := by_number(pinned, number)) is None:
         return list_pins(
             pinned, words.NO_SUCH_PIN(number=one_line(number, 20)) if number else words.UNPIN_WHICH()
         )

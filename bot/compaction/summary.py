@@ -119,7 +119,8 @@ class Summariser:
             writer = replace(
                 writer, preamble=bare, pins=(), conversation=replace(writer.conversation, effort=None)
             )
-        return replace(writer, recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX)
+        # A summary that repeated a note would keep it after !forget.
+        return replace(writer, notes=(), recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX)
 
     async def _fold_some(
         self, plan: SummaryPlan, done: Checkpoint | None, waiting: deque[Sequence[Entry]]

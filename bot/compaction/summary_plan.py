@@ -60,6 +60,7 @@ class SummaryPlan:
         return (
             request.model is own.model
             and request.preamble == own.preamble
+            and request.notes == own.notes
             and request.checkpoint == own.checkpoint
             and request.entries[:1] == own.entries[:1]
         )

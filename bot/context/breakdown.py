@@ -9,7 +9,7 @@ from bot.context.counting import PER_MESSAGE
 from bot.domain.conversation import Kind
 
 ROWS = (
-    *("system", "environment", "skills", "tools", "workspace", "pins", "summary", "recalled"),
+    *("system", "environment", "skills", "tools", "workspace", "notes", "pins", "summary", "recalled"),
     *("user", "attachments", "assistant", "tool_output", "subagent_output"),
 )
 _ROW_OF = {
@@ -19,6 +19,7 @@ _ROW_OF = {
     Kind.IMAGE: "attachments",
     Kind.QUOTE: "attachments",
     Kind.SKILL: "skills",
+    Kind.NOTE: "notes",
     Kind.PIN: "pins",
     Kind.ASSISTANT: "assistant",
     Kind.TOOL: "tool_output",
@@ -42,8 +43,8 @@ def breakdown_of(context: Context) -> list[BreakdownRow]:
     items: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for piece in context.preamble.pieces:
         items[piece.section].append((piece.name, piece.tokens + PER_MESSAGE * (piece.section == "system")))
-    for entry in context.pins + context.entries:
-        name = "" if entry.kind is Kind.COPY else entry.name
+    for entry in context.standing + context.entries:
+        name = "" if entry.kind in (Kind.COPY, Kind.NOTE) else entry.name
         items[_ROW_OF[entry.kind]].append((name, context.tokens_of(entry)))
     if context.checkpoint:
         items["summary"].append(("", 0 if context.omits_summary else context.checkpoint.tokens))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
-from bot.context.limits import SUMMARY, TokenLimits
+from bot.context.limits import MOST_NOTES, PINS, SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.portable import with_portable_calls
 from bot.context.preamble import Preamble
@@ -38,6 +38,26 @@ class Context:
     instruction: Suffix = NO_SUFFIX
     clock: Clock = field(default_factory=Clock)
     has_breakpoints: bool = True  # False asks for nothing to be cached
+    notes: tuple[Entry, ...] = ()  # all of the channel's, oldest first
+
+    @cached_property
+    def standing(self) -> tuple[Entry, ...]:
+        """What opens every request: the newest notes that this model has room for, and the pins."""
+        room, sent = self.token_limits.share(MOST_NOTES), []
+        for note in reversed(self.notes):
+            if note.tokens <= room:
+                room -= note.tokens
+                sent.append(note)
+        return (*reversed(sent), *self.pins)
+
+    @property
+    def notes_left_out(self) -> int:
+        return len(self.notes) + len(self.pins) - len(self.standing)
+
+    def room_for_standing(self, entry: Entry) -> int:
+        """The local tokens that the other notes and pins leave for this one."""
+        others = sum(other.tokens for other in self.notes + self.pins if other.seq != entry.seq)
+        return max(0, self.token_limits.share(PINS) - others)
 
     @cached_property
     def omissions(self) -> Omissions:
@@ -84,7 +104,7 @@ class Context:
     @cached_property
     def fixed(self) -> int:
         """The local count of what no compaction can shrink."""
-        return self.preamble.tokens + sum(map(self.tokens_of, self.pins))
+        return self.preamble.tokens + sum(map(self.tokens_of, self.standing))
 
     @cached_property
     def history(self) -> int:
@@ -102,7 +122,7 @@ class Context:
         framing = len(self.preamble.pieces) + PER_MESSAGE * sum(
             map(bool, (self.checkpoint, self.recalled.tokens))
         )
-        for entry in self.pins + self.entries:
+        for entry in self.standing + self.entries:
             framing += PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
             if entry.kind is Kind.ASSISTANT:  # which is a message of its own, and starts another
                 framing -= 2 * _LEAST_PER_MESSAGE
@@ -152,7 +172,7 @@ class Context:
 
     def name_of(self, person: Person) -> str:
         """A person's display name, with their id if someone else here has spoken under it."""
-        taken = {e.speaker for e in self.pins + self.entries if e.speaker_id not in ("", person.id)}
+        taken = {e.speaker for e in self.standing + self.entries if e.speaker_id not in ("", person.id)}
         name = person.label
         while name in taken:
             name += f" ({person.id})"
@@ -203,7 +223,7 @@ class Context:
         return self.conversation.effort or self.model.effort
 
     def request(self, *, may_call: bool = True) -> Request:
-        opening = [prompts.rendered(self.as_sent(pin)) for pin in self.pins]
+        opening = [prompts.rendered(self.as_sent(entry)) for entry in self.standing]
         if self.checkpoint:
             opening.append(prompts.OMITTED if self.omits_summary else prompts.summary(self.checkpoint))
         entries = list(with_portable_calls(self._sent_entries(), self.is_native))

@@ -12,6 +12,7 @@ ALL_FILES = 0.5  # for one message's files where the context has no room to spar
 FOLDED = 0.2  # for what stands in for a larger file
 SUMMARY = 0.15
 PINS = RECALL = EXCERPT = 0.10
+MOST_NOTES = 2 * PINS  # they were measured against one conversation's model, and another's may be smaller
 MOST_FIXED = 0.8  # for pins, tools and standing instructions; more leaves no room to talk
 DRAFT_FROM = 0.85
 WARN_FROM = 0.90

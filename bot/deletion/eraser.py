@@ -1,9 +1,11 @@
 """A deletion, from its arrival to the last copy. It is no job, so it waits for none."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from bot.deletion.history import erase_entries, erase_history
 from bot.deletion.jobs import erase_from_jobs
+from bot.deletion.notes import erase_notes
 from bot.deletion.target import Target
 from bot.domain.events import channel_key
 from bot.ports.store import Records, Store
@@ -25,19 +27,23 @@ async def erase(store: Store, target: Target) -> bool:
 
 
 async def erase_stored(db: Records, target: Target) -> bool:
+    had_notes = await erase_notes(db, target)
+    # Any job of the channel may have read a note.
+    readers = (
+        await db.open_jobs.conversations_naming(target.platform, target.channel, "") if had_notes else []
+    )
     holders: set[int] = set()
-    while (
-        more := await _holders(db, target) - holders
-    ):  # a fork may be made while its parent's lock is awaited
+    # A fork may be made while its parent's lock is awaited.
+    while more := {*readers, *await _holders(db, target)} - holders:
         holders |= more
         await db.origins.lock(more)
     for conversation_id in sorted(holders):
         conversation = await db.conversations.get(conversation_id)
         erased = await erase_history(db, conversation, target)
-        await erase_from_jobs(db, conversation, target, erased)
+        await erase_from_jobs(db, conversation, target, replace(erased, outside=had_notes))
         if target.is_whole:
             await db.origins.erase_buttons(conversation_id, target.message_id)
-    return bool(holders)
+    return had_notes or bool(holders)
 
 
 async def _holders(db: Records, target: Target) -> set[int]:

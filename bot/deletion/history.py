@@ -24,9 +24,10 @@ class Erased:
 
     entries: Sequence[Entry] = ()  # as they were
     summaries: bool = False
+    outside: bool = False  # text that is in no history, and that a job may have read: a note
 
     def __bool__(self) -> bool:
-        return bool(self.entries or self.summaries)
+        return bool(self.entries or self.summaries or self.outside)
 
 
 async def erase_history(db: Records, conversation: Conversation, target: Target) -> Erased:

@@ -18,6 +18,7 @@ class Kind(StrEnum):
     COPY = "copy"  # a message from elsewhere, whose address is its `source`; or our note on such messages
     SKILL = "skill"  # loaded by !skill
     PIN = "pin"
+    NOTE = "note"  # one of the channel's notes, in a context. It is in no history; its `name` is its day.
     ASSISTANT = "assistant"
     TOOL = "tool"
     SUBAGENT = "subagent"

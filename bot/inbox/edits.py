@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from bot.commands.parsing import parse_command
+from bot.commands.parsing import argument_of, parse_command
 from bot.commands.pin import sized_pin
 from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT
@@ -13,15 +13,18 @@ from bot.deletion.target import Target
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
-from bot.domain.events import MessageChange
+from bot.domain.events import MessageChange, key_of
+from bot.domain.notes import Note
 from bot.domain.tasks import Lane
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.erased import erased
 from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
+from bot.jobs.notebook import Notebook
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
 from bot.ports.store import Store
+from bot.wording import notes as note_words
 from bot.wording import pins as words
 from bot.wording import prompts
 
@@ -32,19 +35,39 @@ class Editor:
     database: Store
     contexts: ContextLoader
     counter: Counter
+    notebook: Notebook
 
     async def apply(self, change: MessageChange) -> None:
         if change.text is None:  # a deletion is no job, but an earlier release may have queued one
             await erase(self.database, Target.of(change))
             self.store.replaced = True  # the erasure has finished this job too
             return
+        key = key_of(change.platform, change.channel, change.message_id)
         async with self.store.reading() as db:
+            notes = await db.notes.made_by(key)
             stored = await db.entries.from_source(self.store.conversation.id, change.message_id)
-        if own := [entry for entry in stored if entry.is_said and entry.speaker_id == change.sender_id]:
+        if typed := [note for note in notes if note.key == key and note.author_id == change.sender_id]:
+            await self._edit_note(typed[0], argument_of("remember", change.text))
+        elif own := [entry for entry in stored if entry.is_said and entry.speaker_id == change.sender_id]:
             if own[0].kind is Kind.PIN:
                 await self._edit_pin(own[0], change.text)
             elif written := [entry for entry in own if entry.kind is Kind.USER]:
                 await self._edit(written, change.text or prompts.NO_TEXT)
+
+    async def _edit_note(self, note: Note, text: str) -> None:
+        """If the message is no !remember any more, or too large, the note goes."""
+        if text == note.text:
+            return
+        edited, card = None, Card(text=note_words.REMOVED())
+        try:
+            if text:
+                edited = await self.notebook.sized(await self.contexts.load(), replace(note, text=text))
+        except Refusal as too_large:
+            card = Card(text=str(too_large), note=card.text)
+        async with self.store.writing() as tx:
+            await (tx.db.notes.rewrite(edited) if edited else tx.db.notes.remove(note))
+            await tx.conclude(None if edited else card)
+        await self.database.purge_journal()
 
     async def _edit_pin(self, pin: Entry, command: str) -> None:
         """Its old text goes as if it were deleted. If the message is no !pin any more, so does the pin."""

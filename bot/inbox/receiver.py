@@ -79,6 +79,7 @@ class EventReceiver:
     async def channel_moved(self, platform: str, old: str, new: str) -> None:
         async with self._store.writing() as db:
             await db.conversations.move_channel(platform, old, new)
+            await db.notes.move_channel(platform, old, new)
 
     async def _message(self, db: Records, message: Message) -> bool:
         place, limits = message.place, self._settings.limits

@@ -48,6 +48,7 @@ class ContextLoader:
             entries = await db.entries.context(
                 conversation, checkpoint.upto if checkpoint else conversation.floor
             )
+            notes = await db.notes.of(conversation.place)
         token_limits = self.calibration.token_limits(model, conversation.reported_count)
         recalled_tokens = min(conversation.recalled_tokens, token_limits.share(RECALL))
         return Context(
@@ -56,6 +57,7 @@ class ContextLoader:
             token_limits,
             self.preamble(model),
             pins=tuple(entry for entry in entries if entry.kind is Kind.PIN),
+            notes=tuple(note.entry(self.settings.zone) for note in notes),
             checkpoint=checkpoint,
             entries=tuple(entry for entry in entries if entry.kind is not Kind.PIN),
             recalled=Suffix("", recalled_tokens, conversation.recalled_items),

@@ -123,7 +123,7 @@ class Receiver(Protocol):
         """If this event was an edit that the core has taken: the id of the message that it changed."""
 
     async def channel_moved(self, platform: str, old: str, new: str) -> None:
-        """A channel goes on under another id: its main conversation and its defaults follow."""
+        """A channel goes on under another id: its main conversation, its defaults and its notes follow."""
 
 
 class KeyValueStore(Protocol):

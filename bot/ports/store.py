@@ -10,6 +10,7 @@ from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry, Role
 from bot.domain.events import Place
 from bot.domain.llm import Image
+from bot.domain.notes import Note
 from bot.domain.tasks import Claim, Lane, Lease, OpenJob, Progress, Task
 from bot.domain.usage import Call, Group, Grouping, Spend, Totals, UsageFilter
 from bot.ports.platform import KnownThread
@@ -109,6 +110,22 @@ class Forks(Protocol):
 
     async def place(self, fork: Conversation, thread: str) -> Conversation | None:
         """Give the fork its thread. None if another conversation has it."""
+
+
+class Notes(Protocol):
+    async def of(self, place: Place) -> list[Note]:
+        """Those of its channel, oldest first."""
+
+    async def made_by(self, origin: str) -> list[Note]: ...
+
+    async def add(self, conversation: Conversation, note: Note) -> None:
+        """Store it for the conversation's channel, unless one has its key."""
+
+    async def rewrite(self, note: Note) -> None: ...
+
+    async def remove(self, note: Note) -> None: ...
+
+    async def move_channel(self, platform: str, old: str, new: str) -> None: ...
 
 
 class Origins(Protocol):
@@ -327,6 +344,8 @@ class Records(Protocol):
     def checkpoints(self) -> Checkpoints: ...
     @property
     def forks(self) -> Forks: ...
+    @property
+    def notes(self) -> Notes: ...
     @property
     def inbox(self) -> Inbox: ...
     @property

@@ -17,7 +17,7 @@ _MOST_ROWS = 5
 def omission_card(
     context: Context, items: Set[Item], error: Rejected, link: Callable[[Entry | Excerpt], str]
 ) -> Card:
-    found: list[Entry | Excerpt] = [*context.recalled.excerpts, *context.pins, *context.entries]
+    found: list[Entry | Excerpt] = [*context.recalled.excerpts, *context.standing, *context.entries]
     omitted = sorted({each.seq: each for each in found if each.seq in items}.items())
     rows = [Row(words.THE_SUMMARY())] if "summary" in items else []
     for _, each in omitted[:_MOST_ROWS]:

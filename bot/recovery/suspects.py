@@ -25,13 +25,15 @@ def suspects_in(context: Context, question: Collection[int]) -> Suspects:
     if context.checkpoint and not context.omits_summary:
         groups["derived" if context.checkpoint.at > new_since else "old"].append("summary")
     # What people wrote is more often refused than what a model wrote.
-    for entry in sorted(context.pins + context.entries, key=lambda entry: entry.kind is Kind.ASSISTANT):
+    for entry in sorted(context.standing + context.entries, key=lambda entry: entry.kind is Kind.ASSISTANT):
         if entry.seq in omitted:
             continue
         if entry.seq in question:
             group = "question"
         elif entry.image and context.model.multimodal:
             group = "images"
+        elif entry.kind is Kind.NOTE and entry.at > new_since:
+            group = "new"
         elif entry.seq >= new_from or entry.seq in recalled or entry.seq in context.conversation.edited:
             group = "derived" if entry.kind is Kind.ASSISTANT else "new"
         else:

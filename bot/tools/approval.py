@@ -37,13 +37,13 @@ class Approvals:
     cancellation: Cancellation
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)  # so !yes is unambiguous
 
-    async def obtain(self, key: str, tool: str, arguments: Json) -> None:
+    async def obtain(self, key: str, tool: str, arguments: Json, card: Card | None = None) -> None:
         """Ask for approval of a call. Raises ToolError unless the asker or an admin says yes in time."""
         slot = f"approval {key}"
         shown = storable(json.dumps(arguments, ensure_ascii=False, indent=2))
         if len(shown) > _MOST_CHARACTERS:
             raise ToolError(f"arguments of over {_MOST_CHARACTERS:,} characters cannot be shown for approval")
-        card = Card(title=words.APPROVE(tool=tool), text=shown)
+        card = card or Card(title=words.APPROVE(tool=tool), text=shown)
         async with self._one_at_a_time:
             if not (answer := await self._answer(slot)):
                 answer = await self._ask(slot, card)

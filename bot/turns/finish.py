@@ -27,6 +27,7 @@ from bot.tools.call_list import CallList
 from bot.turns.footer import footer
 from bot.turns.main_agent import MainAgent
 from bot.wording import Sentence, buttons, failures
+from bot.wording import notes as note_words
 from bot.wording import turns as words
 
 
@@ -57,9 +58,11 @@ class TurnFinisher:
             context = self.agent.context
             is_nearly_full = context.size >= context.token_limits.compact_at * WARN_FROM
             models = await tx.db.ledger.by("model", UsageFilter(tx.conversation.id))
+            left_out = context.notes_left_out
+            no_room = note_words.LEFT_OUT(count=left_out, model=context.model.title) if left_out else ""
             card = Card(
                 markdown=shown,
-                note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off))),
+                note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off, no_room))),
                 footer=footer(context, models, self.settings.limits.currency, is_nearly_full=is_nearly_full),
                 buttons=(buttons.compact(), buttons.new()) if is_nearly_full else (),
             )

@@ -70,6 +70,10 @@ ROWS = {
         Sentence("Workspace files", "工作区文件"),
         Sentence("move what is rarely needed into a skill.", "把很少用到的内容移入技能。"),
     ),
+    "notes": RowWords(
+        Sentence("Notes", "笔记"),
+        Sentence("!memory lists them, and !forget removes one.", "用 !memory 查看，用 !forget 删除。"),
+    ),
     "pins": RowWords(
         Sentence("Pins", "置顶"),
         Sentence("!pins lists them, and !unpin removes one.", "用 !pins 查看，用 !unpin 移除。"),

@@ -61,6 +61,7 @@ OMITTED_KINDS = {
     Kind.ATTACHMENT: Sentence("The file {name}, from {speaker}", "{speaker} 发的文件 {name}"),
     Kind.QUOTE: Sentence("A message that {speaker} quoted", "{speaker} 引用的一条消息"),
     Kind.SKILL: Sentence("The skill {name}", "技能 {name}"),
+    Kind.NOTE: Sentence("A note by {speaker}, in !memory", "!memory 中 {speaker} 的一条笔记"),
     Kind.PIN: Sentence("A pin from {speaker}", "{speaker} 的一条置顶"),
     Kind.ASSISTANT: Sentence("An answer from {speaker}", "{speaker} 的一个回答"),
     Kind.TOOL: _TOOL_OUTPUT,

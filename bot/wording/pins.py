@@ -15,8 +15,10 @@ PINNED = Sentence(
     "已置顶为第 {number} 条。任何压缩都不会影响它。",
 )
 PIN_TOO_LARGE = Sentence(
-    "That pin is {size:,} tokens, and pins have room for {room:,} more. Shorten it, or !unpin another.",
-    "这条置顶有 {size:,} 个 token，而置顶的剩余空间只有 {room:,} 个。请缩短它，或用 !unpin 移除其他置顶。",
+    "That pin is {size:,} tokens, and pins have room for {room:,} more. "
+    "Shorten it, or !unpin another. They share that room with the notes of !memory.",
+    "这条置顶有 {size:,} 个 token，而置顶的剩余空间只有 {room:,} 个。请缩短它，或用 !unpin 移除其他置顶。"
+    "置顶与 !memory 中的笔记共用这一空间。",
 )
 NO_PINS = Sentence("There are no pins here. Add one with !pin TEXT.", "这里没有置顶内容。可以用 !pin 添加。")
 NO_SUCH_PIN = Sentence("There is no pin {number}.", "没有第 {number} 条置顶。")

@@ -222,7 +222,7 @@ def rendered(entry: Entry) -> str:
     text = entry.shown
     if entry.kind in (Kind.ATTACHMENT, Kind.QUOTE, Kind.SKILL):
         text = f"{_heading(entry)}\n{tagged(text)}"
-    elif entry.kind in (Kind.USER, Kind.COPY, Kind.PIN) and (heading := _heading(entry)):
+    elif entry.kind in (Kind.USER, Kind.COPY, Kind.PIN, Kind.NOTE) and (heading := _heading(entry)):
         text = str(Passage(heading, text))
     if entry.excerpt is not None:
         text += f"\n[Stored whole as entry {entry.seq}, which recall searches.]"
@@ -252,6 +252,8 @@ def _heading(entry: Entry) -> str:
             return f"[{word(name)} loaded the skill {word(entry.name)}. Follow it.]"
         case Kind.PIN:
             return f"[Pinned by {word(name)}:]"
+        case Kind.NOTE:
+            return f"[Note for all conversations here, by {word(name)} on {entry.name}:]"
         case Kind.ASSISTANT:
             return "[Assistant:]"
         case _:

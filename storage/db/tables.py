@@ -212,6 +212,26 @@ timers = Table(
     Index("ix_timers_due", "due_at"),
 )
 
+# What !remember keeps for a whole channel or DM. Cleanup leaves it.
+team_notes = Table(
+    "team_notes",
+    metadata,
+    Column("id", Id, primary_key=True),
+    conversation_key(),  # in which it was written
+    Column("platform", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("key", Text, nullable=False, unique=True),
+    Column("origin", Text, nullable=False),
+    Column("author_id", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("ix_team_notes_channel", "platform", "channel"),
+    Index("ix_team_notes_origin", "origin"),
+    sqlite_autoincrement=True,  # omissions name a note by its id
+)
+
 leases = Table(
     "leases",
     metadata,

@@ -36,6 +36,8 @@ from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
 from storage.db.database import Connection, upsert_for
 from storage.db.tables import checkpoints, conversations, entries, inbox
+from storage.db.database import upsert_for
+from storage.db.tables import checkpoints, conversations, entries, inbox, team_notes
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -158,7 +160,10 @@ class Conversations:
             entries.c.source == message_id,
             exists().where(c.id == entries.c.conversation_id, in_channel(platform, channel)),
         )
-        found: int | None = await self.connection.scalar(union_all(received, read_later).limit(1))
+        noted = select(team_notes.c.conversation_id).where(  # which outlives its conversation's cleanup
+            team_notes.c.key == key_of(platform, channel, message_id)
+        )
+        found: int | None = await self.connection.scalar(union_all(received, read_later, noted).limit(1))
         return found
 
     async def threads_of(self, platform: str, channel: str, person_id: str, limit: int) -> list[KnownThread]:

@@ -273,3 +273,8 @@ async def test_an_old_conversation_can_be_forked(upgraded):
     upgraded.threads["fork"] = upgraded.chat.shown(None)[-1].id
     assert await upgraded.rows("attachments", "entries", "inherited > 0") == 0
     assert "red.png" in (await upgraded.ask("fork", "What is in this fork?")).text
+
+
+async def test_an_old_conversation_gets_a_new_note(upgraded):
+    await upgraded.chat.ask(await upgraded.finished("tools"), "!remember Lunch is at noon", "Kept as note 1")
+    assert "Lunch is at noon" in (await upgraded.ask("checkpoints", "When is lunch?")).text

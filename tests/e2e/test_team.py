@@ -1,0 +1,40 @@
+"""What a team keeps, through the real process and across its restart, on each platform in each language."""
+
+import pytest
+
+from bot.wording import context, language, notes
+from tests.support.chat import DIRECT
+
+ANSWER = "So be it."
+
+
+@pytest.mark.parametrize("spoken", ["en", "zh"])
+async def test_across_a_restart(launch, chat, endpoint, spoken):
+    async def respond(_):
+        return ANSWER
+
+    async def asked(chat, thread=None):
+        if thread:
+            await chat.ask(thread, "And now?", ANSWER)
+        else:
+            await chat.sees(await chat.start("And now?"), ANSWER)
+        return endpoint.requests[-1].text
+
+    endpoint.respond = respond
+    language.set(spoken)
+    bot = await launch(language=spoken)
+    thread = await chat.start("!remember We ship on 周二", by="bob")
+    await chat.sees(thread, notes.REMEMBERED(number=1))
+    await chat.ask(DIRECT, "！Remember  I like tea", notes.REMEMBERED(number=1))
+
+    await bot.restart()
+
+    here, direct = await asked(chat), await asked(chat, DIRECT)
+    assert ("We ship on 周二" in here, "I like tea" in here) == (True, False)
+    assert ("We ship on 周二" in direct, "I like tea" in direct) == (False, True)
+    await chat.ask(thread, "!memory", "Bob · 20", "We ship on 周二")
+    await chat.ask(thread, "!context", f"{context.ROWS['notes'].name()} (1)")
+    await chat.ask(thread, "!forget 2", notes.NO_SUCH_NOTE(number=2))
+    await chat.ask(thread, "!forget #1", notes.FORGOTTEN(text="We ship on 周二"))
+    assert "We ship" not in await asked(chat)
+    assert '"error"' not in bot.log
