@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from longthread.cron import cron_trigger
+from bot.schedules.cron import cron_trigger
 
 Place = tuple[str | int, ...]
 Table = dict[str, Any]

@@ -10,7 +10,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from bot.domain.errors import StorageError
 from bot.domain.settings import Cleanup
 from bot.ports.store import Store
-from longthread.cron import cron_trigger
+from bot.schedules.cron import cron_trigger
 
 logger = logging.getLogger(__name__)
 

@@ -24,6 +24,7 @@ from storage.queries.notes import Notes
 from storage.queries.open_calls import OpenCalls
 from storage.queries.open_jobs import OpenJobs
 from storage.queries.origins import Origins
+from storage.queries.schedules import Schedules
 from storage.queries.timers import Timers
 from storage.replicas.signals import Signals, notify_replicas
 from storage.search import purge_deleted
@@ -42,6 +43,7 @@ class SqlRecords:
         self.notes = Notes(connection)
         self.inbox = Inbox(connection)
         self.timers = Timers(connection)
+        self.schedules = Schedules(connection)
         self.open_jobs = OpenJobs(connection)
         self.origins = Origins(connection)
         self.leases = Leases(connection)

@@ -19,6 +19,8 @@ from adapters.matrix.settings import MatrixSettings
 from bot.domain.access import Audience
 from bot.domain.errors import ChatUnavailable, Refusal
 from bot.domain.events import Place
+from bot.domain.errors import Refusal
+from bot.domain.events import Person, Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
 
@@ -53,6 +55,13 @@ class MatrixChannels:
         with _as_refusal():
             audience = await self._audiences.of(room, since)
             return audience, audience if room is here else await self._audiences.of(here, float("inf"))
+
+    async def member(self, place: Place, person_id: str) -> Person | None:
+        room = self._rooms.joined.get(place.channel)
+        if not (room and self._rooms.serves(room) and person_id in room.members) or room.successor:
+            return None
+        person = Parser(self._settings, room).sender({"sender": person_id})
+        return None if person is None or person.bot else person
 
     async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
         room, parser = self._room(link.channel)

@@ -63,6 +63,19 @@ class Audiences:
             Audience(destination.channel, members=members, open_to=open_to),
         )
 
+    async def includes(self, place: Place, user: str) -> bool:
+        """Whether the user and the bot are both in the channel. True if the app lacks the scope to ask."""
+        if place.direct:
+            return True
+        try:
+            about = await self._about(place.channel)
+            is_open = about.get("is_member") is not False and not about.get("is_archived")
+            return is_open and user in await self._members(place.channel)
+        except SlackError as error:
+            if error.code not in ("missing_scope", "channel_not_found"):
+                raise
+            return error.code == "missing_scope"
+
     def _teams(self, channel: Json) -> frozenset[str]:
         """The workspaces whose full members read the channel without joining it."""
         if channel.get("is_private") is not False or channel.get("is_mpim"):

@@ -57,6 +57,19 @@ class People:
         """`team` is theirs, where the event says so. Raises RetryLater if there is no telling yet."""
         return self._person(user, await self._profile(user), team)
 
+    async def still_allowed(self, user: str) -> Person | None:
+        """For someone who has not just written. Slack is asked afresh, since the account may be closed."""
+        try:
+            found = (await self._api.call("users.info", {"user": user}))["user"]
+        except SlackError as error:
+            if error.code not in ("user_not_found", "user_not_visible"):
+                raise
+            return None
+        profile = _Profile()
+        profile.learn(found)
+        profile.answered = True
+        return None if found.get("deleted") else self._person(user, profile, None)
+
     def _person(self, user: str, profile: _Profile, team: str | None) -> Person | None:
         if profile.is_bot or user == _SLACKBOT or user in self._ignored:
             return None

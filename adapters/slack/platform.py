@@ -164,7 +164,7 @@ class SlackPlatform:
         self._files = Files(api, settings)
         self._indicator = WorkingIndicator(api, background, agent=settings.agent)
         self._incoming = Incoming(me, settings, people, self._files)
-        self.channels = SlackChannels(api, me, self._incoming)
+        self.channels = SlackChannels(api, me, self._incoming, people)
         self._catch_up = CatchUp(api, me, self._incoming, receiver, self._key_values)
         interactions = Interactions(
             api, me, people, self._incoming, receiver, background, agent=settings.agent

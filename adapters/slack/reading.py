@@ -10,9 +10,12 @@ from adapters.slack.audiences import Audiences
 from adapters.slack.history import next_cursor
 from adapters.slack.incoming import Incoming, is_written
 from adapters.slack.links import permalinks_in
+from adapters.slack.people import People
 from bot.domain.access import Audience
 from bot.domain.errors import ChatUnavailable, Refusal
 from bot.domain.events import Place
+from bot.domain.errors import Refusal
+from bot.domain.events import Person, Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
 
@@ -23,11 +26,12 @@ _UNSEEN = ("thread_not_found", "channel_not_found", "not_in_channel")
 
 
 class SlackChannels:
-    def __init__(self, api: SlackApi, me: Identity, incoming: Incoming) -> None:
+    def __init__(self, api: SlackApi, me: Identity, incoming: Incoming, people: People) -> None:
         self.bot_id = me.user
         self._api = api
         self._me = me
         self._incoming = incoming
+        self._people = people
         self._audiences = Audiences(api, me, incoming.serves)
 
     def links_in(self, text: str) -> list[Link]:
@@ -38,6 +42,11 @@ class SlackChannels:
     ) -> tuple[Audience, Audience]:
         with _as_refusal():
             return await self._audiences.of(source, destination, asker)
+
+    async def member(self, place: Place, person_id: str) -> Person | None:
+        with _as_refusal():
+            is_in = self._incoming.serves(place.channel) and await self._audiences.includes(place, person_id)
+            return await self._people.still_allowed(person_id) if is_in else None
 
     async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
         channel, ts, root = link.channel, link.message_id, link.thread or link.message_id

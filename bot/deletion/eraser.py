@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.deletion.history import erase_entries, erase_history
 from bot.deletion.jobs import erase_from_jobs
 from bot.deletion.notes import erase_notes
+from bot.deletion.schedules import erase_schedule
 from bot.deletion.target import Target
 from bot.domain.events import channel_key
 from bot.ports.store import Records, Store
@@ -37,13 +38,14 @@ async def erase_stored(db: Records, target: Target) -> bool:
     while more := {*readers, *await _holders(db, target)} - holders:
         holders |= more
         await db.origins.lock(more)
+    had_outside = await erase_schedule(db, target) or had_notes  # under the lock that its run takes
     for conversation_id in sorted(holders):
         conversation = await db.conversations.get(conversation_id)
         erased = await erase_history(db, conversation, target)
-        await erase_from_jobs(db, conversation, target, replace(erased, outside=had_notes))
+        await erase_from_jobs(db, conversation, target, replace(erased, outside=had_outside))
         if target.is_whole:
             await db.origins.erase_buttons(conversation_id, target.message_id)
-    return had_notes or bool(holders)
+    return had_outside or bool(holders)
 
 
 async def _holders(db: Records, target: Target) -> set[int]:

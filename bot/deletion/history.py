@@ -24,7 +24,7 @@ class Erased:
 
     entries: Sequence[Entry] = ()  # as they were
     summaries: bool = False
-    outside: bool = False  # text that is in no history, and that a job may have read: a note
+    outside: bool = False  # text that is in no history, and that a job may have read: a note, a schedule
 
     def __bool__(self) -> bool:
         return bool(self.entries or self.summaries or self.outside)

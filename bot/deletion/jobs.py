@@ -47,6 +47,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
     elif isinstance(task, Message) and here:
         job.task = left = _message_without(task, target)
         is_gone |= task.id == target.id  # one that an edit called has another key
+        is_gone |= left != task and task.scheduled_by == target.id
         is_gone |= left != task and not (left.text or left.files or left.mentioned or left.quotes)
     if isinstance(job.task, Message):
         job.task = replace(job.task, quotes=tuple(_quote_without(each, target) for each in job.task.quotes))
@@ -60,7 +61,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
 
 
 def _message_without(message: Message, target: Target) -> Message:
-    if message.id == target.id:
+    if target.id in (message.id, message.scheduled_by) and target.id:
         return replace(message, text="", files=(), quotes=())
     is_its_part = message.id == target.message_id
 

@@ -79,11 +79,28 @@ class IdleSummary:
 
 
 @dataclass(frozen=True)
+class RunSchedule:
+    schedule_id: int
+    sender: Person  # its owner
+    kind: Literal["schedule"] = "schedule"
+
+
+@dataclass(frozen=True)
 class UpdateIndex:
     kind: Literal["index"] = "index"
 
 
-Task = Message | MessageChange | Command | HandlePress | Notice | DraftSummary | IdleSummary | UpdateIndex
+Task = (
+    Message
+    | MessageChange
+    | Command
+    | HandlePress
+    | Notice
+    | DraftSummary
+    | IdleSummary
+    | RunSchedule
+    | UpdateIndex
+)
 
 NOBODY = Person(id="", name="")
 

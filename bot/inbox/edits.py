@@ -13,9 +13,10 @@ from bot.deletion.target import Target
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Refusal
-from bot.domain.events import MessageChange, key_of
+from bot.domain.events import MessageChange, Person, key_of
 from bot.domain.notes import Note
-from bot.domain.tasks import Lane
+from bot.domain.schedules import Schedule
+from bot.domain.tasks import Command, Lane
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.erased import erased
 from bot.jobs.indexing import index_later
@@ -24,9 +25,11 @@ from bot.jobs.notebook import Notebook
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
 from bot.ports.store import Store
+from bot.schedules.when import when_and_text
 from bot.wording import notes as note_words
 from bot.wording import pins as words
 from bot.wording import prompts
+from bot.wording import schedules as schedule_words
 
 
 @injectable
@@ -44,10 +47,12 @@ class Editor:
             return
         key = key_of(change.platform, change.channel, change.message_id)
         async with self.store.reading() as db:
-            notes = await db.notes.made_by(key)
+            notes, schedule = await db.notes.made_by(key), await db.schedules.made_by(key)
             stored = await db.entries.from_source(self.store.conversation.id, change.message_id)
         if typed := [note for note in notes if note.key == key and note.author_id == change.sender_id]:
             await self._edit_note(typed[0], argument_of("remember", change.text))
+        elif schedule and schedule.author_id == change.sender_id:
+            await self._edit_schedule(schedule, argument_of("schedule", change.text))
         elif own := [entry for entry in stored if entry.is_said and entry.speaker_id == change.sender_id]:
             if own[0].kind is Kind.PIN:
                 await self._edit_pin(own[0], change.text)
@@ -67,6 +72,20 @@ class Editor:
         async with self.store.writing() as tx:
             await (tx.db.notes.rewrite(edited) if edited else tx.db.notes.remove(note))
             await tx.conclude(None if edited else card)
+        await self.database.purge_journal()
+
+    async def _edit_schedule(self, schedule: Schedule, argument: str) -> None:
+        """It ends. If the message is still a !schedule, that is taken as if it were typed now."""
+        if when_and_text(argument) == (schedule.timing, schedule.text):
+            return
+        owner = Person(schedule.author_id, schedule.author)
+        async with self.store.writing() as tx:
+            await tx.db.schedules.remove(schedule)
+            if argument:
+                again = Command("schedule", argument, owner, schedule.source)
+                key = self.store.claim.key_of("again")
+                await tx.db.inbox.add(tx.conversation.id, key, Lane.TURN, again, at=time.time())
+            await tx.conclude(Card(text=schedule_words.REMOVED()))
         await self.database.purge_journal()
 
     async def _edit_pin(self, pin: Entry, command: str) -> None:

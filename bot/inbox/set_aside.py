@@ -1,17 +1,20 @@
 """Giving up a job that cannot be done, so that the rest of its conversation goes on."""
 
 import logging
+import time
 
 from bot import metrics
 from bot.commands import REGISTRY
 from bot.domain.cards import Card
 from bot.domain.events import Message, MessageChange, key_of
-from bot.domain.tasks import MAIN, Claim, Command, IdleSummary, Lane, sender_of
+from bot.domain.tasks import MAIN, Claim, Command, IdleSummary, Lane, RunSchedule, sender_of
 from bot.jobs.store import JobStore
 from bot.wording import buttons
 from bot.wording import turns as words
 
 logger = logging.getLogger(__name__)
+
+_SCHEDULE_RETRY_SECONDS = 600
 
 
 async def set_aside(store: JobStore) -> None:
@@ -23,6 +26,10 @@ async def set_aside(store: JobStore) -> None:
     async with store.writing() as tx:
         if claim.lease.lane is Lane.INDEX or isinstance(claim.task, IdleSummary):
             return await tx.conclude()  # nobody waits for it, and the next one does its work too
+        if isinstance(claim.task, RunSchedule):  # it would else stay listed, and never run again
+            if schedule := await tx.db.schedules.get(claim.task.schedule_id):
+                await tx.db.schedules.run_at(schedule, time.time() + _SCHEDULE_RETRY_SECONDS)
+            return await tx.conclude()
         what, _, source = (redo := _redo_of(claim)).partition(" ")
         if what == "message" and claim.lease.lane is Lane.TURN:
             stored = await tx.db.entries.from_source(tx.conversation.id, source)

@@ -25,6 +25,7 @@ from bot.domain.tasks import (
     HandlePress,
     IdleSummary,
     Notice,
+    RunSchedule,
     Task,
     UpdateIndex,
     sender_of,
@@ -33,6 +34,7 @@ from bot.elsewhere.memory import ChannelMemory
 from bot.inbox.edits import Editor
 from bot.inbox.limits import Rates
 from bot.inbox.recheck import CopyChecker
+from bot.inbox.scheduled import ScheduleRunner
 from bot.inbox.set_aside import set_aside
 from bot.inbox.wiring import injector_for
 from bot.jobs.budgets import Budgets
@@ -130,6 +132,8 @@ class Worker:
                     await parts.get(Drafter).write(task)
                 case IdleSummary():
                     await parts.get(IdleDrafter).write(task)
+                case RunSchedule():
+                    await parts.get(ScheduleRunner).run(task)
                 case UpdateIndex():
                     await self._update_index()
         except Refusal as refusal:

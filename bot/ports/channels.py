@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from bot.domain.access import Audience
-from bot.domain.events import LeftOut, Message, Place
+from bot.domain.events import LeftOut, Message, Person, Place
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Reading:
 
 
 class Channels(Protocol):
-    """Reads as the bot, whoever asks: only `bot/elsewhere/reader.py` may call it, which applies the rule.
+    """Reads as the bot, whoever asks: only `bot/elsewhere/reader.py` may read by it, which applies the rule.
 
     The methods that wait raise Refusal, with the cause, if the platform does not tell.
     """
@@ -62,6 +62,9 @@ class Channels(Protocol):
         self, source: str, destination: Place, asker: str, since: float
     ) -> tuple[Audience, Audience]:
         """Those of the source and the destination. A member's time is exact only if it is after `since`."""
+
+    async def member(self, place: Place, person_id: str) -> Person | None:
+        """The person, if they could ask the bot something there now."""
 
     async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
         """The linked message, and its thread."""

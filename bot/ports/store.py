@@ -11,6 +11,7 @@ from bot.domain.conversation import Checkpoint, Conversation, ConversationChange
 from bot.domain.events import Place
 from bot.domain.llm import Image
 from bot.domain.notes import Note
+from bot.domain.schedules import Schedule
 from bot.domain.tasks import Claim, Lane, Lease, OpenJob, Progress, Task
 from bot.domain.usage import Call, Group, Grouping, Spend, Totals, UsageFilter
 from bot.ports.platform import KnownThread
@@ -252,6 +253,27 @@ class Timers(Protocol):
         """Move a batch of due jobs to the ends of their lanes. Each moves once, whoever else tries."""
 
 
+class Schedules(Protocol):
+    """Each has a timer, which queues a `RunSchedule` at its `next_at`."""
+
+    async def get(self, schedule_id: int) -> Schedule | None: ...
+
+    async def made_by(self, origin: str) -> Schedule | None: ...
+
+    async def of(self, conversation_id: int) -> list[Schedule]:
+        """Oldest first."""
+
+    async def count_by(self, author_id: str) -> int: ...
+
+    async def add(self, schedule: Schedule) -> None: ...
+
+    async def rewrite(self, schedule: Schedule, text: str) -> None: ...
+
+    async def run_at(self, schedule: Schedule, next_at: float) -> None: ...
+
+    async def remove(self, schedule: Schedule) -> None: ...
+
+
 class Leases(Protocol):
     async def claim(
         self,
@@ -350,6 +372,8 @@ class Records(Protocol):
     def inbox(self) -> Inbox: ...
     @property
     def timers(self) -> Timers: ...
+    @property
+    def schedules(self) -> Schedules: ...
     @property
     def open_jobs(self) -> OpenJobs: ...
     @property

@@ -73,7 +73,7 @@ class MessageReader:
             read, is_read = await self._file(_also_from(said, message, file.id), file)
             self._own_files_read += is_read
             entries += read
-        said = _also_from(said, message, message.edit_id)
+        said = _also_from(said, message, message.edit_id or message.scheduled_by)
         is_call = message.mentioned or not overheard  # which counts even without a word
         if message.text and overheard:
             entries.append(
@@ -177,7 +177,7 @@ def gaps_since_answer(history: Sequence[Entry]) -> list[LeftOut]:
 
 
 def _also_from(entry: Entry, message: Message, part_id: str) -> Entry:
-    """The entry, traced to a part of its message that can be deleted by itself."""
+    """The entry, traced to one more thing that can be deleted: a file, an edit or a !schedule."""
     key = key_of(message.place.platform, message.place.channel, part_id)
     return replace(entry, origins=(key,)) if part_id else entry
 

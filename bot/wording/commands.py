@@ -24,6 +24,7 @@ CHINESE_NAMES = {  # what people may try in place of a command's name
     "记住": "remember",
     "记忆": "memory",
     "忘记": "forget",
+    "定时": "schedule",
     "搜索": "recall",
     "技能": "skill",
     "新对话": "new",

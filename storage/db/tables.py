@@ -232,6 +232,26 @@ team_notes = Table(
     sqlite_autoincrement=True,  # omissions name a note by its id
 )
 
+# What !schedule is to ask. Its next run is a timer.
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", Id, primary_key=True),
+    conversation_key(),
+    Column("source", Text, nullable=False),
+    Column("origin", Text, nullable=False, unique=True),
+    Column("author_id", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("timing", Text, nullable=False),
+    Column("cron", Text),
+    Column("next_at", Double, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("ix_schedules_conversation", "conversation_id"),
+    Index("ix_schedules_author", "author_id"),
+    sqlite_autoincrement=True,  # a run that waits must not find another schedule under its id
+)
+
 leases = Table(
     "leases",
     metadata,

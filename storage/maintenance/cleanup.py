@@ -16,6 +16,7 @@ from storage.db.tables import (
     inbox,
     leases,
     origins,
+    schedules,
     timers,
     tombstones,
 )
@@ -29,7 +30,8 @@ _TOMBSTONE_SECONDS = 7 * 86_400  # at least: Slack repeats an event for up to a 
 
 
 def _idle(before: float) -> ColumnElement[bool]:
-    return (c.active_at < before) & ~exists().where(inbox.c.conversation_id == c.id, WAITING)
+    has_work = exists().where(inbox.c.conversation_id == c.id, WAITING)
+    return (c.active_at < before) & ~has_work & ~exists().where(schedules.c.conversation_id == c.id)
 
 
 async def count_idle(database: Database, before: float) -> int:

@@ -14,7 +14,7 @@ from storage.replicas.platform_lease import lock_file, try_lock
 _COPIED = (
     *(tables.conversations, tables.entries, tables.checkpoints, tables.inbox),
     *(tables.button_sets, tables.calls, tables.open_calls, tables.totals, tables.key_values),
-    *(tables.origins, tables.edits, tables.tombstones, tables.timers, tables.team_notes),
+    *(tables.origins, tables.edits, tables.tombstones, tables.timers, tables.team_notes, tables.schedules),
 )
 _ROWS_AT_ONCE = 200
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from bot.wording import context, language, notes
+from bot.wording import context, language, notes, schedules
 from tests.support.chat import DIRECT
+from tests.support.schedules import fall_due
 
 ANSWER = "So be it."
 
@@ -26,8 +27,24 @@ async def test_across_a_restart(launch, chat, endpoint, spoken):
     thread = await chat.start("!remember We ship on 周二", by="bob")
     await chat.sees(thread, notes.REMEMBERED(number=1))
     await chat.ask(DIRECT, "！Remember  I like tea", notes.REMEMBERED(number=1))
+    await chat.ask(thread, "!schedule 0 9 1 1 *: Any news?", "-01-01 09:00 (UTC)", by="bob")
+    await chat.ask(DIRECT, "!schedule 3天后：该喝茶了", "(UTC)")
 
     await bot.restart()
+
+    await fall_due(bot)
+    lasts = sorted(request.last.splitlines()[-1] for request in endpoint.requests)
+    assert lasts == ["Ann: 该喝茶了", "Bob: Any news?"]
+    await chat.sees(thread, schedules.DUE(name="Bob", text="Any news?"))
+    await chat.sees(thread, ANSWER)
+    await chat.sees(DIRECT, ANSWER)
+    await chat.ask(DIRECT, "!schedules", schedules.NONE())
+    await chat.expel("bob")
+    await chat.ask(thread, "!schedules", "Bob · 0 9 1 1 *", "Any news?")
+    await fall_due(bot)
+    await chat.sees(thread, schedules.ENDED(name="Bob"))
+    await chat.ask(thread, "!schedule in 2 days: Lunch", "(UTC)")
+    await chat.ask(thread, "!unschedule 1", schedules.UNSCHEDULED(text="Lunch"))
 
     here, direct = await asked(chat), await asked(chat, DIRECT)
     assert ("We ship on 周二" in here, "I like tea" in here) == (True, False)

@@ -71,6 +71,10 @@ class Chat(ABC):
     async def admit(self, name):
         """Let someone into the channel."""
 
+    @abstractmethod
+    async def expel(self, name):
+        """Take someone out of the channel."""
+
     async def start(self, text, *, by="ann"):
         """Mention the bot at the top of the channel, and return the new thread."""
         return await self.say(None, text, by=by, mention=True)

@@ -246,6 +246,11 @@ class MatrixChat(Chat):
         await self.members[name].call("POST", "join", self.room, body={})
         await self.joined(self.room, user["user_id"])
 
+    async def expel(self, name):
+        await self.members["ann"].call(
+            "POST", "rooms", self.room, "kick", body={"user_id": self.user_id(name)}
+        )
+
     def related(self, event_id, kind):
         """The bot's events that have this kind of relation to that event."""
         return [e for e in self.events if e["sender"] == self.bot and _relation(e) == (kind, event_id)]

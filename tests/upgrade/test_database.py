@@ -278,3 +278,8 @@ async def test_an_old_conversation_can_be_forked(upgraded):
 async def test_an_old_conversation_gets_a_new_note(upgraded):
     await upgraded.chat.ask(await upgraded.finished("tools"), "!remember Lunch is at noon", "Kept as note 1")
     assert "Lunch is at noon" in (await upgraded.ask("checkpoints", "When is lunch?")).text
+
+
+async def test_an_old_conversation_takes_a_schedule(upgraded):
+    await upgraded.chat.ask(await upgraded.finished("tools"), "!schedule in 2 days: Hello", "Next run")
+    assert await upgraded.rows("tools", "schedules") == await upgraded.rows("tools", "timers") == 1

@@ -80,6 +80,9 @@ class SlackChat(Chat):
     async def admit(self, name):
         self.slack.members[self.channel].add(PEOPLE[name])
 
+    async def expel(self, name):
+        self.slack.members[self.channel].remove(PEOPLE[name])
+
     def _where(self, thread):
         if (direct_channel(ANN), thread) in self.slack.messages:
             return direct_channel(ANN), thread

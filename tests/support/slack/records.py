@@ -17,6 +17,7 @@ class User:
     team: str = TEAM
     is_bot: bool = False
     is_guest: bool = False
+    deleted: bool = False  # deactivated
 
 
 def direct_channel(user):

@@ -158,7 +158,7 @@ class WebApi:
     def users_info(self, user):
         require(known := self.slack.users.get(user), "user_not_found")
         profile = {"display_name": known.name, "real_name": f"{known.name} Example"}
-        kind = {"is_bot": known.is_bot, "is_restricted": known.is_guest}
+        kind = {"is_bot": known.is_bot, "is_restricted": known.is_guest, "deleted": known.deleted}
         return {"user": {"id": user, "team_id": known.team, **kind, "profile": profile}}
 
     def users_list(self, **page):

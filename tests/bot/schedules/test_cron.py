@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from longthread.cron import cron_trigger
+from bot.schedules.cron import cron_trigger
 
 WEDNESDAY = datetime(2025, 1, 1, tzinfo=UTC)
 

@@ -1,6 +1,7 @@
 """Cron lines, read as cron reads them."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 _WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
@@ -34,3 +35,20 @@ def _weekday_names(part: str) -> list[str]:
     if not days:
         raise ValueError(f"{part} names no weekday")
     return [_WEEKDAYS[day % 7] for day in days]
+
+
+def next_run(line: str, after: datetime) -> float | None:
+    """The line's first time after this one, in its zone. None if there is none. Raises ValueError."""
+    trigger, zone = cron_trigger(line, str(after.tzinfo)), after.tzinfo
+    moment = after.timestamp()
+    while found := trigger.get_next_fire_time(None, datetime.fromtimestamp(int(moment) + 1, zone)):
+        moment = max(found.timestamp(), moment + 1)
+        # When the clocks go back, a time of day comes twice. As in cron, only the first counts.
+        is_repeat = datetime.fromtimestamp(moment, zone).fold and not _is_hourly(line)
+        if moment == found.timestamp() and not is_repeat:
+            return moment
+    return None
+
+
+def _is_hourly(line: str) -> bool:
+    return _NICKNAMES.get(line, line).split()[1].startswith("*")

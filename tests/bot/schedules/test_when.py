@@ -1,0 +1,106 @@
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from bot.schedules.cron import next_run
+from bot.schedules.when import read_when, when_and_text
+
+BERLIN = ZoneInfo("Europe/Berlin")
+FRIDAY = datetime(2026, 3, 27, 10, 0, tzinfo=BERLIN)  # the clocks go forward on Sunday
+
+
+@pytest.mark.parametrize(
+    ("typed", "first", "repeats"),
+    [
+        ("in 20 minutes", "03-27 10:20", False),
+        ("In  an Hour", "03-27 11:00", False),
+        ("in 1h30m", "03-27 11:30", False),
+        ("in 1 hour and 5 mins", "03-27 11:05", False),
+        ("in 90 seconds", "03-27 10:01", False),
+        ("２０分钟后", "03-27 10:20", False),
+        ("二十五分钟后", "03-27 10:25", False),
+        ("半小时之后", "03-27 10:30", False),
+        ("17:30", "03-27 17:30", False),
+        ("at 9am", "03-28 09:00", False),
+        ("tomorrow 9:00", "03-28 09:00", False),
+        ("Tomorrow at 12:15 AM", "03-28 00:15", False),
+        ("on Friday 9:00", "04-03 09:00", False),
+        ("2026-04-01 09:00", "04-01 09:00", False),
+        ("明天下午3点半", "03-28 15:30", False),
+        ("周一九点", "03-30 09:00", False),
+        ("周一十点", "03-30 10:00", False),
+        ("every weekday 9:00", "03-30 09:00", True),
+        ("every day at 8pm", "03-27 20:00", True),
+        ("every Tuesday and sundays 9am", "03-29 09:00", True),
+        ("每个工作日 9：00", "03-30 09:00", True),
+        ("每周二早上9点", "03-31 09:00", True),
+        ("每天十一点", "03-27 11:00", True),
+        ("every 15 minutes", "03-27 10:15", True),
+        ("every hour", "03-27 11:00", True),
+        ("`0 9 * * 0`", "03-29 09:00", True),
+        ("30 2 * * sun", "03-29 03:30", True),
+        ("@daily", "03-28 00:00", True),
+    ],
+)
+def test_a_time(typed, first, repeats):
+    when = read_when(typed, FRIDAY)
+    assert (f"{datetime.fromtimestamp(when.first, BERLIN):%m-%d %H:%M}", bool(when.cron)) == (first, repeats)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *(
+            "",
+            "soon",
+            "tomorrow",
+            "tomorrow 9",
+            "every day",
+            "today 9:00",
+            "2020-01-01 9:00",
+            "25:00",
+            "13pm",
+        ),
+        *("in 0 minutes", "in 999999 weeks", "every 7 minutes", "every 0 hours", "every second", "晚上12点"),
+        *(
+            "next friday 9:00",
+            "61 * * * *",
+            "* * * *",
+            "*/0 * * * *",
+            "0 0 31 2 *",
+            "one two three four five",
+        ),
+    ],
+)
+def test_an_unclear_time(typed):
+    assert read_when(typed, FRIDAY) is None
+
+
+@pytest.mark.parametrize(
+    ("argument", "parts"),
+    [
+        ("tomorrow 9:00: Say: hi", ("tomorrow 9:00", "Say: hi")),
+        ("明天 9：00：10件事", ("明天 9：00", "10件事")),
+        ("tomorrow 9:00:10 things", ("tomorrow 9:00", "10 things")),
+        ("in 5 minutes :10 facts", ("in 5 minutes", "10 facts")),
+        ("0 9 * * 1:\n!catchup", ("0 9 * * 1", "!catchup")),
+        ("tomorrow 9:00 hi", ("tomorrow 9:00 hi", "")),
+    ],
+)
+def test_the_colon(argument, parts):
+    assert when_and_text(argument) == parts
+
+
+@pytest.mark.parametrize(
+    ("line", "runs"),
+    [
+        ("30 2 * * *", ["25 00:30", "26 01:30"]),
+        ("30 * * * *", ["24 23:30", "25 00:30", "25 01:30", "25 02:30"]),
+    ],
+)
+def test_the_night_when_the_clocks_go_back(line, runs):
+    at = datetime(2026, 10, 25, 1, 0, tzinfo=BERLIN).timestamp()
+    for expected in runs:
+        at = next_run(line, datetime.fromtimestamp(at, BERLIN))
+        assert f"{datetime.fromtimestamp(at, UTC):%d %H:%M}" == expected
