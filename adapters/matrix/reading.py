@@ -18,8 +18,6 @@ from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.access import Audience
 from bot.domain.errors import ChatUnavailable, Refusal
-from bot.domain.events import Place
-from bot.domain.errors import Refusal
 from bot.domain.events import Person, Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words

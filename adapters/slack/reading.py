@@ -13,8 +13,6 @@ from adapters.slack.links import permalinks_in
 from adapters.slack.people import People
 from bot.domain.access import Audience
 from bot.domain.errors import ChatUnavailable, Refusal
-from bot.domain.events import Place
-from bot.domain.errors import Refusal
 from bot.domain.events import Person, Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words

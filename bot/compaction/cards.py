@@ -24,7 +24,7 @@ def checkpoint(before: Context, after: Context, text: str = "") -> Card:
         text=text,
         rows=tuple(rows),
         note=words.NOTHING_DELETED(),
-        buttons=(Button("📄", words.VIEW_SUMMARY(), "summary"), Button("⏪", words.RESTORE(), "restore")),
+        buttons=(Button("📄", words.VIEW_SUMMARY(), "summary"), buttons.restore()),
     )
 
 

@@ -8,7 +8,8 @@ from bot.domain.conversation import Conversation
 
 CLOSED = "*"
 
-Binding = Literal["revision", "asked", "checkpoint_id"]  # a button is out of date once its field changes
+# A button is out of date once its field changes.
+Binding = Literal["revision", "asked", "checkpoint_id", "floor"]
 
 
 def state_of(conversation: Conversation) -> dict[str, int | None]:
@@ -17,7 +18,9 @@ def state_of(conversation: Conversation) -> dict[str, int | None]:
 
 def has_changed(field: Binding | None, state: dict[str, int | None] | None, now: Conversation) -> bool:
     """Whether the field that a button is bound to differs from the state in which its card was made."""
-    return field is not None and state is not None and state[field] != getattr(now, field)
+    if field is None or state is None or field not in state:  # a card may be older than the field
+        return False
+    return bool(state[field] != getattr(now, field))
 
 
 @dataclass(frozen=True)

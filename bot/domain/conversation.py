@@ -128,6 +128,16 @@ class Ancestor:
 
 
 @dataclass(frozen=True)
+class BeforeNew:
+    """The fields of a conversation that one !new has replaced."""
+
+    floor: int
+    checkpoint_id: int | None
+    speaker_id: str | None
+    crowded: bool
+
+
+@dataclass(frozen=True)
 class Conversation:
     """The stored state of one thread or direct chat, apart from its entries."""
 
@@ -159,6 +169,7 @@ class Conversation:
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
     horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat
     inherited: int = 0  # in a fork, the entries up to here are copies of its parent's
+    before_new: tuple[BeforeNew, ...] = ()  # for !restore, the latest last. A cleanup empties it.
     ancestors: tuple[Ancestor, ...] = ()  # its parent comes last
 
     def place_of(self, seq: int) -> Place:
@@ -180,6 +191,7 @@ class ConversationChanges(TypedDict, total=False):
     model: str | None
     effort: Effort | None
     floor: int
+    before_new: tuple[BeforeNew, ...]
     asked: int
     checkpoint_id: int | None
     set_aside: int

@@ -67,6 +67,9 @@ class Entries(Protocol):
     ) -> tuple[str, int] | None:
         """Part of an entry's whole text, and that text's length."""
 
+    async def reindex_from(self, conversation_id: int, floor: int) -> None:
+        """Call this when the floor is lowered, so that recall reaches down to it."""
+
     async def withdraw(self, conversation_id: int, seqs: Sequence[int]) -> None: ...
 
     async def rewrite(self, conversation_id: int, entries: Sequence[Entry], /) -> None:
@@ -77,6 +80,9 @@ class Checkpoints(Protocol):
     async def get(self, checkpoint_id: int | None) -> Checkpoint | None: ...
 
     async def parent_id(self, checkpoint_id: int) -> int | None: ...
+
+    async def surviving(self, conversation_id: int, checkpoint_id: int, after: int, upto: int) -> int | None:
+        """That checkpoint or, if a deletion has erased it, the latest before it between these seqs."""
 
     async def add(self, conversation: Conversation, checkpoint: Checkpoint) -> int: ...
 

@@ -13,7 +13,7 @@ _SEPARATOR = re.compile(r"(?<!\d)[:：]|(?<=[:：]\d\d)[:：]|[:：](?!\d\d(?!\d
 _SECONDS = SECONDS | dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒", "秒钟"), 1)
 _UNIT = "|".join(sorted(_SECONDS, key=len, reverse=True))
 _LENGTH = rf"(\d{{1,6}}(?:\.\d+)?|{'|'.join(filter(None, COUNTS))}) ?({_UNIT})"
-_LENGTHS = rf"((?:{_LENGTH}(?: and |,? ?)){{1,4}})"
+_LENGTHS = rf"((?:{_LENGTH},? ?){{1,4}})"
 _DELAY = re.compile(rf"in {_LENGTHS}|{_LENGTHS}[之以]?后")
 _INTERVAL = re.compile(rf"(?:every |每隔? ?)(\d{{1,2}})? ?({_UNIT})")
 _CLOCK = re.compile(
@@ -54,8 +54,8 @@ def read_when(typed: str, now: datetime) -> When | None:
 
 def _meant(text: str, now: datetime) -> float | str:
     """A moment, or a cron line."""
-    if _DELAY.fullmatch(text):
-        lengths = re.findall(_LENGTH, text)
+    if delay := _DELAY.fullmatch(text.replace(" and ", " ")):  # which would read as "an" and "d"
+        lengths = re.findall(_LENGTH, delay[0])
         return now.timestamp() + sum(float(COUNTS.get(n, n)) * _SECONDS[unit] for n, unit in lengths)
     if interval := _INTERVAL.fullmatch(text):
         return _every(int(interval[1] or 1), _SECONDS[interval[2]])

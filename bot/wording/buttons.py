@@ -8,6 +8,7 @@ from bot.wording import Sentence
 RETRY = Sentence("Retry", "重试")
 COMPACT = Sentence("Compact context", "压缩上下文")
 NEW = Sentence("New conversation", "新对话")
+RESTORE = Sentence("Restore", "还原")
 CANCEL = Sentence("Cancel", "取消")
 _NUMBERS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
 
@@ -34,6 +35,10 @@ def compact() -> Button:
 
 def new() -> Button:
     return Button("🆕", NEW(), "new")
+
+
+def restore() -> Button:
+    return Button("⏪", RESTORE(), "restore")
 
 
 def cancel() -> Button:

@@ -25,7 +25,6 @@ NOTHING_DELETED = Sentence(
     "Nothing was deleted: I can still find what was said.", "没有删除任何内容：说过的话仍然可以找到。"
 )
 VIEW_SUMMARY = Sentence("View summary", "查看摘要")
-RESTORE = Sentence("Restore", "还原")
 
 FAILED = Sentence("Compaction failed", "压缩失败")
 RETRY_COMPACTION = Sentence("Retry compaction", "重试压缩")
@@ -61,13 +60,18 @@ NO_SUMMARY = Sentence(
     "There is no summary: the model gets this conversation whole.", "还没有摘要：模型看到的是完整的对话。"
 )
 
-RESTORE_HELP = Sentence("Take back the latest compaction", "撤销最近一次压缩")
+RESTORE_HELP = Sentence("Take back the latest compaction or !new", "撤销最近一次压缩或 !new")
 NOTHING_TO_RESTORE = Sentence(
-    "There is nothing to restore: no compaction is in effect.", "没有可还原的内容：当前没有生效的压缩。"
+    "There is nothing to restore: no compaction is in effect, and no !new that I can take back.",
+    "没有可还原的内容：当前没有生效的压缩，也没有可以撤销的 !new。",
 )
 RESTORED = Sentence(
     "Restored: {size:,} tokens, {share:.0%} of the window. I will not compact again while it fits.",
     "已还原。上下文为 {size:,} 个 token，占窗口的 {share:.0%}。只要放得下，我就不会自动压缩。",
+)
+NEW_TAKEN_BACK = Sentence(
+    "Restored: {size:,} tokens, {share:.0%} of the window. !new is taken back; what was said since stays.",
+    "已还原。上下文为 {size:,} 个 token，占窗口的 {share:.0%}。!new 已撤销，此后说过的话仍然保留。",
 )
 NO_FIT = Sentence(
     "Restored, the context would be {size:,} tokens, and {model} takes at most {most:,}.",
@@ -77,6 +81,9 @@ WOULD_FIT = Sentence("It would fit: {models}.", "这些模型放得下：{models
 WOULD_FIT_NONE = Sentence(
     "It would fit no model here; !recall still finds the originals.",
     "这里没有模型放得下；!recall 仍能找到原文。",
+)
+WOULD_FIT_NONE_BEHIND_NEW = Sentence(
+    "It would fit no model here; !export still has it all.", "这里没有模型放得下；!export 仍能导出全部内容。"
 )
 
 NEW_HELP = Sentence("Start from an empty context, with the same model", "清空上下文重新开始，模型不变")

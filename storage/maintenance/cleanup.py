@@ -71,6 +71,7 @@ async def _clean_some(connection: Connection, before: float) -> int | None:
             horizon=c.active_at,
             revision=c.revision + 1,
             checkpoint_id=None,
+            before_new=None,
             anchor=None,
             omissions=None,
             edited=None,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, delete, false, insert, or_, select, true
+from sqlalchemy import ColumnElement, bindparam, delete, false, func, insert, or_, select, true
 
 from bot.domain.conversation import Checkpoint, Conversation
 from storage.db.database import Connection
@@ -27,6 +27,13 @@ class Checkpoints:
     async def parent_id(self, checkpoint_id: int) -> int | None:
         parent: int | None = await self.connection.scalar(select(k.parent_id).where(k.id == checkpoint_id))
         return parent
+
+    async def surviving(self, conversation_id: int, checkpoint_id: int, after: int, upto: int) -> int | None:
+        within = k.conversation_id == conversation_id, ~k.draft, k.upto > after, k.upto <= upto
+        found: int | None = await self.connection.scalar(
+            select(func.max(k.id)).where(*within, k.id <= checkpoint_id)
+        )
+        return found
 
     async def add(self, conversation: Conversation, checkpoint: Checkpoint) -> int:
         return await self._insert(conversation, checkpoint, draft=False)

@@ -25,6 +25,7 @@ from sqlalchemy import (
 
 from bot.domain.conversation import (
     Ancestor,
+    BeforeNew,
     ChannelNote,
     Conversation,
     ConversationChanges,
@@ -35,9 +36,7 @@ from bot.domain.conversation import (
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
 from storage.db.database import Connection, upsert_for
-from storage.db.tables import checkpoints, conversations, entries, inbox
-from storage.db.database import upsert_for
-from storage.db.tables import checkpoints, conversations, entries, inbox, team_notes
+from storage.db.tables import Hint, checkpoints, conversations, entries, inbox, team_notes
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -51,11 +50,11 @@ _SEQS = TypeAdapter(tuple[int, ...])
 _COPIED_FROM = TypeAdapter(dict[str, float])
 _CHANNEL_NOTES = TypeAdapter(tuple[ChannelNote, ...])
 _ANCESTORS = TypeAdapter(tuple[Ancestor, ...])
+_BEFORE_NEW = TypeAdapter(tuple[BeforeNew, ...])
 _PLAIN = [
     field.name
     for field in dataclass_fields(Conversation)
-    if field.name
-    not in ("place", "reported_count", "omissions", "edited", "channel_notes", "copied_from", "ancestors")
+    if field.name in c and not isinstance(c[field.name].type, Hint)
 ]
 
 
@@ -73,6 +72,7 @@ def conversation_of(row: Row[Any]) -> Conversation:
         channel_notes=_if_whole(_CHANNEL_NOTES, row.channel_notes) or (),
         copied_from=_if_whole(_COPIED_FROM, row.copied_from) or {},
         ancestors=_if_whole(_ANCESTORS, row.ancestors) or (),
+        before_new=_if_whole(_BEFORE_NEW, row.before_new) or (),
         **{name: stored[name] for name in _PLAIN},
     )
 
@@ -142,6 +142,8 @@ class Conversations:
             fields["omissions"] = OMISSIONS.dump_python(fields["omissions"], mode="json")
         if "channel_notes" in fields:
             fields["channel_notes"] = [vars(note) for note in fields["channel_notes"]]
+        if "before_new" in fields:
+            fields["before_new"] = [vars(each) for each in fields["before_new"]]
         if "reported_count" in fields:
             fields["anchor"] = (count := fields.pop("reported_count")) and vars(count)
         result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})

@@ -24,7 +24,7 @@ from bot.domain.llm import Image, ToolCall
 from storage.db.database import Connection
 from storage.db.tables import conversations, entries
 from storage.queries.conversations import past_doomed
-from storage.search import forget
+from storage.search import drop_index, forget
 
 e = entries.c
 _PAGE_CHARACTERS = 1_000_000
@@ -142,6 +142,9 @@ class Entries:
         )
         row = result.first()
         return (row[0], row[1]) if row else None
+
+    async def reindex_from(self, conversation_id: int, floor: int) -> None:
+        await drop_index(self.connection, conversation_id, unless_from=floor)
 
     async def withdraw(self, conversation_id: int, seqs: Sequence[int]) -> None:
         await self.connection.execute(

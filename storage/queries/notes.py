@@ -3,12 +3,11 @@
 from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import bindparam, delete, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.conversation import Conversation
 from bot.domain.events import Place
 from bot.domain.notes import Note
-from storage.db.database import insert_new
+from storage.db.database import Connection, insert_new
 from storage.db.tables import team_notes
 
 n = team_notes.c
@@ -18,7 +17,7 @@ _OF_CHANNEL = _NOTE.where(n.platform == bindparam("platform"), n.channel == bind
 
 @dataclass(frozen=True)
 class Notes:
-    connection: AsyncConnection
+    connection: Connection
 
     async def of(self, place: Place) -> list[Note]:
         there = {"platform": place.platform, "channel": place.channel}

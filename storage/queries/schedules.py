@@ -4,11 +4,11 @@ import time
 from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.domain.events import Person
 from bot.domain.schedules import Schedule
 from bot.domain.tasks import Lane, RunSchedule
+from storage.db.database import Connection
 from storage.db.tables import schedules, timers
 from storage.queries.timers import Timers
 
@@ -18,7 +18,7 @@ _SCHEDULE = select(*(s[field.name] for field in fields(Schedule))).order_by(s.id
 
 @dataclass(frozen=True)
 class Schedules:
-    connection: AsyncConnection
+    connection: Connection
 
     async def get(self, schedule_id: int) -> Schedule | None:
         return next(iter(await self._where(s.id == schedule_id)), None)

@@ -2,6 +2,6 @@
 
 from storage.search.archive import SqlArchive
 from storage.search.channel_archive import SqlChannelArchive
-from storage.search.erasing import forget, forget_conversations, purge_deleted
+from storage.search.erasing import drop_index, forget, forget_conversations, purge_deleted
 
-__all__ = ["SqlArchive", "SqlChannelArchive", "forget", "forget_conversations", "purge_deleted"]
+__all__ = ["SqlArchive", "SqlChannelArchive", "drop_index", "forget", "forget_conversations", "purge_deleted"]

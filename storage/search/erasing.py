@@ -69,6 +69,15 @@ async def forget_conversations(
     return True
 
 
+async def drop_index(connection: Connection, conversation_id: int, *, unless_from: int) -> None:
+    """One that was begun at a later floor cannot grow backwards. The next search begins another."""
+    if await _lock_indexed(connection, [conversation_id]):
+        own = indexes.c.conversation_id == conversation_id
+        if await connection.scalar(select(indexes.c.floor).where(own)) != unless_from:
+            await _remove(connection, passages.c.conversation_id == conversation_id)
+            await connection.execute(delete(indexes).where(own))
+
+
 async def purge_deleted(database: Database) -> None:
     """Remove deleted digests from the index for good.
 

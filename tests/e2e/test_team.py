@@ -1,15 +1,15 @@
-"""What a team keeps, through the real process and across its restart, on each platform in each language."""
+"""Notes, schedules and undoing !new, through the real process and across its restart."""
 
 import pytest
 
-from bot.wording import context, language, notes, schedules
+from bot.wording import buttons, compaction, context, language, notes, schedules
 from tests.support.chat import DIRECT
 from tests.support.schedules import fall_due
 
 ANSWER = "So be it."
 
 
-@pytest.mark.parametrize("spoken", ["en", "zh"])
+@pytest.mark.parametrize(("chat", "spoken"), [("slack", "zh"), ("matrix", "en")], indirect=["chat"])
 async def test_across_a_restart(launch, chat, endpoint, spoken):
     async def respond(_):
         return ANSWER
@@ -29,6 +29,10 @@ async def test_across_a_restart(launch, chat, endpoint, spoken):
     await chat.ask(DIRECT, "！Remember  I like tea", notes.REMEMBERED(number=1))
     await chat.ask(thread, "!schedule 0 9 1 1 *: Any news?", "-01-01 09:00 (UTC)", by="bob")
     await chat.ask(DIRECT, "!schedule 3天后：该喝茶了", "(UTC)")
+    talk = await chat.start("The key is under the 花盆")
+    await chat.sees(talk, ANSWER)
+    afresh = await bot.knows(await chat.ask(talk, "!new", compaction.STARTED_AFRESH(model="Large")))
+    endpoint.requests.clear()
 
     await bot.restart()
 
@@ -45,6 +49,12 @@ async def test_across_a_restart(launch, chat, endpoint, spoken):
     await chat.sees(thread, schedules.ENDED(name="Bob"))
     await chat.ask(thread, "!schedule in 2 days: Lunch", "(UTC)")
     await chat.ask(thread, "!unschedule 1", schedules.UNSCHEDULED(text="Lunch"))
+
+    assert "花盆" not in await asked(chat, talk)
+    await chat.press(afresh, buttons.RESTORE())
+    await chat.sees(talk, compaction.NEW_TAKEN_BACK(size=0, share=0)[-12:])
+    restored = await asked(chat, talk)
+    assert ("花盆" in restored, restored.count("And now?")) == (True, 2)
 
     here, direct = await asked(chat), await asked(chat, DIRECT)
     assert ("We ship on 周二" in here, "I like tea" in here) == (True, False)

@@ -283,3 +283,11 @@ async def test_an_old_conversation_gets_a_new_note(upgraded):
 async def test_an_old_conversation_takes_a_schedule(upgraded):
     await upgraded.chat.ask(await upgraded.finished("tools"), "!schedule in 2 days: Hello", "Next run")
     assert await upgraded.rows("tools", "schedules") == await upgraded.rows("tools", "timers") == 1
+
+
+async def test_an_old_conversation_takes_back_only_a_new_from_today(upgraded):
+    chat, thread = upgraded.chat, await upgraded.finished("cleaned")
+    await upgraded.ask("cleaned", "Said before the fresh start")
+    await chat.ask(thread, "!new", "New conversation")
+    await chat.ask(thread, "!restore", "!new is taken back")
+    await chat.ask(thread, "!restore", "nothing to restore")

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, text
 
 from bot.domain.button_sets import ButtonRules
-from bot.domain.conversation import Ancestor, ChannelNote, ReportedCount
+from bot.domain.conversation import Ancestor, BeforeNew, ChannelNote, ReportedCount
 from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
 from storage.db.tables import Hint, metadata
@@ -29,6 +29,7 @@ PARSERS = {
     "conversations.channel_notes": TypeAdapter(list[ChannelNote]),
     "conversations.copied_from": TypeAdapter(dict[str, float]),
     "conversations.edited": TypeAdapter(list[int]),
+    "conversations.before_new": TypeAdapter(list[BeforeNew]),
     "entries.calls": TypeAdapter(list[ToolCall]),
 }
 WITHOUT_FIELDS = {"inbox.posted", "entries.carried"}  # plain dicts, which test_database.py puts to use

@@ -75,7 +75,6 @@ async def test_new_empties_the_context_and_keeps_the_model(start, chat, endpoint
     request = await talk(thread, filler(200, "What is the codename?"))
     assert (request.model, len(request.messages)) == ("small", 2)
     assert "Be brief" not in request.text
-    await chat.ask(thread, "!restore", "nothing to restore")
     await talk(thread, "Fine")
     await chat.ask(thread, "!compact", "Conversation checkpoint")
     assert "Heron" not in (await talk(thread, "What is the codename?")).text
