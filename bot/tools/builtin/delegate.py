@@ -1,7 +1,6 @@
 """The `delegate` tool: a sub-agent, which is a model with a fresh context that lasts for one task."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field, replace
 
 from bot.compaction.cuts import cuts_of
@@ -48,7 +47,8 @@ async def delegate(
     finished: FinishedWork,
     limits: SubAgentLimits,
 ) -> str:
-    parent, now = call.context, time.time()
+    parent = call.context
+    now = next(entry.at for entry in reversed(parent.entries) if entry.calls)  # the same after a restart
     stamp = prompts.stamp(parent.clock.local(now), dated=True)
     task = Entry(Kind.USER, stamp + storable(call.arguments["task"]), 0, now)
     context = Context(
