@@ -2,6 +2,7 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
     "tests.support.bot",
+    "tests.support.combinations",
     "tests.support.endpoint",
     "tests.support.matrix",
     "tests.support.postgres",

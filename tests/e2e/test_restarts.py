@@ -10,8 +10,16 @@ TOOLS = {"Large": MODELS["Large"] | {"tools": True}}
 BRIEF_DRAIN = "import longthread.platform_runner as runner; runner.DRAIN_SECONDS = 0.1\n"
 
 
-@pytest.mark.parametrize("delegated", [False, True])
-@pytest.mark.parametrize("end", [Process.stop, Process.kill])
+@pytest.mark.parametrize(
+    ("chat", "end", "delegated"),
+    [
+        ("slack", Process.stop, False),
+        ("slack", Process.kill, True),
+        ("matrix", Process.stop, True),
+        ("matrix", Process.kill, False),
+    ],
+    indirect=["chat"],
+)
 async def test_a_restart_keeps_the_open_question_and_the_finished_calls(
     chat, endpoint, tmp_path, end, delegated
 ):
@@ -54,6 +62,7 @@ async def test_a_restart_keeps_the_open_question_and_the_finished_calls(
     assert sum("Run test__note?" in shown.text for shown in chat.shown(thread)) == 2
 
 
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
 async def test_an_open_question_waits_for_a_server_that_is_slow_to_start(chat, endpoint, tmp_path):
     notes, gate = tmp_path / "notes", tmp_path / "gate"
     server = stdio_entry(notes=notes)

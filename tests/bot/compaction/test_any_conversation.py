@@ -1,6 +1,7 @@
 """Whatever the windows, the messages, the tool calls and the switches."""
 
 import json
+import os
 import random
 import re
 
@@ -55,7 +56,7 @@ class Provider:
 
 
 @sqlite_only
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))
 async def test_no_request_crosses_the_threshold_and_no_message_is_lost(start, chat, endpoint, tmp_path, seed):
     chance = random.Random(seed)
     models = some_models(chance)

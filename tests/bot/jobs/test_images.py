@@ -1,5 +1,6 @@
 import pytest
 
+from adapters.files import worker
 from storage.queries import entries
 from tests.support import documents
 from tests.support.bot import MODELS
@@ -37,7 +38,11 @@ async def test_an_images_bytes_are_loaded_only_to_be_sent(start, chat, opened, t
     assert again.messages[: len(first.messages)] == first.messages
 
 
-async def test_many_unseen_images_are_not_taken_for_silent_cutting(start, chat, opened, talk):
+async def test_many_unseen_images_are_not_taken_for_silent_cutting(start, chat, opened, talk, monkeypatch):
+    async def read_here(request, data):  # seventy processes would take long
+        return worker.read(request, data)
+
+    monkeypatch.setattr("adapters.files.reader._run", read_here)
     bot = await start()
     thread = await opened()
     await chat.say(thread, "Bob is here, so the rest is overheard", by="bob")
