@@ -99,7 +99,7 @@ def cleanup(
     """Delete idle conversations now. Usage totals are kept."""
     from storage.store import SqlStore
 
-    settings = _load(config)
+    settings = _load(config, database_only=True)
     rules = (
         settings.cleanup
         if idle_days is None
@@ -128,7 +128,7 @@ def report(
     from bot.domain.usage import GROUPINGS, UsageFilter
     from longthread.report import PRINTERS, lines_of
 
-    settings = _load(config)
+    settings = _load(config, database_only=True)
     groupings = [grouping for grouping in GROUPINGS if not by or grouping in by]
     scope = UsageFilter(
         since=f"{since:%Y-%m-%d}" if since else None, until=f"{until:%Y-%m-%d}" if until else None
@@ -143,7 +143,7 @@ def copy_database(config: ConfigFile = DEFAULT_CONFIG) -> None:
     from storage.db.database import sqlite_url
     from storage.maintenance.copy import copy_to_postgresql
 
-    settings = _load(config)
+    settings = _load(config, database_only=True)
     if not settings.database_url or settings.database.startswith("sqlite"):
         _fail(f"Set database_url in {config} to the PostgreSQL database that is to be filled.", 2)
     counts = _await(copy_to_postgresql(sqlite_url(settings.data_dir), settings.database))
@@ -152,9 +152,9 @@ def copy_database(config: ConfigFile = DEFAULT_CONFIG) -> None:
     typer.echo("Copied, and the counts match. The SQLite database is still there.")
 
 
-def _load(path: Path) -> Config:
+def _load(path: Path, *, database_only: bool = False) -> Config:
     try:
-        return load_config(path)
+        return load_config(path, database_only=database_only)
     except ConfigError as error:
         _fail("\n".join(error.faults), 2)
 

@@ -9,9 +9,18 @@ from pydantic import AfterValidator, Field, SecretStr
 from adapters.matrix.settings import MatrixSettings
 from adapters.mcp.settings import McpServer
 from adapters.slack.settings import SlackSettings
-from bot.domain.settings import AnyCase, Folder, Name, Section, Settings
+from bot.domain.settings import AnyCase, Folder, Model, Name, Section, Settings
 
 LogFormat = Literal["text", "json"]
+# What the commands that work on the database alone need of the file.
+DATABASE_KEYS = (
+    ("data_dir",),
+    ("database_url",),
+    ("cleanup",),
+    ("limits", "currency"),
+    ("channels", "id"),
+    ("channels", "idle_days"),
+)
 
 
 def _database_address(url: SecretStr) -> SecretStr:
@@ -56,3 +65,9 @@ class Config(Settings):
         from storage.db.database import sqlite_url
 
         return self.database_url.get_secret_value() if self.database_url else sqlite_url(self.data_dir)
+
+
+class DatabaseConfig(Config):
+    """A config that holds only `DATABASE_KEYS`."""
+
+    models: tuple[Model, ...] = ()

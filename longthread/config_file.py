@@ -1,20 +1,20 @@
 """Reading the config file, and saying all that is wrong with it at once."""
 
-import difflib
 import os
 import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.domain.errors import LongthreadError
-from longthread.config import Config
-from longthread.config_rules import Fault, Place, broken_rules, did_you_mean
+from longthread.config import DATABASE_KEYS, Config, DatabaseConfig
+from longthread.config_hints import advice_on, section_in
+from longthread.config_rules import Fault, Place, broken_rules
 
 _VARIABLE = re.compile(r"\$(\$?)\{\s*([A-Za-z_]\w*)\s*\}")
 _FOLDERS = ("data_dir", "workspace_dir", "skills_dir")
@@ -43,16 +43,23 @@ class ConfigError(LongthreadError):
         self.faults = faults
 
 
-def load_config(path: Path) -> Config:
-    reader = _Reader()
-    table = reader.section(_parse(path), Config, ())
+def load_config(path: Path, *, database_only: bool = False) -> Config:
+    """With `database_only`, only the values of `DATABASE_KEYS` are read.
+
+    An unknown key is a fault anywhere, since it may be a `database_url` in the wrong place.
+    """
+    written = _parse(path)
+    reader = _Reader(set(map(_tidied, written)))
+    table, unset = reader.section(written, Config, ()), reader.unset
+    if database_only:
+        table, unset = _part_for_database(table), [each for each in unset if _is_for_database(each.place)]
     faults = list(broken_rules(table))
     try:
-        config = Config.model_validate(table)
+        config = (DatabaseConfig if database_only else Config).model_validate(table)
     except ValidationError as error:
         faults = [*_in_plain_words(error.errors()), *faults]
     # A value that could not be read is wrong once, not again for each rule that it then breaks.
-    faults = reader.faults + [fault for fault in faults if fault.place not in reader.explained]
+    faults = reader.faults + unset + [fault for fault in faults if fault.place not in reader.explained]
     if faults:
         raise ConfigError(list(dict.fromkeys(map(str, faults))))
     home = path.absolute().parent
@@ -91,20 +98,22 @@ def _odd_character(text: str, error: tomllib.TOMLDecodeError) -> str:
 class _Reader:
     """Walks the file beside the settings classes, to tidy its keys and fill in its variables."""
 
-    def __init__(self) -> None:
-        self.faults: list[Fault] = []
+    def __init__(self, in_file: set[str]) -> None:
+        self._in_file = in_file
+        self.faults: list[Fault] = []  # of keys
+        self.unset: list[Fault] = []  # of variables
         self.explained: set[Place] = set()
 
     def section(self, table: dict[str, Any], kind: type[BaseModel], place: Place) -> dict[str, Any]:
         tidy: dict[str, Any] = {}
         for written, value in table.items():
-            key = written.strip().lower().replace("-", "_")
+            key = _tidied(written)
             if key in tidy:
                 self.faults.append(Fault((*place, key), "is given twice, in different spellings"))
             elif key in kind.model_fields:
                 tidy[key] = self._field(value, kind.model_fields[key].annotation, (*place, key))
             else:
-                self._unknown(key, kind, place)
+                self._unknown(key, table, place)
         return tidy
 
     def _field(self, value: Any, annotation: Any, place: Place) -> Any:
@@ -130,36 +139,33 @@ class _Reader:
         if escaped:
             return match[0][1:]
         if name not in os.environ:
-            self.faults.append(Fault(place, f"needs the environment variable {name}, which is not set"))
+            self.unset.append(Fault(place, f"needs the environment variable {name}, which is not set"))
             self.explained.add(place)
         return os.environ.get(name, match[0])
 
-    def _unknown(self, key: str, kind: type[BaseModel], place: Place) -> None:
-        if near := difflib.get_close_matches(key, kind.model_fields, n=1, cutoff=0.75):
-            self.explained |= {place, (*place, near[0])}
-            advice = f"Did you mean {near[0]}?"
-        elif place and key in Config.model_fields:
-            advice = "It belongs at the top of the file, above the first [table]"
-        elif homes := [name for name, other in _tables() if key in other.model_fields]:
-            advice = f"It belongs under {' or '.join(homes)}"
-        else:
-            advice = (
-                did_you_mean(key, kind.model_fields) or f"The keys here are {', '.join(kind.model_fields)}"
-            )
+    def _unknown(self, key: str, table: dict[str, Any], place: Place) -> None:
+        meant, advice = advice_on(key, place, set(map(_tidied, table)), self._in_file)
+        if meant:
+            self.explained |= {place, (*place, meant)}
         self.faults.append(Fault((*place, key), f"is not a known key. {advice}"))
 
 
-def section_in(annotation: Any) -> type[BaseModel] | None:
-    """The settings class that a field holds, be it optional or in a list."""
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(section_in, get_args(annotation))), None)
+def _tidied(key: str) -> str:
+    return key.strip().lower().replace("-", "_")
 
 
-def _tables() -> Iterator[tuple[str, type[BaseModel]]]:
-    for key, field in Config.model_fields.items():
-        if kind := section_in(field.annotation):
-            yield f"[[{key}]]" if get_origin(field.annotation) is tuple else f"[{key}]", kind
+def _is_for_database(place: Place) -> bool:
+    path = tuple(step for step in place if isinstance(step, str))
+    return any(path[: len(key)] == key[: len(path)] for key in DATABASE_KEYS)
+
+
+def _part_for_database(value: Any, place: Place = ()) -> Any:
+    if isinstance(value, list):
+        return [_part_for_database(item, place) for item in value]
+    if not isinstance(value, dict):
+        return value
+    places = {key: (*place, key) for key in value}
+    return {key: _part_for_database(value[key], at) for key, at in places.items() if _is_for_database(at)}
 
 
 def _in_plain_words(errors: Iterable[ErrorDetails]) -> Iterator[Fault]:

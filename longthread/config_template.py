@@ -26,7 +26,6 @@ _SLACK = """\
 [slack]
 bot_token = "${SLACK_BOT_TOKEN}"  # xoxb-...
 app_token = "${SLACK_APP_TOKEN}"  # xapp-..., for Socket Mode
-# admins = ["U012AB3CD"]
 """
 _TAIL = """\
 [cleanup]
@@ -44,9 +43,13 @@ class MatrixAccount:
     admin: str = "@you:example.org"
 
 
-def config_text(preset: Preset, *, slack: bool, matrix: MatrixAccount | None) -> str:
-    parts = (_HEAD, _model(preset), _SLACK if slack else "", _matrix(matrix) if matrix else "", _TAIL)
-    return "\n".join(filter(None, parts))
+def config_text(preset: Preset, *, slack: bool, slack_admin: str, matrix: MatrixAccount | None) -> str:
+    platforms = (_slack(slack_admin) if slack else "", _matrix(matrix) if matrix else "")
+    return "\n".join(filter(None, (_HEAD, _model(preset), *platforms, _TAIL)))
+
+
+def _slack(admin: str) -> str:
+    return _SLACK + (f"admins = [{_quoted(admin)}]\n" if admin else '# admins = ["U012AB3CD"]\n')
 
 
 def _model(preset: Preset) -> str:

@@ -12,6 +12,7 @@ import typer
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from adapters.matrix.settings import MatrixSettings
+from adapters.slack.settings import SlackSettings
 from bot.domain.settings import Model
 from longthread.config_template import MatrixAccount, config_text
 from longthread.presets import PRESETS, Preset
@@ -30,6 +31,7 @@ def init(
     homeserver: Annotated[str | None, typer.Option(help="Matrix: the homeserver's address.")] = None,
     user_id: Annotated[str | None, typer.Option(help="Matrix: the bot's account.")] = None,
     admin: Annotated[str | None, typer.Option(help="Matrix: your own account.")] = None,
+    slack_admin: Annotated[str | None, typer.Option(help="Slack: your own member ID.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
 ) -> None:
     """Write a commented config. On a terminal, it asks for what the options leave open."""
@@ -51,20 +53,30 @@ def init(
             _like(Model, "context_window"),
         ),
     )
-    likely = "matrix" if homeserver or user_id or admin else "slack"
+    likely = ("both" if slack_admin else "matrix") if homeserver or user_id or admin else "slack"
     platform = _answer("--platform", platform, "Platform (slack, matrix, both)", likely, _one_of(_PLATFORMS))
     slack = platform != "matrix"
+    if slack_admin and not slack:
+        raise typer.BadParameter("needs --platform slack or both", param_hint="--slack-admin")
+    question = "Your Slack member ID, to make you an admin (in your profile: ⋮, Copy member ID)"
+    slack_admin = _answer("--slack-admin", slack_admin, question, "", _member_id) if slack else ""
     matrix = _matrix_account(homeserver, user_id, admin) if platform != "slack" else None
 
+    text = config_text(preset, slack=slack, slack_admin=slack_admin or "", matrix=matrix)
     try:
         config.parent.mkdir(parents=True, exist_ok=True)
-        config.write_text(config_text(preset, slack=slack, matrix=matrix), encoding="utf-8")
+        config.write_text(text, encoding="utf-8")
     except OSError as error:
         typer.echo(f"{config} cannot be written: {error.strerror}.", err=True)
         raise typer.Exit(2) from None
     typer.echo(f"Wrote {config}. Next:")
     for number, step in enumerate(_next_steps(config, preset, slack, matrix), 1):
         typer.echo(f"  {number}. {step}")
+
+
+def _member_id(answer: str) -> str:
+    """None is fine too: it can be added later."""
+    return str(_like(SlackSettings, "admins", as_list=True)(answer)[0]) if answer.strip() else ""
 
 
 def _matrix_account(homeserver: str | None, user_id: str | None, admin: str | None) -> MatrixAccount:
@@ -116,12 +128,13 @@ def _one_of(choices: Collection[str]) -> Callable[[str], str]:
     return read
 
 
-def _like(section: type[BaseModel], key: str) -> Callable[[str], Any]:
+def _like(section: type[BaseModel], key: str, *, as_list: bool = False) -> Callable[[str], Any]:
     """Read an answer by the rules that the config file has for this key."""
 
     def read(answer: str) -> Any:
+        value = [answer.strip()] if as_list else answer.strip()
         try:
-            return TypeAdapter(section.model_fields[key].rebuild_annotation()).validate_python(answer.strip())
+            return TypeAdapter(section.model_fields[key].rebuild_annotation()).validate_python(value)
         except ValidationError as error:
             raise typer.BadParameter(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 

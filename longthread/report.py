@@ -32,6 +32,7 @@ class Line:
     cost: float
     cache_write: int
     estimated_calls: int
+    channel_name: str  # not in `name`, which programs know to repeat a channel's id
 
 
 async def lines_of(database: Database, groupings: Sequence[Grouping], scope: UsageFilter) -> list[Line]:
@@ -41,9 +42,11 @@ async def lines_of(database: Database, groupings: Sequence[Grouping], scope: Usa
             for group in await Ledger(connection).by(by, scope):
                 sums = group.totals
                 numbers = (sums.calls, sums.input, sums.cached, sums.output, round(sums.cost, 6))
-                lines.append(
-                    Line(by, group.key, group.name, *numbers, sums.cache_write, sums.estimated_calls)
-                )
+                later = (sums.cache_write, sums.estimated_calls)
+                if by == "channel" and group.name != group.key:
+                    lines.append(Line(by, group.key, group.key, *numbers, *later, group.name))
+                else:
+                    lines.append(Line(by, group.key, group.name, *numbers, *later, ""))
     return lines
 
 
@@ -58,7 +61,8 @@ def _print_table(lines: Sequence[Line], currency: str) -> None:
         )
         table = Table(Column(by.title(), overflow="fold"), *numbers)
         for line in section:
-            name = line.name if line.name == line.key else f"{line.name} ({line.key})"
+            name = line.channel_name or line.name
+            name = name if name == line.key else f"{name} ({line.key})"
             about = "~" if line.estimated_calls else ""
             counts = (
                 f"{line.calls:,}",

@@ -72,7 +72,8 @@ class CatchUp:
         entries.append(await counted(self.counter, question))
         async with self.store.writing() as tx:
             asked = (await tx.append(entries))[-1]
-            await tx.change(asked=asked.seq, channel_notes=context.conversation.channel_notes)
+            await tx.change(asked=asked.seq)
+            await self.ingestion.store_channel(tx, context)
             await tx.stage(_SLOT, self._card(found, threads, since))
             await index_later(tx, self.store.claim.key)
             await self.ingestion.begin_answer(tx, context, [asked])

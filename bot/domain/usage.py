@@ -92,7 +92,7 @@ class UsageFilter:
 @dataclass(frozen=True)
 class Group:
     key: str
-    name: str  # a person's display name; otherwise the key again
+    name: str  # a person's or a channel's, if it is known; otherwise the key again
     totals: Totals
 
 

@@ -326,6 +326,9 @@ class Ledger(Protocol):
 
     async def record(self, conversation: Conversation, call: Call) -> None: ...
 
+    async def name_channel(self, channel: str, name: str) -> None:
+        """Keep the name that reports show for it."""
+
     async def total(self, usage_filter: UsageFilter) -> Totals: ...
 
     async def by(self, grouping: Grouping, usage_filter: UsageFilter) -> list[Group]: ...

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 
 from bot.compaction.compactor import Compactor
 from bot.compaction.drafts import Drafter
@@ -13,7 +13,7 @@ from bot.domain.conversation import Entry, Kind
 from bot.domain.events import Message, key_of
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
-from bot.domain.text import both_ends, storable_message
+from bot.domain.text import both_ends, one_line, storable, storable_message
 from bot.elsewhere.reader import ChannelReader
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.command_parser import CommandGuesser, CommandParser
@@ -35,6 +35,7 @@ from bot.wording import turns as words
 
 _EARLIER_MESSAGES = 500
 _QUESTION_CHARACTERS = 2000
+_NAME_CHARACTERS = 100
 
 
 @injectable
@@ -56,6 +57,7 @@ class Ingestion:
     injector: Injector
     parse_command: CommandParser
     command_meant: CommandGuesser
+    _channel_name: str = field(default="", init=False)
 
     def has_yet_to_read_thread(self, message: Message) -> bool:
         return self.store.conversation.speaker_id is None and message.place.thread not in ("", message.id)
@@ -108,8 +110,15 @@ class Ingestion:
         """The context with the channel's name and topic as they are now, which are still to be stored."""
         place = context.conversation.place
         channel = None if place.direct else await self.platform.describe(place)
+        self._channel_name = one_line(storable(channel.name), _NAME_CHARACTERS) if channel else ""
         notes = with_channel(context, channel, self.counter)
         return replace(context, conversation=replace(context.conversation, channel_notes=notes))
+
+    async def store_channel(self, tx: Transaction, context: Context) -> None:
+        """Store what `with_channel` has found, if it is new."""
+        if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
+            await tx.change(channel_notes=notes)
+            await tx.db.ledger.name_channel(tx.conversation.place.channel, self._channel_name)
 
     async def ingest_late_files(self, context: Context, message: Message) -> Context | None:
         """Store the files that followed their caption. Looking only after the answer keeps turns quick."""
@@ -148,8 +157,7 @@ class Ingestion:
         async with self.store.writing(durable=False) as tx:
             stored = await self._store(tx, [*earlier, *messages], fitted)
             context = self.large_files.with_tool(context, stored)
-            if (notes := context.conversation.channel_notes) != tx.conversation.channel_notes:
-                await tx.change(channel_notes=notes)
+            await self.store_channel(tx, context)
             for job_id in paired:
                 await tx.db.inbox.finish(job_id)
             if reader.complaints:

@@ -10,12 +10,14 @@ from sqlalchemy import Insert, Select, bindparam, func, insert, select
 from bot.domain.conversation import Conversation
 from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter, day_of
 from storage.db.database import Connection, upsert_for
-from storage.db.tables import calls, totals
+from storage.db.tables import calls, key_values, totals
+from storage.queries.key_values import KeyValues
 
 t = totals.c
 _MEASURES = fields(Totals)
 _SUMS = [func.sum(t[measure.name]) for measure in _MEASURES]
 _RECORD = insert(calls)
+CHANNEL_NAME = "channel name "  # with its id, the key of a channel's latest name
 _KEYS = {"person": t.person_id, "channel": t.channel, "model": t.model, "day": t.day}
 
 
@@ -41,7 +43,10 @@ def _sums(bounds: tuple[str, ...], grouping: Grouping | None) -> Select[Any]:
     if grouping is None:
         return select(*_SUMS).where(*conditions)
     key = _KEYS[grouping]
-    name = func.max(t.person_name if grouping == "person" else key)
+    name: Any = func.max(t.person_name if grouping == "person" else key)
+    if grouping == "channel":
+        named = select(key_values.c.value).where(key_values.c.key == CHANNEL_NAME + key)
+        name = func.coalesce(func.nullif(named.scalar_subquery(), ""), key)
     return select(key, name, *_SUMS).where(*conditions).group_by(key).order_by(key)
 
 
@@ -71,6 +76,9 @@ class Ledger:
         await self.connection.execute(
             _add_to_totals(self.connection.dialect.name), owner | labels | vars(Totals.of(call))
         )
+
+    async def name_channel(self, channel: str, name: str) -> None:
+        await KeyValues(self.connection).put(CHANNEL_NAME + channel, name)
 
     async def total(self, usage_filter: UsageFilter) -> Totals:
         return _totals_of((await self._rows(usage_filter, None))[0])

@@ -9,7 +9,7 @@ import pytest
 from tests.support.bot import MODELS, Process, filler, is_summary, longthread, write_config
 from tests.support.endpoint import Reply
 from tests.support.postgres import Postgres
-from tests.support.slack.records import ANN, BOB
+from tests.support.slack.records import ANN, BOB, CHANNEL
 from tests.support.waiting import until
 
 
@@ -87,6 +87,8 @@ async def test_what_an_operator_sees(launch, chat, endpoint):
     for line in json.loads(outputs[1]):  # past midnight, there are two days
         calls[line["by"]] += line["calls"]
     assert calls == {"person": 2, "channel": 2, "model": 2, "day": 2}
+    (channel,) = (line for line in json.loads(outputs[1]) if line["by"] == "channel")
+    assert (channel["name"], list(channel.items())[-1]) == (CHANNEL, ("channel_name", CHANNEL[2:].lower()))
     assert "$0.0052" in outputs[2]
     assert "Would delete 3 conversations" in outputs[3]
     assert (

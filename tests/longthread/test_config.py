@@ -84,6 +84,19 @@ FAULTS = [
     (MODEL + "[slak]", "slak: is not a known key. Did you mean slack?"),
     (MODEL + 'language = "zh"', "models[1].language: is not a known key. It belongs at the top"),
     ("idle_days = 3\n" + MODEL, "idle_days: is not a known key. It belongs under [cleanup]."),
+    (MODEL + "input = 3", "models[1].input: is not a known key. It belongs under [models.prices]."),
+    (MODEL + "[limits]\nper = 1", "limits.per: is not a known key. It belongs under [[limits.budgets]]."),
+    (MODEL.replace("base_url", "url"), "models[1].url: is not a known key. Did you mean base_url?"),
+    (MODEL + "command = 1", "models[1].command: is not a known key. The keys here are id, base_url,"),
+    (
+        MODEL + "[slack]\nbot_token = 'a'\napp_token = 'b'\nrooms = []",
+        "slack.rooms: is not a known key. The keys here are bot_token,",
+    ),
+    (
+        MODEL + "timezone = 'UTC'",
+        "models[1].timezone: is not a known key. It belongs at the top of the file, above the first [table],"
+        " or under [cleanup].",
+    ),
     (MODEL + "[server]\nzzz = 1", "server.zzz: is not a known key. The keys here are host, port."),
     (MODEL + 'ID = "b"', "models[1].id: is given twice"),
     (MODEL.replace("128000", '"${UNSET}"'), "models[1].context_window: needs the environment variable UNSET"),

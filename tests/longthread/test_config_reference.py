@@ -13,7 +13,8 @@ from adapters.llm import client, connections, embeddings, events, stream_parser
 from adapters.matrix import markdown_parser
 from bot.domain import cards
 from longthread.config import Config
-from longthread.config_file import load_config, section_in
+from longthread.config_file import load_config
+from longthread.config_hints import section_in
 from longthread.presets import PRESETS
 
 DOCS = Path(__file__).parents[2] / "docs"

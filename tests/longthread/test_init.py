@@ -156,3 +156,9 @@ def test_on_a_terminal_it_asks_and_asks_again_after_a_bad_answer(path):
     assert "must be one of openai" in done.stdout + done.stderr
     assert (config.models[0].id, config.models[0].context_window) == (PRESETS["deepseek"].model, 64_000)
     assert config.matrix.user_id == "@bot:home"
+
+
+def test_a_slack_admin_is_written_as_slack_spells_it(run, path):
+    assert "must be a member ID" in run("--slack-admin", "@ann").output
+    assert run("--slack-admin", " u012ab3cd ").exit_code == 0
+    assert load_config(path).slack.admins == ("U012AB3CD",)

@@ -1,0 +1,48 @@
+"""The commands that need only the database."""
+
+import pytest
+from typer.testing import CliRunner
+
+from longthread.cli import app
+
+WITHOUT_SECRETS = """
+system_prompt = "${UNSET_PROMPT}"
+[[models]]
+id = "a"
+base_url = "${UNSET_URL}"
+api_key = "${UNSET_KEY}"
+context_window = 8192
+[slack]
+bot_token = "${UNSET_TOKEN}"
+[limits]
+currency = "€"
+file_bytes = "${UNSET_SIZE}"
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def invoke(*arguments, text=WITHOUT_SECRETS):
+        (config := tmp_path / "longthread.toml").write_text(text, encoding="utf-8")
+        return CliRunner().invoke(app, [*arguments, "--config", str(config)])
+
+    return invoke
+
+
+def test_they_need_no_secret_but_the_databases(run):
+    assert run("report").output == "No model was called in that time.\n"
+    assert run("cleanup").output == "Deleted 0 conversations idle for 90 days.\n"
+    assert "UNSET_TOKEN" in run("run").output
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('database_url = "${UNSET_DB}"' + WITHOUT_SECRETS, "database_url: needs the environment variable"),
+        (WITHOUT_SECRETS + 'database_url = "sqlite:///a"', "limits.database_url: is not a known key"),
+    ],
+)
+def test_they_never_fall_back_on_another_database(run, text, fault):
+    result = run("cleanup", text=text)
+    assert (result.exit_code, len(result.output.splitlines())) == (2, 1)
+    assert result.output.startswith(fault)
