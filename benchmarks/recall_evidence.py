@@ -1,65 +1,40 @@
-"""Evidence recall on LoCoMo: how much of what answers a question reaches the model, word for word.
+"""Evidence recall: how much of what answers a question reaches the model, word for word.
 
-    python -m benchmarks.recall_evidence LOCOMO.json [--database postgresql] [--meaning]
+    python -m benchmarks.recall_evidence DATA.json[.gz] [--database postgresql] [--meaning]
 
-The data and its labels are by Maharana et al., "Evaluating Very Long-Term Conversational Memory of LLM
-Agents" (ACL 2024), under CC BY-NC 4.0, so they are not part of this project. Each conversation is one thread,
+The data is LoCoMo, or other conversations in its form; see recall_data.py. Each conversation is one thread,
 all of it compacted. The figure is the share of a question's evidence turns that are quoted whole under their
 speaker's name, averaged over the questions of categories 1 to 4 whose evidence all resolves.
 """
 
 import argparse
 import asyncio
-import json
-import re
 import time
 from collections import defaultdict
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.recall_data import CATEGORIES, labelled, read_samples
 from benchmarks.recall_embeddings import MODEL, served
 from benchmarks.recall_setting import TOKENS, add_options, append, loaded_counter, new_database
-from bot.domain.conversation import Entry, Kind
 from bot.recall import Recall
 from bot.recall.quoting import quote
 from storage.search import SqlArchive
-
-CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}
-
-
-def entries_of(conversation, counter):
-    """A conversation's entries, by the data's id of each turn. Pictures and captions are left out."""
-    entries = {}
-    for session in filter(re.compile(r"session_\d+").fullmatch, conversation):
-        began = datetime.strptime(conversation[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(
-            tzinfo=UTC
-        )
-        for turn in conversation[session]:
-            text = turn["text"]
-            entries[turn["dia_id"]] = Entry(
-                Kind.USER, text, counter.count(text), began.timestamp(), speaker=turn["speaker"]
-            )
-    return entries
 
 
 async def measure(samples, database, recall, counter, tokens):
     shares, sizes = defaultdict(list), []
     for number, sample in enumerate(samples):
-        entries = entries_of(sample["conversation"], counter)
-        conversation = await append(database, str(number), list(entries.values()))
+        entries, questions = labelled(sample, counter)
+        conversation = await append(database, str(number), entries)
         await recall.prepare(conversation)
-        for asked in sample["qa"]:
-            evidence = [entries.get(turn) for turn in set(asked.get("evidence", ()))]
-            if asked["category"] in CATEGORIES and evidence and all(evidence):
-                quoted = quote(
-                    await recall.recall(conversation, asked["question"], conversation.last_seq, tokens)
-                )
-                sizes.append(counter.count(quoted))
-                shares[asked["category"]].append(
-                    mean(f"{turn.speaker}: {turn.text.strip()}" in quoted for turn in evidence)
-                )
+        for asked in questions:
+            quoted = quote(await recall.recall(conversation, asked.text, conversation.last_seq, tokens))
+            sizes.append(counter.count(quoted))
+            shares[asked.category].append(
+                mean(f"{turn.speaker}: {turn.text.strip()}" in quoted for turn in asked.evidence.values())
+            )
     for category, title in CATEGORIES.items():
         if found := shares[category]:
             print(f"{title:<14}{mean(found):7.1%} of {len(found)} questions")
@@ -83,9 +58,9 @@ async def main(options, samples):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="LoCoMo's JSON file, or a part of it")
+    parser.add_argument("data", type=Path, help="a JSON file in LoCoMo's form, which may be gzipped")
     add_options(parser)
     parser.add_argument("--tokens", type=int, default=TOKENS)
     parser.add_argument("--meaning", action="store_true", help=f"also serve {MODEL} on loopback, and use it")
     options = parser.parse_args()
-    asyncio.run(main(options, json.loads(options.data.read_bytes())))
+    asyncio.run(main(options, read_samples(options.data)))

@@ -4,7 +4,10 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
+from bot.compaction.pasted import without_pasted
+from bot.compaction.superseded import Statement, superseded
 from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.ports.llm import Counter
 from bot.wording import prompts
@@ -25,6 +28,9 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _LINE = re.compile(r"^(.+?) \((\d+)×, after “(.*)”\)$", re.MULTILINE)
 _LENGTHS = range(4, 300)
 _LEAD_CHARACTERS = 32
+_SPOKEN = (Kind.USER, Kind.COPY, Kind.QUOTE)
+# With more exact strings than this, a message, or a file or a tool's output, is data and not talk.
+_MOST_SAID, _MOST_PRINTED = 30, 5
 
 
 @dataclass
@@ -83,9 +89,9 @@ def _holds(folded_text: str, found: str) -> bool:
 def appendix(
     summary: str, previous: Checkpoint | None, entries: Sequence[Entry], tokens: int, counter: Counter
 ) -> str:
-    """The exact strings that the summary dropped, best first, for as long as the tokens last."""
+    """The exact strings that the summary dropped and that still stand, best first, within the tokens."""
     folded, lines = summary.casefold(), []
-    for found, exact in sorted(_gather(previous, entries).items(), key=lambda item: -item[1].rank):
+    for found, exact in sorted(_gather(previous, entries, summary).items(), key=lambda item: -item[1].rank):
         if not _holds(folded, found):
             line = f"{found} ({exact.count}×, after “{exact.lead}”)"
             if (tokens := tokens - counter.count(line) - 1) < 0:
@@ -94,12 +100,15 @@ def appendix(
     return "\n".join(lines)
 
 
-def _gather(previous: Checkpoint | None, entries: Sequence[Entry]) -> dict[str, _Exact]:
+def _gather(previous: Checkpoint | None, entries: Sequence[Entry], summary: str) -> dict[str, _Exact]:
     gathered: dict[str, _Exact] = {}
+    statements: list[Statement] = []
 
-    def note(text: str, standing: float) -> None:
+    def note(text: str, standing: float, speaker: str = "") -> None:
+        statements.append(statement := Statement(text, [], speaker))
         for start, found in exact_strings(text):
             if not text.startswith(prompts.UNVERIFIED, start + len(found)):
+                statement.strings.append(found)
                 exact = gathered.setdefault(found, _Exact(_lead(text, start), 0, standing))
                 exact.count += 1
                 exact.standing = max(exact.standing, standing)
@@ -107,10 +116,28 @@ def _gather(previous: Checkpoint | None, entries: Sequence[Entry]) -> dict[str, 
     if previous:
         for place, (found, count, lead) in enumerate(_LINE.findall(previous.appendix)):
             gathered[found] = _Exact(lead, int(count), 0.9 - place / 100)
+            statements.insert(0, Statement(f"{lead} {found}", [found]))
         note(previous.summary, 1)
     for place, entry in enumerate(entries):
-        note(entry.shown, (entry.kind is Kind.USER) + place / len(entries))
-    return gathered
+        speaker = (entry.speaker_id or entry.speaker or "?") if entry.kind in _SPOKEN else ""
+        note(_talk(entry), (entry.kind is Kind.USER) + place / len(entries), speaker)
+    stale = superseded(statements, summary)
+    return {found: exact for found, exact in gathered.items() if found not in stale}
+
+
+def _talk(entry: Entry) -> str:
+    """An entry's text, without what a program printed."""
+    text = without_pasted(entry.shown)
+    is_message = entry.kind in (*_SPOKEN, Kind.ASSISTANT)
+    if not _has_more_strings(text, _MOST_SAID if is_message else _MOST_PRINTED):
+        return text
+    first, *rest = text.strip().splitlines()  # people say what they paste before it or after it
+    ends = [first, *rest[-1:]] if is_message else []
+    return "\n".join(line for line in ends if not _has_more_strings(line, _MOST_PRINTED))
+
+
+def _has_more_strings(text: str, most: int) -> bool:
+    return any(islice(exact_strings(text), most, None))
 
 
 def _lead(text: str, start: int) -> str:

@@ -27,11 +27,15 @@ class Recaller(Protocol):
         tokens: int,
         without: Container[int] = (),
         tries: list[Try] | None = None,
+        asked_at: int = 0,
     ) -> list[Excerpt]:
-        """The originals that best match the question, best first, apart from the entries `without`.
+        """The originals that best match the question, with their corrections; best first.
 
-        Only what a request lacks is searched: entries up to `upto`, entries that have an excerpt, and tool
-        output that was set aside. Quoted, they have at most `tokens` by the local count.
+        Only what a request lacks is searched, apart from the entries `without`: entries up to `upto`, entries
+        that have an excerpt, and tool output that was set aside.
+
+        Quoted, they have at most `tokens` by the local count. `asked_at` is the
+        question's entry: a follow-up takes its subject from the messages before it.
         """
 
     async def search(
@@ -81,6 +85,9 @@ class Archive(Protocol):
     async def last_missing(self, conversation: Conversation, upto: int) -> int:
         """The last entry that a request lacks, wholly or in part; `upto` if there is none after it."""
 
+    async def said_before(self, conversation: Conversation, seq: int, limit: int) -> dict[int, str]:
+        """People's last messages before an entry, by seq, newest first."""
+
     async def index(self, conversation: Conversation, upto: int | None = None) -> IndexState | None:
         """Index what is missing, up to an entry or to the end. None if the conversation is empty."""
 
@@ -93,6 +100,11 @@ class Archive(Protocol):
         self, index: IndexState, search_range: SearchRange, positions: Sequence[Position], limit: int
     ) -> dict[Position, Excerpt]:
         """Read, in the given order, the first `limit` passages that exist in range and are not withdrawn."""
+
+    async def remarks(
+        self, index: IndexState, search_range: SearchRange, seqs: Sequence[int]
+    ) -> list[Excerpt]:
+        """Those of these entries that are people's short messages, up to the range's `upto`; in any order."""
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         """By passage id, the next passages that have no vector in this space."""

@@ -1,7 +1,9 @@
 """Asking the archive where a question's terms stand, with work that does not grow with the thread."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median_low
 
 from bot.ports.search import STRIDE, Archive, IndexState, Position, Query, SearchRange
@@ -10,7 +12,10 @@ from bot.recall.terms import date_term, speaker_term
 
 HITS = 400  # for each query. A term with more is "common", and only its newest passages are known.
 _MOST_COMBINED = 5
+_HINT_REACH = 4  # entries
 _WEAK = 0.2  # the share of a term that is no keyword. Nor is a speaker's name, which mostly addresses them.
+
+_Found = dict[str, set[Position]]
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Match:
     weight: float  # the rarer the term, the greater
     is_keyword: bool  # enough, by itself, to make a passage a hit
     positions: set[Position]
+    count: float  # of the passages that have it, the unknown ones included
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,22 @@ class Matches:
     terms: list[Match]
     speakers: dict[str, set[Position]]  # by the term that names them
     dated: set[Position]  # said in or around the question's period
+    entries: int  # how many were searched
+
+    @cached_property
+    def named(self) -> set[Position]:
+        """Said by someone whom the question names."""
+        return set[Position]().union(*self.speakers.values())
+
+    @cached_property
+    def own(self) -> dict[Position, float]:
+        """The weight of the terms in each passage itself."""
+        own: dict[Position, float] = defaultdict(float)
+        for match in self.terms:
+            weight = match.weight
+            for position in match.positions:
+                own[position] += weight
+        return dict(own)
 
 
 async def look_up(
@@ -60,20 +82,31 @@ async def look_up(
     else:
         found = {term: hits[query] for term, query in words.items()}
         keywords = question.keywords - speakers.keys()
+    if question.hints:
+        found |= _hinted(question, found, keywords)
+        keywords = keywords | question.hints
     # Not the index's size: the same question must get the same excerpts, however far indexing has got.
-    size = (
-        search_range.last
-        - search_range.first
-        + 1
-        + max((counts[query] for query in words.values()), default=0)
-    )
+    entries = search_range.last - search_range.first + 1
+    size = entries + max((counts[query] for query in words.values()), default=0)
     terms = [
         Match(
-            _rarity(counts[query], size) * (1 if term in keywords else _WEAK), term in keywords, found[term]
+            rarity(counts[query], size) * (1 if term in keywords else _WEAK),
+            term in keywords,
+            found[term],
+            max(counts[query], len(found[term])),
         )
         for term, query in words.items()
     ]
-    return Matches(terms, speakers, hits[period[0]] if period else set())
+    return Matches(terms, speakers, hits[period[0]] if period else set(), entries)
+
+
+def _hinted(question: Question, found: _Found, keywords: set[str]) -> _Found:
+    """The last subject counts only beside the question's own words, unless it asks and those find nothing."""
+    seqs = {position // STRIDE for term in keywords for position in found[term]}
+    if not seqs and question.has_question_mark:
+        return {}
+    near = {seq + distance for seq in seqs for distance in range(-_HINT_REACH, _HINT_REACH + 1)}
+    return {term: {at for at in found[term] if at // STRIDE in near} for term in question.hints}
 
 
 def _combinations(common: list[str], rare: tuple[str, ...]) -> list[Query]:
@@ -89,6 +122,6 @@ def _count(found: set[Position], search_range: SearchRange) -> float:
     return HITS * max(1, (search_range.last - search_range.first + 1) / span)
 
 
-def _rarity(count: float, size: float) -> float:
+def rarity(count: float, size: float) -> float:
     """BM25's inverse document frequency, within this conversation alone."""
     return math.log(1 + (size - count + 0.5) / (count + 0.5))

@@ -1,125 +1,153 @@
-"""Scoring passages for a question. A score is the logarithm of the odds that a passage holds the answer.
+"""Scoring passages for a question: each signal's value, times its weight."""
 
-So signs add up, and each weight says how much likelier one makes it: 0.7 twice, 2.3 ten times.
-"""
-
+import heapq
 import math
+import re
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, Position
-from bot.recall.fact_signals import substance
+from bot.recall.coverage import BLOCK, Scores, nearby, stretches
 from bot.recall.lookup import Matches
 from bot.recall.question import Question
 from bot.recall.terms import BY_PEOPLE, terms
+from bot.recall.weights import WEIGHTS
 
 if TYPE_CHECKING:
     from bot.recall.vectors import Similarities
 
-_WORDS = 7.0  # for the passage that covers the question best
-_WORDS_BESIDE_SEMANTIC = 4.5
-_SEMANTIC_OWN, _SEMANTIC_NEARBY = 0.27, 0.73  # for each standard deviation of similarity
-_SPEAKER = 2.4
-_DATE = 5.2  # on the very day
-_NEAR_DATE = 3.6
-_ANSWERS = 0.5  # it follows a question
-
-# A term counts in part for the passages around it, since people do not repeat what the talk is about.
-_LENT_TO_ENTRIES = {1: 0.7, 2: 0.6, 3: 0.3, 4: 0.35, 5: 0.2, 6: 0.2, -1: 0.5, -2: 0.35, -3: 0.25, -4: 0.25}
-_LENT_TO_PARTS = {1: 0.6, -1: 0.5, STRIDE + 1: 0.6}  # the last is how a long answer goes on
-# Least first, as (share, distance, whether that is counted from the start of the lender's entry).
-_LENT = sorted(
-    [(share, distance * STRIDE, True) for distance, share in _LENT_TO_ENTRIES.items()]
-    + [(share, distance, distance > STRIDE) for distance, share in _LENT_TO_PARTS.items()]
-)
+SAFE = 3  # so many of the best matches come first, whatever their length and their other signals
+OVERHEAD_BYTES = 60  # for its label, and so that a short line is not always the best bargain
 _LENDERS = 80
-_FULL_COVER = 3.0  # the least weight that counts as a full match: one word in a twentieth of all passages
-
 _NAMED_HIT = 1.5  # the factor for a named speaker, where words alone rank
-_SAFE = 3  # so many of the best matches come first, whatever their length and their other signs
-_OVERHEAD_BYTES = 80  # for its label, and so that a mere "ok" is not the best bargain
+_NEAR_DATE = 0.7  # what is hoped of a passage from around the period, until its day is read
+# A discussion goes on after its subject was last named. By distance in blocks, the share that is left.
+_GOES_ON = {0: 1.0, 1: 0.6, 2: 0.45, 3: 0.3, 4: 0.2}
+_DISCUSSED_BLOCKS = 30
+_FACT_SHARE = 0.5
+_ALIKE = 3.0  # standard deviations
+_FILLER_BYTES = 24
+_DIGIT = re.compile(r"\d")
 
-Scores = dict[Position, float]
+Signals = dict[str, Scores]  # by name. Where a position is missing, the value is 0.
+
+
+def best_hits(matches: Matches) -> list[Position]:
+    """The passages that have a keyword themselves, best first."""
+    hits = set[Position]().union(*(match.positions for match in matches.terms if match.is_keyword))
+    scores = {position: matches.own[position] for position in hits}
+    for position in hits & matches.named:
+        scores[position] *= _NAMED_HIT
+    return _best_first(scores)
 
 
 class Ranking:
-    def __init__(self, matches: Matches) -> None:
-        self._matches = matches
-        self._named = set[Position]().union(*matches.speakers.values())
-        self._own: Scores = defaultdict(float)  # the weight of the terms in each passage itself
-        for match in matches.terms:
-            for position in match.positions:
-                self._own[position] += match.weight
-        self.hits = self._hits()
+    def __init__(self, question: Question, matches: Matches, similarities: "Similarities | None") -> None:
+        self.question = question
+        self.matches = matches
+        self.hits = best_hits(matches)
+        self.tables = ["always", "meaning"] if similarities else ["always"]
+        self._weights: dict[str, float] = defaultdict(float)
+        for table in self.tables:
+            for name, weight in WEIGHTS[table].items():
+                self._weights[name] += weight
+        self._similarities = similarities
 
-    def scores(self, similarities: "Similarities | None") -> Scores:
-        """Score every passage that matches by its words or by its meaning."""
-        cover = self._cover()
-        factor = _WORDS / max(_FULL_COVER, max(cover.values(), default=0))
-        scores = {position: weight * factor for position, weight in cover.items()}
-        if similarities:
-            for position, own, nearby in similarities.of(scores):
-                words = scores.get(position, 0) * _WORDS_BESIDE_SEMANTIC / _WORDS
-                scores[position] = words + _SEMANTIC_OWN * own + _SEMANTIC_NEARBY * nearby
-        return scores
-
-    def shortlist(self, scores: Scores) -> list[Position]:
+    def shortlist(self) -> list[Position]:
         """The passages most worth reading, best first, by what is known without their text."""
-        hoped = defaultdict(float, scores)
-        for position in self._matches.dated:
-            hoped[position] += _NEAR_DATE
-        for position in self._named:
-            hoped[position] += _SPEAKER
-        hoped.update(dict.fromkeys(self.hits[:_SAFE], math.inf))
+        hoped = self._scores(
+            self._unread
+            | {
+                "speaker": dict.fromkeys(self.matches.named, 1.0),
+                "date": dict.fromkeys(self.matches.dated, _NEAR_DATE),
+            }
+        )
+        hoped.update(dict.fromkeys(self.hits[:SAFE], math.inf))
         return _best_first(hoped)
 
-    def by_worth(
-        self, found: Mapping[Position, Excerpt], scores: Scores, question: Question
-    ) -> list[Excerpt]:
-        """Order passages by their odds for each byte, which makes the most of a budget."""
+    def signals(self, found: Mapping[Position, Excerpt]) -> Signals:
+        """All that speaks for or against these passages."""
+        question, matches = self.question, self.matches
+        signals = {
+            name: {position: values[position] for position in found.keys() & values.keys()}
+            for name, values in self._unread.items()
+        }
         people = {excerpt.speaker for excerpt in found.values() if excerpt.kind in BY_PEOPLE}
-        named = {name for name in people if not self._matches.speakers.keys().isdisjoint(terms(name))}
-        closeness = question.period and cache(question.period.closeness)
-        worth: Scores = {}
-        for position, excerpt in found.items():
-            score = scores.get(position, 0) + substance(excerpt.text, question.asks_when)
-            if excerpt.speaker in named:
-                score += _SPEAKER
-            if closeness:
-                score += _DATE * closeness(excerpt.day(question.zone))
-            if (previous := found.get(position - STRIDE)) and "?" in previous.text:
-                score += _ANSWERS
-            worth[position] = score - math.log(len(excerpt.text.encode()) + _OVERHEAD_BYTES)
-        order = dict.fromkeys(self.hits[:_SAFE] + _best_first(worth))
-        return [found[position] for position in order if position in found]
+        named = {name for name in people if not matches.speakers.keys().isdisjoint(terms(name))}
+        signals["speaker"] = {at: 1.0 for at, excerpt in found.items() if excerpt.speaker in named}
+        present = {position // BLOCK for position in (*matches.named, *signals["speaker"])}
+        signals["speaker_nearby"] = {at: 1.0 for at in found if at // BLOCK in present}
+        if question.period:
+            closeness = cache(question.period.closeness)
+            signals["date"] = {at: closeness(excerpt.day(question.zone)) for at, excerpt in found.items()}
+        asking = (at for at, excerpt in found.items() if "?" in excerpt.text or "？" in excerpt.text)
+        signals["answer"] = answers = {at + STRIDE: 1.0 for at in asking}
+        short = {at for at, excerpt in found.items() if _is_filler(excerpt.text)}
+        signals["filler"] = {
+            at: 1.0 for at in short - self._alike if at not in answers and at not in matches.own
+        }
+        return signals
 
-    def _hits(self) -> list[Position]:
-        """The passages that have a keyword themselves, best first."""
-        hits = set[Position]().union(*(match.positions for match in self._matches.terms if match.is_keyword))
-        return _best_first({at: self._own[at] * (_NAMED_HIT if at in self._named else 1) for at in hits})
+    def by_worth(self, found: Mapping[Position, Excerpt]) -> list[Position]:
+        """Order passages by their odds for each byte, which makes the most of a budget."""
+        scores = self._scores(self.signals(found))
+        worth = {
+            position: scores[position] - math.log(len(excerpt.text.encode()) + OVERHEAD_BYTES)
+            for position, excerpt in found.items()
+        }
+        return [at for at in dict.fromkeys(self.hits[:SAFE] + _best_first(worth)) if at in found]
 
-    def _cover(self) -> Scores:
-        """The weight of the terms in and around each passage. A term counts once, where it is nearest.
+    def facts(self, ranked: Iterable[Position]) -> Iterator[Position]:
+        """Those that match about as well as the best, by their own words or by their meaning."""
+        own = self.matches.own
+        least = _FACT_SHARE * own[self.hits[0]] if self.hits else math.inf
+        return (at for at in ranked if own.get(at, 0) >= least or at in self._alike)
 
-        Some of the positions around may not exist. Reading tells.
-        """
-        best = set(self.hits[:_LENDERS])
-        cover = defaultdict(float, self._own)
-        for match in self._matches.terms:
-            lenders = match.positions & best
-            starts = [lender - lender % STRIDE for lender in lenders]
-            shares = {
-                origin + distance: share
-                for share, distance, from_start in _LENT
-                for origin in (starts if from_start else lenders)
-                if from_start or origin % STRIDE + distance >= 0
-            }
-            for position in shares.keys() - match.positions:
-                cover[position] += match.weight * shares[position]
-        return cover
+    @cached_property
+    def _alike(self) -> set[Position]:
+        """The passages that match by their meaning."""
+        return {at for at, similar in self._unread.get("similar", {}).items() if similar >= _ALIKE}
+
+    @cached_property
+    def _unread(self) -> Signals:
+        """The signals that need no text, for every passage that matches by its words or its meaning."""
+        lenders = self.hits[:_LENDERS]
+        signals = {"words": nearby(self.matches.terms, self.matches.own, set(lenders))}
+        blocks = stretches(self.matches, lenders)
+        wanted = signals["words"].keys() | self.matches.named | self.matches.dated
+        if self.question.asks_for_discussion:
+            blocks = _prolonged(blocks)
+            for block in heapq.nlargest(_DISCUSSED_BLOCKS, blocks, key=lambda at: (blocks[at], at)):
+                wanted.update(range(block * BLOCK, (block + 1) * BLOCK, STRIDE))
+        if self._similarities:
+            signals["similar"], signals["similar_nearby"] = self._similarities.of(wanted)
+            wanted.update(signals["similar"])
+        signals["stretch"] = {at: blocks[at // BLOCK] for at in wanted if at // BLOCK in blocks}
+        return signals
+
+    def _scores(self, signals: Signals) -> Scores:
+        scores: Scores = defaultdict(float)
+        for name, values in signals.items():
+            weight = self._weights[name]
+            for position, value in values.items():
+                scores[position] += weight * value
+        return scores
+
+
+def _is_filler(text: str) -> bool:
+    """Such as "Yeah, okay."."""
+    return len(text.encode()) < _FILLER_BYTES and not _DIGIT.search(text)
+
+
+def _prolonged(blocks: dict[int, float]) -> dict[int, float]:
+    prolonged: dict[int, float] = {}
+    for block, score in blocks.items():
+        for distance, share in _GOES_ON.items():
+            prolonged[block + distance] = max(prolonged.get(block + distance, 0), score * share)
+    return prolonged
 
 
 def _best_first(scores: Scores) -> list[Position]:

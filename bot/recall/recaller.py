@@ -2,7 +2,8 @@
 
 from bisect import bisect
 from collections.abc import Container
-from datetime import UTC, datetime, tzinfo
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
 from itertools import accumulate, islice
 
 from bot.domain.conversation import Conversation
@@ -10,15 +11,27 @@ from bot.domain.excerpts import Excerpt
 from bot.domain.llm import Try
 from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange
+from bot.recall.corrections import MOST_FACTS, find_corrections, with_corrections
 from bot.recall.lookup import look_up
-from bot.recall.question import Question, read_question
+from bot.recall.question import Question, read_question, with_subject
 from bot.recall.quoting import choose
-from bot.recall.ranking import Ranking
+from bot.recall.ranking import Ranking, best_hits
 
-# For each token of the budget. Either way, about four times as much is weighed as fits.
-_CANDIDATES, _CANDIDATE_CHARACTERS = 0.1, 16
+# For each token of the budget. Either way, about three times as much is weighed as fits.
+_CANDIDATES, _CANDIDATE_CHARACTERS = 0.08, 14
 _LEAST_WEIGHED, _MOST_WEIGHED = 500, 8_000  # tokens
 _SPARE = 3  # times as many are asked for as are wanted, since some do not exist
+_EARLIER = 4  # messages in which a follow-up's subject is looked for
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The passages that were read for a question, and where they were looked for."""
+
+    index: IndexState
+    search_range: SearchRange
+    ranking: Ranking
+    found: dict[Position, Excerpt]
 
 
 class Recall:
@@ -54,13 +67,36 @@ class Recall:
         tokens: int,
         without: Container[int] = (),
         tries: list[Try] | None = None,
+        asked_at: int = 0,
     ) -> list[Excerpt]:
-        asked = self._read(question)
-        if tokens <= 0 or not asked.terms:
+        asked = self.read(question)
+        if asked_at and asked.may_be_follow_up:
+            earlier = await self._archive.said_before(conversation, asked_at, _EARLIER)
+            texts = (text for seq, text in earlier.items() if seq not in without)
+            asked = with_subject(asked, texts, self._today())
+        if not (weighed := await self.candidates(conversation, asked, upto, tokens, tries)):
             return []
+        ranking, found = weighed.ranking, weighed.found
+        order = [position for position in ranking.by_worth(found) if found[position].seq not in without]
+        facts = [found[position] for position in islice(ranking.facts(order), MOST_FACTS)]
+        corrections = await find_corrections(self._archive, weighed.index, weighed.search_range, facts, asked)
+        ranked = with_corrections([found[position] for position in order], corrections, tokens)
+        return choose((each for each in ranked if each.seq not in without), tokens, self._counter, self._zone)
+
+    async def candidates(
+        self,
+        conversation: Conversation,
+        asked: Question,
+        upto: int,
+        tokens: int,
+        tries: list[Try] | None = None,
+    ) -> Candidates | None:
+        """What `recall` chooses from, and what the weights are fitted on."""
+        if tokens <= 0 or not asked.terms:
+            return None
         last = await self._archive.last_missing(conversation, upto)
         if last <= conversation.floor or not (index := await self._archive.index(conversation, last)):
-            return []
+            return None
         search_range = SearchRange(index.floor + 1, last, upto, conversation.set_aside)
         matches = await look_up(self._archive, index, search_range, asked)
         similarities = None
@@ -68,11 +104,9 @@ class Recall:
             similarities = await self._semantic.similarities(
                 index, search_range, asked.without(matches.speakers), [] if tries is None else tries
             )
-        ranking = Ranking(matches)
-        scores = ranking.scores(similarities)
-        found = await self._candidates(index, search_range, ranking.shortlist(scores), tokens)
-        ranked = (each for each in ranking.by_worth(found, scores, asked) if each.seq not in without)
-        return choose(ranked, tokens, self._counter, self._zone)
+        ranking = Ranking(asked, matches, similarities)
+        found = await self._read_best(index, search_range, ranking.shortlist(), tokens)
+        return Candidates(index, search_range, ranking, found)
 
     async def search(
         self, conversation: Conversation, words: str, limit: int, seq: int | None = None
@@ -83,11 +117,11 @@ class Recall:
             return []
         last = seq or index.upto
         search_range = SearchRange(max(seq or 0, index.floor + 1), last, last)
-        matches = await look_up(self._archive, index, search_range, self._read(words))
-        best = Ranking(matches).hits
+        matches = await look_up(self._archive, index, search_range, self.read(words))
+        best = best_hits(matches)
         return list((await self._archive.read(index, search_range, best, limit)).values())
 
-    async def _candidates(
+    async def _read_best(
         self, index: IndexState, search_range: SearchRange, shortlist: list[Position], tokens: int
     ) -> dict[Position, Excerpt]:
         weighed = min(max(tokens, _LEAST_WEIGHED), _MOST_WEIGHED)
@@ -96,5 +130,8 @@ class Recall:
         ends = list(accumulate(len(excerpt.text) for excerpt in found.values()))
         return dict(islice(found.items(), bisect(ends, weighed * _CANDIDATE_CHARACTERS)))
 
-    def _read(self, text: str) -> Question:
-        return read_question(text, datetime.now(self._zone).date(), self._zone)
+    def read(self, text: str) -> Question:
+        return read_question(text, self._today(), self._zone)
+
+    def _today(self) -> date:
+        return datetime.now(self._zone).date()

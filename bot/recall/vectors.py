@@ -1,6 +1,6 @@
 """Vectors as they are stored, and how alike they are to a question's. Only imported where they are used."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,14 +68,13 @@ class Similarities:
     own: NDArray[np.float32]
     nearby: NDArray[np.float32]
 
-    def of(self, positions: Collection[Position]) -> Iterator[tuple[Position, float, float]]:
-        """The similarities of those positions that have a vector, and of the most similar of all."""
+    def of(self, positions: Collection[Position]) -> tuple[dict[Position, float], dict[Position, float]]:
+        """`own` and `nearby` of those positions that have a vector, and of the most similar of all."""
         wanted = np.sort(np.fromiter(positions, np.int64))
         places = np.searchsorted(self.positions[:-1], wanted)
         rest = max(0, len(self.own) - _MOST_ALIKE)
         chosen = np.zeros(len(self.own), bool)
         chosen[places[self.positions[places] == wanted]] = True
         chosen[np.argpartition(self.own + self.nearby, rest)[rest:]] = True
-        return zip(
-            *(column[chosen].tolist() for column in (self.positions, self.own, self.nearby)), strict=True
-        )
+        found, own, nearby = (column[chosen].tolist() for column in (self.positions, self.own, self.nearby))
+        return dict(zip(found, own, strict=True)), dict(zip(found, nearby, strict=True))

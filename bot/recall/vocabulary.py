@@ -1,4 +1,4 @@
-"""What recall knows of languages: words too common to search for, irregular forms, and words of time."""
+"""What recall knows of languages: words too common to search for, irregular forms, and months."""
 
 _STOP_WORDS = """
 a about above after again against all also am an and any anything are as at be because been before being
@@ -32,13 +32,11 @@ BASE_FORMS = {
 }
 
 # Words with which a question is put, and which its answer seldom has.
-FRAMING = "according describe kind likely mention name recently remember remind say sort talk tell thing type"
+FRAMING = """
+according conclude conclusion debate describe discuss discussion explain kind likely mention name opinion
+recap recently remember remind say sort summarise summarize summary talk tell thing think type
+讨论 总结 看法 意见 结论
+"""
 
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = {form: number for number, name in enumerate(_MONTHS.split(), 1) for form in (name, name[:3])}
-
-FIRST_PERSON = "i me my we our"
-TIME_WORDS = """
-yesterday today tonight tomorrow ago recently last next since week weeks weekend month months year years
-monday tuesday wednesday thursday friday saturday sunday
-"""

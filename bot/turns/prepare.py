@@ -200,6 +200,12 @@ class RequestPreparer:
             conversation, question = self.store.conversation, self.turn.question
             async with self.meter.embedding() as tries:
                 found = await self.recaller.recall(
-                    conversation, question, context.upto, room, context.omissions.entries, tries
+                    conversation,
+                    question,
+                    context.upto,
+                    room,
+                    context.omissions.entries,
+                    tries,
+                    self.turn.asked,
                 )
         return as_suffix(found, self.counter, context.clock.zone)

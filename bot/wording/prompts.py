@@ -79,7 +79,8 @@ def summary(checkpoint: Checkpoint) -> str:
 
 def recalled(excerpts: str) -> str:
     return (
-        f"[Excerpts from earlier in this conversation that may help. Background, not a request.]\n{excerpts}"
+        "[Excerpts from earlier in this conversation, oldest first. Background, not a request. Where a later "
+        f"message, here or above, changes an earlier one, the later one stands.]\n{excerpts}"
     )
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import BigInteger, bindparam, cast, delete, func, select, text, 
 from bot.domain.conversation import Conversation, Kind
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
+from bot.wording.prompts import DELETED
 from storage.db.database import Database, upsert
 from storage.db.tables import entries
 from storage.search.engines import ABRIDGED, engine_of
@@ -15,6 +16,7 @@ from storage.search.indexing import Indexer
 from storage.search.tables import indexes, passages, vectors
 
 _VECTORS_PER_DELETE = 500
+_LOOKED_BACK = 200  # entries
 _POSITION = cast(passages.c.seq, BigInteger) * STRIDE + passages.c.part
 _NEWEST_VECTORS = (
     select(vectors.c.passage_id, _POSITION, vectors.c.vector)
@@ -44,6 +46,22 @@ class SqlArchive:
         async with self._database.reading() as connection:
             return await connection.scalar(_LAST_MISSING, values) or upto
 
+    async def said_before(self, conversation: Conversation, seq: int, limit: int) -> dict[int, str]:
+        said = (
+            select(entries.c.seq, func.coalesce(entries.c.excerpt, entries.c.text))
+            .where(
+                entries.c.conversation_id == conversation.id,
+                entries.c.seq.between(max(conversation.floor + 1, seq - _LOOKED_BACK), seq - 1),
+                entries.c.kind == Kind.USER.value,
+                entries.c.text != DELETED,
+                ~entries.c.withdrawn,
+            )
+            .order_by(entries.c.seq.desc())
+            .limit(limit)
+        )
+        async with self._database.reading() as connection:
+            return {row[0]: row[1] for row in await connection.execute(said)}
+
     async def index(self, conversation: Conversation, upto: int | None = None) -> IndexState | None:
         return await self._indexer.catch_up(conversation.id, upto)
 
@@ -66,6 +84,15 @@ class SqlArchive:
         return {
             position: Excerpt(seq, offset, Kind(kind), *rest) for position, seq, offset, kind, *rest in rows
         }
+
+    async def remarks(
+        self, index: IndexState, search_range: SearchRange, seqs: Sequence[int]
+    ) -> list[Excerpt]:
+        if not (wanted := [seq for seq in seqs if search_range.first <= seq <= search_range.upto]):
+            return []
+        async with self._database.reading() as connection:
+            rows = (await engine_of(connection).remarks(connection, index.conversation_id, wanted)).all()
+        return [Excerpt(seq, 0, Kind(kind), *rest) for seq, kind, *rest in rows]
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         done = select(func.coalesce(func.max(vectors.c.passage_id), 0)).where(

@@ -31,6 +31,11 @@ _WANTED = f"""
     AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE}
     AND e.seq = wanted.value / {STRIDE} AND wanted.value / {STRIDE} BETWEEN :first AND :last
     AND (wanted.value / {STRIDE} <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
+_REMARK_TOKENS = 120  # few enough for a single passage
+_REMARK_COLUMNS = "e.seq, e.kind, e.speaker, e.name, e.source, e.at, e.text"
+_REMARK = f"""
+    e.conversation_id = :conversation AND e.seq = wanted.value AND e.kind IN ('{Kind.USER}', '{Kind.COPY}')
+    AND e.tokens <= {_REMARK_TOKENS} AND e.excerpt IS NULL AND NOT e.withdrawn"""
 
 
 def digester(index: IndexState) -> Callable[[str], str]:
@@ -71,6 +76,11 @@ class Engine(Protocol):
     ) -> Result[*tuple[Any, ...]]:
         """Rows of a position and the fields of its excerpt."""
 
+    async def remarks(
+        self, connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]
+    ) -> Result[*tuple[Any, ...]]:
+        """Rows of the excerpts' fields, without the offset."""
+
 
 def engine_of(connection: Connection) -> Engine:
     return _Fts5() if connection.dialect.name == "sqlite" else _Postgresql()
@@ -93,6 +103,8 @@ class _Fts5:
         SELECT wanted.value, {_COLUMNS}
         FROM json_each(:positions) wanted CROSS JOIN search_passages p CROSS JOIN entries e
         WHERE {_WANTED} LIMIT :limit""")
+    _remarks = text(f"""
+        SELECT {_REMARK_COLUMNS} FROM json_each(:seqs) wanted CROSS JOIN entries e WHERE {_REMARK}""")
 
     def document(self, digests: Iterable[str], number: int) -> str:
         return " ".join(digests)
@@ -124,6 +136,13 @@ class _Fts5:
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
 
+    async def remarks(
+        self, connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]
+    ) -> Result[*tuple[Any, ...]]:
+        return await connection.execute(
+            self._remarks, {"conversation": conversation_id, "seqs": json.dumps(seqs)}
+        )
+
 
 class _Postgresql:
     _find = text(f"""
@@ -141,6 +160,9 @@ class _Postgresql:
         CROSS JOIN LATERAL (
             SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found
         LIMIT :limit""")
+    _remarks = text(f"""
+        SELECT found.* FROM unnest(CAST(:seqs AS integer[])) wanted (value)
+        CROSS JOIN LATERAL (SELECT {_REMARK_COLUMNS} FROM entries e WHERE {_REMARK} OFFSET 0) found""")
 
     def document(self, digests: Iterable[str], number: int) -> str:
         era = f"x{number // ERA}"
@@ -170,6 +192,11 @@ class _Postgresql:
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._passages, {**values, "positions": positions})
+
+    async def remarks(
+        self, connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]
+    ) -> Result[*tuple[Any, ...]]:
+        return await connection.execute(self._remarks, {"conversation": conversation_id, "seqs": seqs})
 
 
 def expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:

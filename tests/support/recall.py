@@ -71,6 +71,14 @@ class Thread:
         upto = self.conversation.last_seq if upto is None else upto
         return quote(await self.recaller.recall(self.conversation, question, upto, tokens))
 
+    async def ask(self, *messages, tokens=2000):
+        """Add messages that are not compacted, and recall for the last."""
+        upto = self.conversation.last_seq
+        *_, last = await self.add(*messages)
+        return quote(
+            await self.recaller.recall(self.conversation, last.text, upto, tokens, asked_at=last.seq)
+        )
+
     async def search(self, words, limit=8, seq=None):
         return [hit.text for hit in await self.recaller.search(self.conversation, words, limit, seq)]
 

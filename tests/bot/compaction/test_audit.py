@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.compaction.audit import appendix, exact_strings, mark_invented
-from bot.domain.conversation import Checkpoint
+from bot.domain.conversation import Checkpoint, Kind
 from tests.support.contexts import COUNTER, user
 
 
@@ -53,3 +55,70 @@ def test_over_fifty_compactions_it_keeps_its_budget_and_prefers_the_recent_and_r
     assert "INC-4821 (16×" in checkpoint.appendix
     assert "JOB-49-29" in checkpoint.appendix
     assert "JOB-0-" not in checkpoint.appendix
+
+
+def kept(summary, *texts, previous=None):
+    said = [user(text=text) if isinstance(text, str) else text for text in texts]
+    return {line.split(" (")[0] for line in appendix(summary, previous, said, 600, COUNTER).splitlines()}
+
+
+TICKET = "The outage ticket is INC-4821."
+
+
+@pytest.mark.parametrize(
+    ("fact", "correction", "summary"),
+    [
+        (
+            "The review is in room B-204.",
+            "Scratch that, we moved to the annex.",
+            "The review is in the annex.",
+        ),
+        ("The review is in B-204.", "We moved to the annex.", "The review is in the annex."),
+        ("Staging uses port 8443.", "Sorry, I meant 9443.", "Staging uses 9443."),
+        ("Staging uses port 8443.", "It is 9443, not 8443.", "Staging uses 9443."),
+        ("Staging uses port 8443.", "We changed it from 8443 to 9443.", "Staging uses 9443."),
+        ("The budget is $12,000.", "The budget is $9,500 now.", "They have $9,500."),
+        ("We launch on May 4.", "Correction: June 12.", "They launch on June 12."),
+        ("预算是300万元。", "说错了，是200万元。", "预算200万元。"),
+        ("评审在B-204开。", "刚才说的不算，改到附楼了。", "评审在附楼开。"),
+        ("端口是8443。", "端口从8443改成9443。", "端口是9443。"),
+    ],
+)
+def test_a_corrected_string_is_not_added_back_and_others_are(fact, correction, summary):
+    echo = replace(user(text=f"Noted: {fact}"), kind=Kind.ASSISTANT)
+    assert kept(summary, fact, echo, TICKET, "Lunch, anyone?", correction) == {"INC-4821"}
+    for earlier in (
+        Checkpoint(0, fact, 0, 0),
+        Checkpoint(0, "", 0, 0, appendix("", None, [user(text=fact)], 99, COUNTER)),
+    ):
+        assert kept(summary, TICKET, "Lunch, anyone?", correction, previous=earlier) == {"INC-4821"}
+
+
+@pytest.mark.parametrize(
+    ("later", "standing"),
+    [
+        (["Production uses port 9443."], {"8443", "9443"}),
+        (["Sorry, I am late. We moved desks."], {"8443"}),
+        (["Actually, is it 9443?"], {"8443", "9443"}),
+        (["The range goes from 8443 to 9443."], {"8443", "9443"}),
+        (["Make that 9443.", "No, 8443 after all."], {"8443"}),
+    ],
+)
+def test_what_still_stands_is_kept(later, standing):
+    assert kept("Talk.", "Staging uses port 8443.", *later) == standing
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["2026-03-01T10:00:{n:02} INFO served req-{n}77", "  at app.run(main{n}.js:1{n})", "row-{n}a,{n}.50"],
+)
+def test_a_pasted_log_adds_nothing(line):
+    log = "\n".join(line.format(n=n) for n in range(40))
+    printed = [replace(user(text=log), kind=kind) for kind in (Kind.ATTACHMENT, Kind.TOOL)]
+    pasted = [f"From v2.3.1:\n{log}\nSee INC-4821", f"```\n{log}\n```"]
+    assert kept("Talk.", *pasted, *printed) == {"v2.3.1", "INC-4821"}
+
+
+def test_a_line_that_someone_picked_out_and_a_tools_short_result_are_kept():
+    result = replace(user(text="Created OPS-7731"), kind=Kind.TOOL)
+    assert kept("Talk.", "It says: ERROR bad token ZX-99417", result) == {"ZX-99417", "OPS-7731"}

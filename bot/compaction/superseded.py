@@ -1,0 +1,119 @@
+"""Which exact strings a later message has taken back.
+
+A string that wrongly counts as such is still found by recall, but a stale one would be taken for the truth.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.recall.cues import Cue, cue_in, kinds_of_value
+from bot.recall.terms import whole_terms
+
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s|[\n。！？；]")
+_REACH = 100  # earlier sentences with exact strings, among which a correction's target is looked for
+_REJECTED_AFTER = re.compile(
+    r"(?:\b(?:not|instead of|rather than|no longer(?: \w+){0,3}|ignore|forget|scratch|dropped)"
+    r"|n['’]t(?: use)?"
+    r"|不是|不再用?|不用|别用|原来是|原定)\W*$",
+    re.IGNORECASE,
+)
+_REJECTED_BEFORE = re.compile(
+    r"\W*(?:(?:is|was) (?:wrong|out|off|a typo|cancell?ed|obsolete)\b"
+    r"|已?经?(?:作废|停用|取消)|不对|不用了|改[成为到]|换[成为到])",
+    re.IGNORECASE,
+)
+_FROM, _TO = (
+    re.compile(r"(?:\bfrom|[从由])\W*$", re.IGNORECASE),
+    re.compile(r"\W*(?:to\b|到|[^\x00-\x7f]{1,2}[到成为])"),
+)
+
+
+@dataclass
+class Statement:
+    """A message, or a line of a summary, with its exact strings in their order."""
+
+    text: str
+    strings: list[str]
+    speaker: str = ""  # of a person's message; only that can correct or confirm
+
+    @cached_property
+    def words(self) -> set[str]:
+        return whole_terms(self.text) - whole_terms(" ".join(self.strings))
+
+    @cached_property
+    def shapes(self) -> dict[str, str]:
+        """The last string of each shape."""
+        return {_shape(string): string for string in self.strings}
+
+    def sentences(self) -> list["Statement"]:
+        texts = filter(None, _SENTENCE_END.split(self.text))
+        return [
+            Statement(text, [each for each in self.strings if each in text], self.speaker) for text in texts
+        ]
+
+
+def superseded(statements: Iterable[Statement], summary: str) -> set[str]:
+    """The strings that were corrected, and that nobody has said again since."""
+    stale: set[str] = set()
+    earlier: deque[Statement] = deque(maxlen=_REACH)
+    points = [whole_terms(sentence) for sentence in _SENTENCE_END.split(summary)]
+    previous: dict[str, Statement] = {}  # each person's latest message
+    for statement in statements:
+        if statement.speaker:
+            rejected = {string for string in statement.strings if _is_rejected(string, statement.text)}
+            stale.difference_update(statement.strings)
+            stale |= rejected
+            if not rejected and (cue := cue_in(statement.text)) and not statement.text.endswith(("?", "？")):
+                stale.update(_corrected(statement, cue, earlier, points, previous.get(statement.speaker)))
+            previous[statement.speaker] = statement
+        if statement.strings:
+            earlier.extend(sentence for sentence in statement.sentences() if sentence.strings)
+    return stale
+
+
+def _corrected(
+    later: Statement,
+    cue: Cue,
+    earlier: Sequence[Statement],
+    points: list[set[str]],
+    previous: Statement | None,
+) -> list[str]:
+    """The string, if any, that a message replaces without naming it."""
+    # "We moved to the annex" has no word of "the review is in B-204", but the summary's sentence has both.
+    news = whole_terms(later.text)
+    point = max(points, key=lambda terms: len(terms & news))
+    subject = later.words | (point if point & news else set())
+    best, target = 0.0, []
+    for fact in earlier:
+        alike = [
+            old for shape, old in fact.shapes.items() if shape in later.shapes and old not in later.strings
+        ]
+        on_subject = len(fact.words & subject) / len(fact.words) if fact.words else 0
+        just_said = previous is not None and fact.speaker == later.speaker and fact.text in previous.text
+        if cue is Cue.CHANGE:
+            likely = on_subject >= 0.5 if alike else on_subject > 0.5 and not later.strings
+        else:
+            same_kind = bool(kinds_of_value(fact.text) & kinds_of_value(later.text))
+            likely = bool(alike) or ((on_subject > 0 or just_said) and (same_kind or not later.strings))
+        score = 3 * on_subject + bool(alike) + 0.5 * just_said + 0.5 * (fact.speaker == later.speaker)
+        if likely and score >= best:  # of equals, the latest
+            best, target = score, alike or [old for old in fact.strings[-1:] if old not in later.strings]
+    return target
+
+
+def _is_rejected(string: str, text: str) -> bool:
+    """As in "8444, not 8443" and "from 8443 to 8444"."""
+    before, _, after = text.partition(string)
+    before = before[-60:]
+    changed = _FROM.search(before) and _TO.match(after) and cue_in(text)
+    return bool(_REJECTED_AFTER.search(before) or _REJECTED_BEFORE.match(after) or changed)
+
+
+def _shape(string: str) -> str:
+    """The same for strings that could stand in each other's place: two ports, two dates, two links."""
+    if "/" in string or "@" in string:
+        return "link" if "://" in string else "address" if "@" in string else "path"
+    return re.sub(r"[A-Za-z]+", "a", re.sub(r"\d[\d,.]*(?:st|nd|rd|th|[kKmM]\b)?", "0", string))

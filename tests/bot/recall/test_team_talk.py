@@ -1,0 +1,97 @@
+"""What teams do: they correct themselves, ask follow-ups, and discuss."""
+
+from datetime import date
+
+import pytest
+
+from bot.domain.conversation import Kind
+from bot.recall.cues import Cue, cue_in
+from bot.recall.question import read_question, with_subject
+from tests.support.recall import chatter, said
+
+TODAY = date(2025, 3, 10)
+
+
+@pytest.mark.parametrize(
+    ("cue", "texts"),
+    [
+        (
+            Cue.RETRACTION,
+            ["SCRATCH THAT!", "No, it’s 45", "Update: 9", "*9120", "Actually it is 5", "说错了"],
+        ),
+        (Cue.CHANGE, ["We moved to the annex", "Use the other one instead", "改到附楼了"]),
+        (Cue.NONE, ["No news yet", "Update the docs", "*bold*", "2 * 3", "我在改文档", "", "\ud800"]),
+    ],
+)
+def test_cues(cue, texts):
+    assert [cue_in(text) for text in texts] == [cue] * len(texts)
+
+
+async def test_a_fact_comes_with_what_changed_it(new_thread):
+    cases = [
+        ("Where is the review?", "The review is in room 4.", 10, "Scratch that, we moved to the annex."),
+        ("评审在哪里？", "评审在4号会议室。", 40, "刚才说的不算，改到附楼了。"),
+        ("Which broker do we have?", "Our broker is RabbitMQ.", 100, "We replaced RabbitMQ with NATS."),
+    ]
+    for question, fact, between, correction in cases:
+        thread = await new_thread("Oops, too early.", *chatter(9), fact, *chatter(between), correction)
+        quoted = await thread.recall(question, tokens=45)
+        assert quoted.index(fact) < quoted.index(correction)
+        assert "Oops" not in quoted
+
+
+async def test_a_fact_does_not_fit_without_its_retraction_which_obeys_the_range(new_thread):
+    thread = await new_thread("The review is in room 4.", *chatter(10))
+    [correction] = await thread.add("Scratch that, the annex.")
+    assert await thread.recall("the review", tokens=14) == "[2025-03-10]\nAda: Scratch that, the annex."
+    assert "annex" not in await thread.recall("the review", upto=correction.seq - 1)
+    omitting = await thread.recaller.recall(thread.conversation, "review", 12, 500, without={correction.seq})
+    assert correction.seq not in {excerpt.seq for excerpt in omitting}
+    await thread.withdraw(correction)
+    assert "annex" not in await thread.recall("the review")
+
+
+@pytest.mark.parametrize(
+    ("question", "earlier", "carried"),
+    [
+        ("And who owns it?", ["What is Kafka for?", "Where is Redis?"], {"kafka"}),
+        ("Why?", ["ok thanks", "And who owns it?", "What is Kafka for?", "Where is Redis?"], {"kafka"}),
+        ("那谁负责呢？", ["Kafka是做什么的？", "Redis在哪里？"], {"kafka"}),
+        ("Who is the owner?", ["What is Kafka for?"], set()),
+    ],
+)
+def test_a_follow_up_takes_the_last_subject(question, earlier, carried):
+    asked = with_subject(read_question(question, TODAY), earlier, TODAY)
+    assert asked.keywords & {"kafka", "redi"} == carried
+
+
+async def test_a_follow_up_keeps_its_subject_and_a_new_question_does_not(new_thread):
+    ledger = "Dana looks after the ledger service."
+    talk = ledger, *chatter(20), "The ledger's tester is Bo.", *chatter(20), "The wiki's tester is Cy."
+    before = "What does the ledger service do?", said("It keeps accounts.", kind=Kind.ASSISTANT)
+    for question, tokens, wanted, unwanted in (
+        ("And who owns it?", 60, ledger, "wiki"),
+        ("Who is the maintainer?", 60, ledger, "wiki"),
+        ("Who is the tester?", 14, "Bo", "wiki"),
+        ("Where is the wiki?", 2000, "wiki", "ledger"),
+    ):
+        quoted = await (await new_thread(*talk)).ask(*before, question, tokens=tokens)
+        assert wanted in quoted, question
+        assert unwanted not in quoted, question
+
+
+async def test_a_follow_up_takes_no_subject_from_before_new(new_thread):
+    thread = await new_thread("What is the ledger?")
+    await thread.start_anew()
+    await thread.add(said("The ledger keeps accounts.", kind=Kind.ASSISTANT))
+    assert await thread.ask("And who owns it?") == ""
+
+
+async def test_a_discussion_comes_as_a_stretch_and_a_fact_as_a_few_lines(new_thread):
+    turns = [f"Point {number}: I would rather wait" for number in range(50)]
+    thread = await new_thread(*chatter(100), "On to the cache eviction.", *turns, *chatter(200))
+    for question in ("What did we discuss about cache eviction?", "总结一下 cache eviction 的讨论"):
+        quoted = await thread.recall(question, tokens=900)
+        assert sum(turn in quoted for turn in turns) >= 45
+    thread = await new_thread(*chatter(100), "The cache holds 512 MB.", *chatter(100))
+    assert len((await thread.recall("How large is the cache?")).splitlines()) <= 8
