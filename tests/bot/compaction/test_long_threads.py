@@ -73,3 +73,21 @@ async def test_restore_gives_back_the_request_that_it_would_have_been(long_threa
     assert checkpoints(long_thread) == 13
     check_continues(before, after, f"Ann: {crossing}", before.last)
     assert after.tokens > 4096
+
+
+async def test_a_correction_outlasts_compaction_and_a_follow_up(start, chat, endpoint, opened, talk):
+    async def respond(request):
+        return "The review is in the annex." if is_summary(request) else "Noted."
+
+    endpoint.respond = respond
+    await start(SMALL)
+    thread = await opened("The review is in room B-204.")
+    for text in (FIRST, filler(300), filler(300), "Scratch that, we moved to the annex.", filler(1500)):
+        await talk(thread, text)
+    await chat.ask(thread, "!compact", "Conversation checkpoint")
+    for question in ("Where is the review?", "And who booked it?"):
+        request = await talk(thread, question)
+        above, _, recalled = request.text.partition(RECALLED)
+        assert "INC-4821" in above
+        assert "B-204" not in above
+        assert recalled.index("later one stands") < recalled.index("B-204") < recalled.index("Scratch that")
