@@ -77,7 +77,7 @@ class Engine(Protocol):
         """Rows of a position and the fields of its excerpt."""
 
     async def remarks(
-        self, connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]
+        self, connection: Connection, conversation_id: int, seqs: Sequence[int]
     ) -> Result[*tuple[Any, ...]]:
         """Rows of the excerpts' fields, without the offset."""
 
@@ -137,7 +137,7 @@ class _Fts5:
         return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
 
     async def remarks(
-        self, connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]
+        self, connection: Connection, conversation_id: int, seqs: Sequence[int]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(
             self._remarks, {"conversation": conversation_id, "seqs": json.dumps(seqs)}
@@ -194,7 +194,7 @@ class _Postgresql:
         return await connection.execute(self._passages, {**values, "positions": positions})
 
     async def remarks(
-        self, connection: AsyncConnection, conversation_id: int, seqs: Sequence[int]
+        self, connection: Connection, conversation_id: int, seqs: Sequence[int]
     ) -> Result[*tuple[Any, ...]]:
         return await connection.execute(self._remarks, {"conversation": conversation_id, "seqs": seqs})
 
