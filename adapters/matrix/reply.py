@@ -48,6 +48,8 @@ class _Messenger:
     async def post(self, index: int, part: Part, *, final: bool) -> tuple[str, bool]:
         # The homeserver answers a repeated transaction with the first one's event, whatever its content.
         transaction = hashlib.sha256(f"{self._place.channel} {self._sent.key} {index}".encode()).hexdigest()
+        if not (final or index):
+            await self._sent.save([])
         current = not (self._sent.resumed or index in self._tried)
         try:
             event_id = await self._outbox.post(

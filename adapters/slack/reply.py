@@ -142,9 +142,7 @@ class SlackReplyWriter:
 
     async def _write(self, method: str, where: Json, part: Part, final: bool) -> Json:
         where = {**where, "metadata": self._sent.metadata}
-        # A preview's post will need a final edit, and edits are the scarcer of the two.
-        owes_edit = method == "chat.postMessage" and not final
-        prepare = partial(self._api.take_spare, "chat.update") if owes_edit else None
+        prepare = self._prepare_preview if method == "chat.postMessage" and not final else None
         try:
             sent = await self._send(method, where | part.content(), final=final, prepare=prepare)
         except SlackError as error:
@@ -154,6 +152,12 @@ class SlackReplyWriter:
             sent = await self._send(method, where | part.content(formatted=False), final=final)
         self._edited_at[sent["ts"]] = monotonic()
         return sent
+
+    async def _prepare_preview(self) -> None:
+        # A preview's post will need a final edit, and edits are the scarcer of the two.
+        await self._api.take_spare("chat.update")
+        if not self._sent.message_ids:
+            await self._sent.save([])
 
     async def _start_stream(self, part: Part) -> str | None:
         if not (self._streaming.available and self._place.thread) or part.above or part.below:

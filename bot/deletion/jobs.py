@@ -38,7 +38,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
         is_of_message = here and target.is_whole and task.message_id == target.id
         return None if is_of_message or job.key == target.key else job
     if erased:
-        progress.staged = {slot: _notice() if c.quotes else c for slot, c in progress.staged.items()}
+        progress.staged = {slot: _without_quotes(card) for slot, card in progress.staged.items()}
 
     typed_there = here and isinstance(task, Command) and task.source == target.id
     is_gone = typed_there or job.key == target.key
@@ -58,6 +58,12 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
         return job
     turn.question = target.text_left or prompts.DELETED
     return job if target.text_left else _called_off(job)
+
+
+def _without_quotes(card: Card) -> Card:
+    if not card.quotes:
+        return card
+    return replace(card, text=card.unquoted, footer="", quotes=False) if card.unquoted else _notice()
 
 
 def _message_without(message: Message, target: Target) -> Message:
@@ -92,13 +98,17 @@ def _lost_question(turn: TurnState, erased: Erased, *, is_retry: bool) -> bool:
 
 
 def _called_off(job: OpenJob) -> OpenJob | None:
-    """A job that has shown something ends as after !stop, and an answer that is stored is still sent."""
+    """A job that may have shown something ends as after !stop, and an answer that is stored is still sent."""
     progress = job.progress
     is_answer = progress.turn.is_ingested
-    if not (any(progress.posted.values()) or (is_answer and progress.concluded)):
+    if not (progress.posted or (is_answer and progress.concluded)):
         return None
     if not progress.concluded:
-        job.stopped, progress.staged = True, {}
+        # A card that was to replace a preview is still sent, or else its step counts as interrupted.
+        shown = {slot: card for slot, card in progress.staged.items() if slot in progress.posted}
+        job.stopped = True
+        progress.staged = {slot: card for slot, card in shown.items() if is_answer and card.rows}
+        progress.unfinished |= shown.keys() - progress.staged.keys()
     for slot, card in progress.staged.items():
         if not (is_answer and (card.markdown or card.rows)):  # an error may quote the message
             progress.staged[slot] = _notice()

@@ -48,6 +48,7 @@ class Card:
     footer: str = ""  # small print
     buttons: tuple[Button, ...] = ()
     quotes: bool = False  # it repeats stored text, so a deletion keeps it from being sent
+    unquoted: str = ""  # if it is sent all the same: the text that it then has, with no footer
 
     @property
     def body(self) -> str:

@@ -157,9 +157,9 @@ async def record(tx: Transaction, response: ModelResponse) -> None:
     await response.meter.record(tx.db)
 
 
-def explain(error: ModelError, context: Context) -> str:
+def explain(error: ModelError, context: Context, *, in_detail: bool = True) -> str:
     """Why the call failed, for the person who waited for it."""
     sentence = words.BY_CAUSE[error.cause](model=context.model.title, effort=context.effort)
-    if error.detail and error.cause is not Cause.KEY:  # providers quote a part of a wrong key
+    if in_detail and error.detail and error.cause is not Cause.KEY:  # providers quote a part of a wrong key
         return f"{sentence} {words.DETAIL(detail=storable(error.detail))}"
     return sentence

@@ -29,7 +29,8 @@ class SentMessages(Protocol):
     def stopped(self) -> bool:
         """Whether someone said !stop."""
 
-    async def save(self, message_ids: Sequence[str]) -> None: ...
+    async def save(self, message_ids: Sequence[str]) -> None:
+        """Save none before the first preview is posted, or a deletion may drop the job and leave that."""
 
     def check(self) -> None:
         """Raise LeaseLost if another worker may have taken over. It is free: call it before each send."""

@@ -27,6 +27,5 @@ def omission_card(
     if len(omitted) > _MOST_ROWS:
         rows.append(Row(words.AND_MORE(count=len(omitted) - _MOST_ROWS)))
     sentence = words.OMITTED_ONE if len(items) == 1 else words.OMITTED_SEVERAL
-    return Card(
-        text=sentence(model=context.model.title), rows=tuple(rows), footer=storable(error.detail), quotes=True
-    )
+    text = sentence(model=context.model.title)
+    return Card(text=text, rows=tuple(rows), footer=storable(error.detail), quotes=True, unquoted=text)

@@ -82,9 +82,13 @@ class TurnFinisher:
                     text = said[0].text if said else ""
                     card = Card(markdown=text, note=words.STOPPED(), buttons=(buttons.retry(),))
                 case ModelError():
-                    note = self._fallback_note(failures.ALSO_DOWN)
-                    text = explain(error, context)  # the provider's words may quote any message
-                    card = Card(text=text, note=note, buttons=(buttons.retry(),), quotes=bool(error.detail))
+                    card = Card(
+                        text=explain(error, context),
+                        note=self._fallback_note(failures.ALSO_DOWN),
+                        buttons=(buttons.retry(),),
+                        quotes=True,  # the provider's words may quote any message
+                        unquoted=explain(error, context, in_detail=False),
+                    )
                 case BudgetSpent():
                     card = Card(text=str(error), buttons=(buttons.retry(),))
                 case Refusal() if context.model is not self.settings.model_or_default(tx.conversation.model):
@@ -116,6 +120,8 @@ class TurnFinisher:
             card = replace(card, note="\n".join(filter(None, (*self.turn.notes, card.note))))
         await self.budgets.stage_warnings(tx)
         await self.approvals.close_all(tx)
+        # It may show half an answer, and the card may go elsewhere.
+        self.store.claim.progress.unfinished.add(self.agent.slot)
         await tx.conclude(card, self.replies.in_progress(besides=MAIN) or self.agent.slot)
         await self.calls.conclude(tx)
 

@@ -223,7 +223,7 @@ class CrashingSentMessages(MemorySentMessages):
     """The process dies between a post and the saving of its id."""
 
     async def save(self, message_ids):
-        if message_ids[-1][0].isdigit():
+        if message_ids and message_ids[-1][0].isdigit():
             raise StorageError
         await super().save(message_ids)
 
