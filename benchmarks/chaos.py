@@ -5,38 +5,33 @@ The seed fixes the blows and the chances. Where each one lands depends on timing
 
 import argparse
 import asyncio
+import math
 import random
-import signal
+import shutil
 import sys
+import tempfile
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from benchmarks.chaos_backlog import POLL_SECONDS, Backlog, eventually
 from benchmarks.chaos_checks import check_erasure, check_thread
+from benchmarks.chaos_dump import dump
 from benchmarks.chaos_person import Person
 from benchmarks.chaos_provider import MODELS, Provider
 from benchmarks.chaos_record import Outcome, Thread
+from benchmarks.chaos_replicas import BLOWS, start_replicas, strike
 from benchmarks.rig import report
-from bot.domain.errors import StorageError
-from tests.support.bot import Process, write_config
+from tests.support.bot import write_config
 from tests.support.endpoint import Endpoint
 from tests.support.postgres import Postgres
 from tests.support.slack.chat import SlackChat
 from tests.support.slack.workspace import Slack
-from tests.support.waiting import until
 
-STUCK_SECONDS = 300
 # Slack backs off too. At a steady pace, the repeats alone would keep a slow replica from ever being in time.
 RETRY_SECONDS = (0.5, 0.5, 1, 2, 4, *[8] * 100)
-BLOWS = ("kill", "freeze", "database restart", "terminate")
-# Unlike an assignment, a patch fails if its target has moved.
-WITHOUT_EPOCH_CHECK = """
-import asyncio, unittest.mock, longthread.cli
-unittest.mock.patch("storage.queries.leases.Leases.fence", lambda *_: asyncio.sleep(0)).start()
-longthread.cli.app()
-"""
+PROGRESS_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -48,70 +43,49 @@ class Plan:
     replicas: int = 3
     rounds: int = 5  # of each kind of blow
     lease: int = 8  # seconds; on a busy machine, a shorter one often runs out by itself
+    minutes: int = 0  # after which people stop writing, and what they have sent is checked; 0 is never
     epoch_check: bool = True
 
 
-class Backlog:
-    """Which threads still wait for a reply. One query serves all who want to know."""
-
-    def __init__(self, bot):
-        self._bot, self._lock = bot, asyncio.Lock()
-        self._busy, self._read_at = set(), 0.0
-
-    async def cleared(self, thread):
-        began = time.monotonic()
-        while self._read_at < began or thread.id in self._busy:
-            assert time.monotonic() - began < STUCK_SECONDS, f"thread {thread.number} is stuck"
-            await asyncio.sleep(0.1)
-            if not self._lock.locked() and time.monotonic() - self._read_at > 0.1:
-                await self._read()
-
-    async def _read(self):
-        async with self._lock:
-            now = time.monotonic()
-            rows = await self.query(
-                "SELECT thread FROM inbox JOIN conversations ON conversations.id = conversation_id "
-                "WHERE task IS NOT NULL AND lane IN ('turn', 'quick')"
-            )
-            self._busy, self._read_at = {thread for (thread,) in rows}, now
-
-    async def query(self, statement):
-        """Our own connections die with the database too."""
-        async with asyncio.timeout(STUCK_SECONDS):
-            while True:
-                try:
-                    return await self._bot.sql(statement)
-                except StorageError:
-                    await asyncio.sleep(0.1)
+async def show_progress(plan, outcome):
+    began = time.monotonic()
+    while True:
+        await asyncio.sleep(PROGRESS_SECONDS)
+        print(
+            f"{time.monotonic() - began:.0f} s: {outcome.done['messages']:,} of {plan.messages:,} messages, "
+            f"{outcome.blows.total()} blows, {len(outcome.faults)} faults",
+            file=sys.stderr,
+        )
 
 
-async def strike(blow, bots, postgres, backlog, lease):
-    if blow == "database restart":
-        await asyncio.to_thread(postgres.restart, "immediate")
-        await asyncio.gather(*(bot.becomes(200) for bot in bots))
-        return
-    owners = str(await backlog.query("SELECT owner FROM leases WHERE owner IS NOT NULL"))
-    busiest = max(bots, key=lambda bot: owners.count(f" {bot.process.pid} "))
-    if blow == "freeze":
-        busiest.process.send_signal(signal.SIGSTOP)
-        await asyncio.sleep(lease + 2)
-        busiest.process.send_signal(signal.SIGCONT)
-    else:
-        await (busiest.kill() if blow == "kill" else busiest.stop())
-        await busiest.start()
+async def write_in_waves(plan, people, outcome, hit):
+    """A blow falls in each wave of messages."""
+    chance, at_once = random.Random(plan.seed), asyncio.Semaphore(plan.at_once)
+    deadline = time.monotonic() + (plan.minutes * 60 or math.inf)
 
+    async def write(person, count):
+        async with at_once:
+            await person.write(count, deadline)
 
-async def start_replicas(stack, plan, config):
-    program = ("-m", "longthread") if plan.epoch_check else ("-c", WITHOUT_EPOCH_CHECK)
-    bots = [Process(config, name=f"replica{number}", program=program) for number in range(plan.replicas)]
-    for bot in bots:
-        stack.push_async_exit(bot)
-    await asyncio.gather(*(bot.start() for bot in bots))
-    return bots
+    blows = [blow for _ in range(plan.rounds) for blow in chance.sample(BLOWS, len(BLOWS))]
+    for index, blow in enumerate(blows):
+        if time.monotonic() > deadline:
+            return
+        wave = range(plan.messages * index // len(blows), plan.messages * (index + 1) // len(blows))
+        enough = outcome.calls["all"] + int(len(wave) * chance.uniform(0.2, 0.5))
+        async with asyncio.TaskGroup() as group:
+            writers = [
+                group.create_task(write(people[at % len(people)], len(range(at, wave.stop, len(people)))))
+                for at in wave[: len(people)]
+            ]
+            while outcome.calls["all"] < enough and not all(writer.done() for writer in writers):  # noqa: ASYNC110
+                await asyncio.sleep(POLL_SECONDS / 5)
+            await hit(blow)
 
 
 async def run_chaos(plan, folder):
-    chance, outcome = random.Random(plan.seed), Outcome()
+    """The folder gets the replicas' logs, and a file for each thread that has a fault."""
+    outcome = Outcome()
     threads = [Thread(number) for number in range(min(plan.threads, plan.messages))]
     async with AsyncExitStack() as stack:
         postgres = stack.enter_context(Postgres())
@@ -127,43 +101,37 @@ async def run_chaos(plan, folder):
         bots = await start_replicas(stack, plan, config)
         backlog = Backlog(bots[0])
         people = [Person(plan.seed, chat, thread, backlog, outcome) for thread in threads]
+        stack.callback(asyncio.create_task(show_progress(plan, outcome)).cancel)
 
-        at_once = asyncio.Semaphore(plan.at_once)
+        async def is_quiet():
+            return not slack.delivery.under_way and await backlog.is_empty()
 
-        async def write(person, count):
-            async with at_once:
-                await person.write(count)
-
-        blows = [blow for _ in range(plan.rounds) for blow in chance.sample(BLOWS, len(BLOWS))]
-        for index, blow in enumerate(blows):
-            wave = range(plan.messages * index // len(blows), plan.messages * (index + 1) // len(blows))
-            enough = outcome.calls["all"] + int(len(wave) * chance.uniform(0.2, 0.5))
-            async with asyncio.TaskGroup() as group:
-                for first in wave[: len(people)]:
-                    count = len(range(first, wave.stop, len(people)))
-                    group.create_task(write(people[first % len(people)], count))
-                await until(lambda enough=enough: outcome.calls["all"] >= enough, seconds=STUCK_SECONDS)
-                await strike(blow, bots, postgres, backlog, plan.lease)
-            outcome.blows[blow] += 1
-            print(f"{wave.stop:,} messages, {blow}", file=sys.stderr)
-        await slack.settled()
+        await write_in_waves(
+            plan, people, outcome, lambda blow: strike(blow, bots, postgres, backlog, plan.lease, outcome)
+        )
+        if not await eventually(is_quiet):
+            outcome.fault(None, "jobs or events are left over")
         await bots[0].database.close()  # some of its connections may be from before a restart
-        await bots[0].settled(seconds=STUCK_SECONDS)
-        for thread in threads:
+        for thread in (thread for thread in threads if thread.id):
             await check_thread(chat, bots[0], thread, outcome)
         await check_erasure(bots[0], threads, outcome)
+        for thread in (thread for thread in threads if thread.is_faulty):
+            await dump(chat, bots[0], thread, folder / f"thread{thread.number}.txt")
     return outcome
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("seed", "messages", "threads", "at_once", "replicas", "rounds", "lease"):
+    for name in ("seed", "messages", "threads", "at_once", "replicas", "rounds", "lease", "minutes"):
         flag = f"--{name.replace('_', '-')}"
         parser.add_argument(flag, type=int, default=getattr(Plan, name), help="default: %(default)s")
     parser.add_argument(
         "--without-epoch-check", dest="epoch_check", action="store_false", help="to see that the run can fail"
     )
-    with TemporaryDirectory() as scratch:
-        result = asyncio.run(run_chaos(Plan(**vars(parser.parse_args())), Path(scratch)))
+    chosen, scratch = Plan(**vars(parser.parse_args())), Path(tempfile.mkdtemp(prefix="longthread-chaos-"))
+    print(f"Logs are in {scratch}, which stays if there is a fault.", file=sys.stderr)
+    result = asyncio.run(run_chaos(chosen, scratch))
     report(**vars(result) | {"faults": len(result.faults)})
-    sys.exit(bool(result.faults))
+    if result.faults:
+        sys.exit(1)
+    shutil.rmtree(scratch)

@@ -10,7 +10,8 @@ from storage.db.tables import metadata
 # The first pattern that a card matches gives its kind. A group is the number of the question.
 _KINDS = {
     "called-off": r"Stopped\.|was deleted meanwhile",
-    "failed ?": r"It no longer fits",
+    # A deletion takes the provider's words, which name the question, out of an error.
+    "failed ?": r"It no longer fits|(?:rejected the request|reported an error|of its answer)\.(?! \()",
     "checkpoint": r"^Conversation checkpoint",
     "no-checkpoint": r"^Compaction failed",
     "interrupted": r"^This step was interrupted",
@@ -35,9 +36,11 @@ def kind_of(card):
 async def check_thread(chat, bot, thread, outcome):
     kinds = [kind_of(card) for card in chat.shown(thread.id)]
     cards = Counter(kind.split()[0] for kind in kinds)
-    ((number, live),) = await bot.sql(
-        "SELECT id, checkpoint_id FROM conversations WHERE thread = :t", t=thread.id
-    )
+    found = await bot.sql("SELECT id, checkpoint_id FROM conversations WHERE thread = :t", t=thread.id)
+    if len(found) != 1:
+        outcome.fault(thread, f"has {len(found)} conversations")
+        return
+    ((number, live),) = found
     entries = await bot.sql(
         "SELECT kind, source, text FROM entries WHERE conversation_id = :c AND NOT withdrawn "
         "AND kind IN ('user', 'image', 'assistant') AND text != '' ORDER BY seq",

@@ -14,6 +14,7 @@ from tests.support.slack.delivery import Unacknowledged
 # Of a hundred questions. A "bad setting" gets an error until Retry is pressed.
 KINDS = {"plain": 82, "tool": 4, "screenshot": 5, "bad word": 3, "bad image": 2, "bad setting": 4}
 IMAGES = {"screenshot": screenshot(100, 100), "bad image": image(*IMAGE_SIZE)}
+MENTIONS = 0.2  # of the questions after the first; Slack sends each of these as two events
 REACH = 10  # how many of the latest messages may be edited or deleted
 
 
@@ -22,10 +23,12 @@ class Person:
 
     def __init__(self, seed, chat, thread, backlog, outcome):
         self._seed, self._chance, self._chat, self._thread = seed, random.Random(), chat, thread
-        self._backlog, self._done = backlog, outcome.done
+        self._backlog, self._outcome, self._done = backlog, outcome, outcome.done
 
-    async def write(self, count):
+    async def write(self, count, deadline):
         for _ in range(count):
+            if self._thread.is_stuck or time.monotonic() > deadline:
+                break
             # Anew for each question, so that what timing has changed does not change all that follows.
             self._chance.seed(f"{self._seed} {self._thread.number} {len(self._thread.questions)}")
             question = await self._ask()
@@ -34,7 +37,7 @@ class Person:
                     await action()
             if question.kind == "bad setting" or self._chance.random() < 0.2:
                 await self._wait_for_replies()
-                if not question.is_deleted:
+                if not (question.is_deleted or self._thread.is_stuck):
                     await self._press(question)
         await self._wait_for_replies()
 
@@ -46,8 +49,9 @@ class Person:
         question.text = self._text(question, WORD if kind == "bad word" else "remark")
         thread.questions.append(question)
         file = ("shot.png", "image/png", IMAGES[kind]) if kind in IMAGES else None
+        mention = not number or chance.random() < MENTIONS
         question.id = await self._acknowledged(
-            self._chat.say(thread.id, question.text, mention=True, file=file)
+            f"asks {number}", self._chat.say(thread.id, question.text, mention=mention, file=file)
         )
         thread.id = thread.id or question.id
         self._done["messages"] += 1
@@ -64,7 +68,7 @@ class Person:
             question = self._chance.choice(editable)
             is_bad = question.is_due and self._chance.random() < 0.3
             question.text, question.is_edited = self._text(question, WORD if is_bad else "mended"), True
-            await self._acknowledged(self._chat.edit(question.id, question.text))
+            await self._acknowledged(f"edits {question.number}", self._chat.edit(question.id, question.text))
             self._done["edits"] += 1
 
     async def _delete(self):
@@ -72,14 +76,14 @@ class Person:
         if doomed := [each for each in thread.questions[-REACH:] if each.secret and not each.is_deleted]:
             question = self._chance.choice(doomed)
             question.is_deleted = True
-            await self._acknowledged(self._chat.delete(question.id))
+            await self._acknowledged(f"deletes {question.number}", self._chat.delete(question.id))
             thread.erased[question.secret] = time.monotonic(), len(thread.questions)
             self._done["deletions"] += 1
 
     async def _switch(self):
         self._thread.switches += 1
         model = list(MODELS)[self._thread.switches % len(MODELS)]
-        await self._acknowledged(self._chat.say(self._thread.id, f"!model {model}"))
+        await self._acknowledged("switches", self._chat.say(self._thread.id, f"!model {model}"))
         self._done["switches"] += 1
 
     async def _press(self, latest):
@@ -105,6 +109,7 @@ class Person:
 
     async def _press_until_acknowledged(self, card, label):
         while True:
+            self._thread.note(f"presses {label} on {card.id}")
             try:
                 await self._chat.press(card, label)
                 break
@@ -115,15 +120,19 @@ class Person:
         self._done["presses"] += 1
 
     async def _wait_for_replies(self):
-        await self._backlog.cleared(self._thread)
+        if not (self._thread.is_stuck or await self._backlog.cleared(self._thread)):
+            self._thread.is_stuck = True
+            self._outcome.fault(self._thread, "is stuck")
         for question in self._thread.questions:
             question.is_due |= not question.is_deleted
 
-    async def _acknowledged(self, action):
+    async def _acknowledged(self, what, action):
+        self._thread.note(what)
         under_way = self._chat.slack.delivery.under_way
         before = set(under_way)
         result = await action
         await asyncio.wait(under_way - before, return_when=asyncio.FIRST_COMPLETED)
+        self._thread.note("acknowledged")
         return result
 
 

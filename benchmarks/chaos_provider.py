@@ -4,6 +4,7 @@ import random
 import re
 import time
 from dataclasses import replace
+from functools import lru_cache
 
 from benchmarks.chaos_record import SECRET
 from bot.wording import prompts
@@ -46,12 +47,16 @@ class Provider:
         """The endpoint calls this for each request, so those that are refused are checked too."""
         self._outcome.calls["all"] += 1
         if thread := self._thread_of(request):
+            held = " ".join(part["asked"] or f"({part[0]})" for part in _parts(request))
+            thread.note(f"{request.model} gets {'for a summary ' * is_summary(request)}{held}")
             self._check_order(thread, request)
             self._check_secrets(thread, request)
         try:
             replace(RULES[request.model], error=self._chance.choice(VAGUE)).check(request, size)
         except Refused:
             self._outcome.calls["refused"] += 1
+            if thread:
+                thread.note("refused")
             raise
 
     async def respond(self, request):
@@ -60,6 +65,8 @@ class Provider:
         number = question.number if question else "?"
         if chance.random() < 0.1:
             self._outcome.calls["failed"] += 1
+            if thread:
+                thread.note("failed")
             error = f"Reply {number} failed"
             return chance.choice(
                 [Reply(status=500, error=error), Reply("Half", stream_error=f"{error}: overloaded")]
@@ -102,7 +109,12 @@ class Provider:
 
 
 def _parts(request):
-    return list(_PARTS.finditer(request.text.partition("[Excerpts from earlier")[0]))
+    return _parts_of(request.text)
+
+
+@lru_cache(maxsize=1)  # each check of a request wants them
+def _parts_of(text):
+    return list(_PARTS.finditer(text.partition("[Excerpts from earlier")[0]))
 
 
 def _question_of(thread, request):

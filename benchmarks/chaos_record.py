@@ -1,5 +1,6 @@
 """What a chaos run has done, which its checks compare with what the bot shows, sends and stores."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -30,6 +31,13 @@ class Thread:
     doubtful_presses: int = 0
     # For each secret whose deletion was acknowledged: when, and the number of the next question.
     erased: dict[str, tuple[float, int]] = field(default_factory=dict)
+    log: list[str] = field(default_factory=list)
+    is_faulty: bool = False
+    is_stuck: bool = False
+
+    def note(self, text):
+        """The time is on the clock of Slack's message ids."""
+        self.log.append(f"{time.time():.3f} {text}")
 
 
 @dataclass
@@ -42,5 +50,8 @@ class Outcome:
     faults: list[str] = field(default_factory=list)
 
     def fault(self, thread, text):
-        self.faults.append(f"thread {thread.number} {text}")
+        if thread:
+            thread.is_faulty = True
+            thread.note(f"FAULT: {text}")
+        self.faults.append(f"thread {thread.number} {text}" if thread else text)
         print(self.faults[-1], flush=True)

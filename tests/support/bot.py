@@ -133,7 +133,7 @@ class Process(_Installation):
     def log(self):
         return self._log_file.read_text()
 
-    async def start(self, *, ready=True):
+    async def start(self, *, ready=True, seconds=60):
         seen = len(self.log) if self._log_file.exists() else 0
         with self._log_file.open("a") as log:
             if self._command[0] == "-c":
@@ -147,7 +147,7 @@ class Process(_Installation):
             assert self.process.returncode is None, self.log
             return self.log[seen:].partition("listening on ")[2].partition('"')[0]
 
-        self.url = await until(address, lambda: self.log)
+        self.url = await until(address, lambda: self.log, seconds)
         if ready:
             await self.becomes(200)
 

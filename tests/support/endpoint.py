@@ -16,6 +16,7 @@ import zlib
 from base64 import b64decode
 from collections import deque
 from dataclasses import dataclass, field
+from functools import cached_property
 from io import BytesIO
 
 import pytest
@@ -109,12 +110,12 @@ class Received:
         """The messages' texts as they were sent."""
         return [wire.text_of(message) for message in self.messages]
 
-    @property
+    @cached_property
     def texts(self):
         """Without the times and the notes on the channel, which differ from run to run."""
         return [_STAMP.sub("", text) for text in self.stamped]
 
-    @property
+    @cached_property
     def text(self):
         return "\n".join(self.texts)
 
