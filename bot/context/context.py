@@ -23,6 +23,16 @@ _AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without too
 
 
 @dataclass(frozen=True)
+class _Count:
+    """Some entries' stamps, and their local count."""
+
+    basis: tuple[object, ...] = ()  # all else that it rests on
+    entries: tuple[Entry, ...] = ()
+    stamps: dict[int, Stamp] = field(default_factory=dict)
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
 class Context:
     """A conversation as one model would get it: its parts, their size, and the request they make."""
 
@@ -59,6 +69,9 @@ class Context:
         others = sum(other.tokens for other in self.notes + self.pins if other.seq != entry.seq)
         return max(0, self.token_limits.share(PINS) - others)
 
+    # A turn makes many copies of its context. They share the latest count, and so count only what is new.
+    _latest: list[_Count] = field(default_factory=lambda: [_Count()], repr=False, compare=False)
+
     @cached_property
     def omissions(self) -> Omissions:
         return self.conversation.omissions.get(self.model.title, Omissions())
@@ -67,11 +80,25 @@ class Context:
     def omits_summary(self) -> bool:
         return self.checkpoint is not None and self.checkpoint.at == self.omissions.summary_at
 
-    @cached_property
+    @property
     def stamps(self) -> dict[int, Stamp]:
         """By seq. An omitted entry has none, so its date and channel go to the next."""
-        sent = (entry for entry in self.entries if entry.seq not in self.omissions.entries)
-        return dict(stamps_of(sent, self.clock, self.conversation.channel_notes))
+        return self._count.stamps
+
+    @cached_property
+    def _count(self) -> _Count:
+        known, notes, omitted = self._latest[0], self.conversation.channel_notes, self.omissions.entries
+        form = (self.conversation.set_aside, self.model.multimodal, not self.preamble.tools)
+        basis = (omitted, notes, self.clock, *form)
+        if basis != known.basis or self.entries[: len(known.entries)] != known.entries:
+            known = _Count(basis)
+        added = self.entries[len(known.entries) :]
+        last = next((e for e in reversed(known.entries) if is_stamped(e) and e.seq not in omitted), None)
+        sent = (entry for entry in added if entry.seq not in omitted)
+        stamps = known.stamps | dict(stamps_of(sent, self.clock, notes, after=last))
+        tokens = known.tokens + sum(self._tokens(entry, stamps) for entry in added)
+        self._latest[0] = count = _Count(basis, self.entries, stamps, tokens)
+        return count
 
     @property
     def opening_tokens(self) -> int:
@@ -81,9 +108,12 @@ class Context:
 
     def tokens_of(self, entry: Entry) -> int:
         """With its stamp. An entry that is not stored yet counts with the shortest."""
+        return self._tokens(entry, self.stamps)
+
+    def _tokens(self, entry: Entry, stamps: dict[int, Stamp]) -> int:
         if not is_stamped(entry) or entry.seq in self.omissions.entries:
             return self._unstamped_tokens(entry)
-        stamp = self.stamps.get(entry.seq) if entry.seq else None
+        stamp = stamps.get(entry.seq) if entry.seq else None
         return self._unstamped_tokens(entry) + (stamp.tokens if stamp else self.clock.time_tokens)
 
     def _unstamped_tokens(self, entry: Entry) -> int:
@@ -110,7 +140,7 @@ class Context:
     def history(self) -> int:
         """The local count of the summary and the entries after it."""
         summary = self.checkpoint.tokens if self.checkpoint and not self.omits_summary else 0
-        return summary + sum(map(self.tokens_of, self.entries))
+        return summary + self._count.tokens
 
     @property
     def local_tokens(self) -> int:

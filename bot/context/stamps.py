@@ -52,13 +52,16 @@ def is_stamped(entry: Entry) -> bool:
 
 
 def stamps_of(
-    entries: Iterable[Entry], clock: Clock, notes: Sequence[ChannelNote]
+    entries: Iterable[Entry], clock: Clock, notes: Sequence[ChannelNote], after: Entry | None = None
 ) -> Iterator[tuple[int, Stamp]]:
-    """The stamps of a request's entries, each with its entry's seq."""
-    day, told = None, None
+    """The stamps of a request's entries, by their seqs. `after` is the stamped entry before them."""
+
+    def note_at(entry: Entry) -> ChannelNote | None:
+        return next((note for note in reversed(notes) if note.seq <= entry.seq), None)
+
+    day, told = (clock.local(after.at).date(), note_at(after)) if after else (None, None)
     for entry in filter(is_stamped, entries):
-        moment = clock.local(entry.at)
-        note = next((note for note in reversed(notes) if note.seq <= entry.seq), None)
+        moment, note = clock.local(entry.at), note_at(entry)
         dated, news = moment.date() != day, None if note is told else note
         tokens = (clock.dated_tokens if dated else clock.time_tokens) + (news.tokens if news else 0)
         yield entry.seq, Stamp(moment, dated, news, tokens)

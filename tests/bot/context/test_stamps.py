@@ -1,5 +1,6 @@
 """Times, dates and the channel reach the model, and none of them spoils a cache."""
 
+import random
 from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -105,3 +106,21 @@ def test_an_impossible_time_is_no_fault(moment):
 def test_recall_dates_its_excerpts_in_the_zone():
     fields = dict.fromkeys(Excerpt._fields, "") | {"kind": Kind.USER, "at": at("2026-03-28 16:00")}
     assert quote([Excerpt(**fields)], SHANGHAI).startswith("[2026-03-29]")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_copy_counts_as_a_new_context_would(seed):
+    chance, context, now = random.Random(seed), empty(), at("2026-03-01 12:00")
+    for _ in range(60):
+        now, seq = now + chance.choice([1, 50_000]), chance.randint(0, context.conversation.last_seq)
+        context = chance.choice(
+            [
+                answered(context, now),
+                answered(context, now, Channel("team", chance.choice("ab"))),
+                context.omitting(Omissions(frozenset([seq]))),
+                replace(context, entries=context.entries[1:]),
+                replace(context, entries=context.entries[:-1]),
+            ]
+        )
+        anew = replace(empty(), conversation=context.conversation, entries=context.entries)
+        assert (context.history, context.stamps) == (anew.history, anew.stamps)
