@@ -5,8 +5,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
-
 from bot.domain.errors import LongthreadError
 
 FIRST_PAUSE_SECONDS = 0.5
@@ -24,18 +22,14 @@ class RetryLater(LongthreadError):
 
 async def keep_trying(attempt: Callable[[], Awaitable[Result]], longest_pause: float = 30) -> Result:
     """Try for as long as it raises RetryLater. The pauses double, unless the error names one."""
-    doubling = wait_exponential(FIRST_PAUSE_SECONDS, max=longest_pause)
-
-    def pause(state: RetryCallState) -> float:
-        error = state.outcome and state.outcome.exception()
-        return (
-            error.seconds if isinstance(error, RetryLater) and error.seconds is not None else doubling(state)
-        )
-
-    async def awaited() -> Result:  # tenacity would not await what a lambda returns
-        return await attempt()
-
-    return await AsyncRetrying(retry=retry_if_exception_type(RetryLater), wait=pause)(awaited)
+    pause = FIRST_PAUSE_SECONDS
+    while True:  # without tenacity, which took a twentieth of a turn's CPU here
+        try:
+            return await attempt()
+        except RetryLater as error:
+            named = error.seconds
+        await asyncio.sleep(min(pause, longest_pause) if named is None else named)
+        pause = min(2 * pause, longest_pause)
 
 
 async def wait_for_signal(signal: asyncio.Event, seconds: float | None) -> bool:

@@ -38,6 +38,7 @@ _NEXT = (
     .order_by(j.id)
     .limit(1)
 )
+_STOPPED = select(j.id).where(WAITING, j.stopped)
 _UPDATE = update(inbox).where(j.id == bindparam("job"))
 
 
@@ -131,7 +132,7 @@ class Inbox:
         return True
 
     async def stopped(self) -> set[int]:
-        return set(await self.connection.scalars(select(j.id).where(WAITING, j.stopped)))
+        return set(await self.connection.scalars(_STOPPED))
 
     async def depth(self) -> tuple[int, float]:
         result = await self.connection.execute(select(func.count(), func.min(j.received_at)).where(WAITING))

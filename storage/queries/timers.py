@@ -20,6 +20,7 @@ _DUE = (
     .where(t.due_at <= NOW, conversations.c.platform + "" == bindparam("platform"))
     .order_by(t.due_at)
 )
+_FIRST_DUE = _DUE.limit(1)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Timers:
         )
 
     async def any_due(self, platform: str) -> bool:
-        return await self.connection.scalar(_DUE.limit(1), {"platform": platform}) is not None
+        return await self.connection.scalar(_FIRST_DUE, {"platform": platform}) is not None
 
     async def queue_due(self, platform: str) -> None:
         # It locks the conversation too, or the foreign key could deadlock with reception.
