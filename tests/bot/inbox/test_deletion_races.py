@@ -4,6 +4,7 @@ import asyncio
 
 from adapters.slack.api import SlackApi
 from tests.support.bot import sqlite_only
+from tests.support.chat import DIRECT
 from tests.support.endpoint import BAD_SETTING, Reply
 from tests.support.hidden_rules import HiddenRules
 from tests.support.leftovers import holders_of
@@ -24,21 +25,19 @@ def hold_posts(monkeypatch):
 
 
 @sqlite_only
-async def test_a_preview_whose_id_is_not_stored_yet_is_not_left(start, chat, endpoint, opened, monkeypatch):
+async def test_a_preview_whose_id_is_not_stored_yet_is_not_left(start, chat, endpoint, monkeypatch):
+    """In a DM, since that has no streams. A stream is noted before it starts."""
     bot = await start()
-    thread = await opened()
-    await bot.settled()
-    chat.slack.api.fail("chat.startStream", "unknown_method")
     endpoint.script(Reply(["Half ", "an answer."], hold=asyncio.Event()))
     released = hold_posts(monkeypatch)
-    question = await chat.say(thread, "swordfish")
-    await chat.sees(thread, "Half")
+    question = await chat.say(DIRECT, "swordfish")
+    await chat.sees(DIRECT, "Half")
 
     await chat.delete(question)
     released.set()
 
     await bot.settled()
-    assert [shown.text for shown in chat.shown(thread)[1:]] == ["Stopped."]
+    assert [shown.text for shown in chat.shown(DIRECT)] == ["Stopped."]
 
 
 @sqlite_only
