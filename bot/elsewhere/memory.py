@@ -59,7 +59,7 @@ class ChannelMemory:
         question, since = read_question(text, datetime.now(zone).date(), zone), 0.0
         spots = await best_spots(self.archive, index, question, conversation.id, since)
         if stretches := await self._read(index, spots, since):
-            oldest = min(each.at for stretch in stretches for each in stretch.needed + stretch.optional)
+            oldest = min(stretch.oldest for stretch in stretches)
             try:
                 since = await self.reader.usable_since(oldest)
             except Refusal as refusal:

@@ -22,6 +22,7 @@ _HITS = 200  # for each query. A term with more is common, and only its newest p
 _MOST_COMBINED = 4
 _WEIGHED, _READ, _BEST = 60, 16, 8
 _MOST_QUESTIONS = 3  # among the best. A question that is often asked matches itself better than its answer.
+_LEAST_ROOM = 15  # tokens; no line with its date is shorter
 _NEAR = (-2, -1, 1, 2)
 _OF_NEIGHBOURS = 0.5  # the share for which a term counts that stands only in a message nearby
 
@@ -35,6 +36,10 @@ class Stretch:
     hit: Excerpt
     needed: tuple[Excerpt, ...]  # quoted together or not at all
     optional: tuple[Excerpt, ...]  # the most wanted first
+
+    @property
+    def oldest(self) -> float:
+        return min(excerpt.at for excerpt in self.needed + self.optional)
 
 
 async def best_spots(
@@ -101,19 +106,22 @@ def quoted(
 ) -> tuple[str, int]:
     """As much as fits, oldest first and each stretch under its link; and how many excerpts that is."""
     chosen: dict[Stretch, list[Excerpt]] = {}
-    costs: dict[Stretch, int] = {}
     taken: set[tuple[int, Excerpt]] = set()
+    room = tokens
 
     def text_of(stretch: Stretch, excerpts: list[Excerpt]) -> str:
         return prompts.other_conversation(link(stretch), quote(excerpts, zone))
 
     def add(stretch: Stretch, more: Sequence[Excerpt]) -> None:
-        if new := [excerpt for excerpt in more if (stretch.conversation_id, excerpt) not in taken]:
-            excerpts = chosen.get(stretch, []) + new
-            cost = counter.count(text_of(stretch, excerpts)) + 1
-            if sum(costs.values()) - costs.get(stretch, 0) + cost <= tokens:
-                chosen[stretch], costs[stretch] = excerpts, cost
-                taken.update((stretch.conversation_id, excerpt) for excerpt in new)
+        """Each addition is counted with a date of its own, so the whole is less than the sum."""
+        nonlocal room
+        new = [each for each in more if (stretch.conversation_id, each) not in taken]
+        if new and room > _LEAST_ROOM:
+            cost = counter.count(quote(new, zone) if stretch in chosen else text_of(stretch, new)) + 1
+            if cost <= room:
+                room -= cost
+                chosen.setdefault(stretch, []).extend(new)
+                taken.update((stretch.conversation_id, each) for each in new)
 
     for stretch in stretches:
         if (stretch.conversation_id, stretch.hit) not in taken:

@@ -10,7 +10,6 @@ from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT, KEPT
 from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import Stopped, ToolError
-from bot.domain.events import Message
 from bot.domain.llm import ToolCall, ToolSpec
 from bot.domain.tasks import TurnState
 from bot.domain.text import one_line, storable
@@ -75,7 +74,7 @@ class ToolRunner:
 
     async def _result(self, context: Context, call: ToolCall, place: int, key: str, tokens: int) -> Entry:
         self.calls.note(key, call, call_list.RUNNING)
-        tool, origins, read = None, list[str](), list[Message]()
+        tool, origins, read = None, list[str](), list[tuple[str, float]]()
         try:
             if place >= _MOST_CALLS:
                 raise ToolError(f"one step may make at most {_MOST_CALLS} calls")
@@ -104,7 +103,7 @@ class ToolRunner:
             source=self.turn.source,
             call_id=call.id,
             origins=tuple(origins),
-            read_from=min(((each.place.channel, each.sent_at) for each in read), default=None),
+            read_from=min(read, default=None),
         )
         return await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
 

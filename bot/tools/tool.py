@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from bot.context.context import Context
 from bot.domain.conversation import Kind
-from bot.domain.events import Message
 from bot.domain.llm import Json, ToolSpec
 
 # Its parameters are filled by their types, as a command's are; a `ToolInput` is the call itself.
@@ -21,7 +20,8 @@ class ToolInput:
     key: str  # names the call within its turn, the same on every try
     max_tokens: int  # requests carry only the two ends of a longer result
     origins: list[str] = field(default_factory=list)  # the tool adds those of the messages that it quotes
-    read: list[Message] = field(default_factory=list)  # and the messages that it reads beyond the thread
+    # And the channel and time of each message that it reads beyond the thread.
+    read: list[tuple[str, float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

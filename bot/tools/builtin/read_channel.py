@@ -52,7 +52,7 @@ async def read_channel(
             break
         lines[message.id] = line
         call.origins.extend(origins_of(message))
-        call.read.append(message)
+        call.read.append((place.channel, message.sent_at))
     shown, notes = [message for message in found.messages if message.id in lines], list(found.gaps)
     if shown and (len(shown) < len(found.messages) or len(reading) >= span.most):
         oldest = datetime.fromtimestamp(shown[0].sent_at + 1, settings.zone)

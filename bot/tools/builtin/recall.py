@@ -36,6 +36,7 @@ async def recall(
         own = start_of(counter, found_text, memory.left_for_thread(stretches, tokens))
         if others := memory.as_suffix(stretches, tokens - counter.count(own)).text:
             call.origins.extend(await memory.origins_of(stretches))
+            call.read.extend((each.place.channel, each.oldest) for each in stretches)
         return "\n\n".join(filter(None, (own or prompts.NO_HITS * (not others), others, memory.gap)))
     if not seq:
         raise ToolError("give a query, an entry or both")

@@ -82,6 +82,7 @@ async def test_what_the_tool_has_quoted_goes_with_its_message(start, chat, opene
     await opened("Look it up")
     assert "tango-93" in endpoint.requests[-1].body["messages"][-1]["content"]
     await bot.settled()
+    assert await bot.sql("SELECT id FROM conversations WHERE copied_from IS NOT NULL") == [(2,)]  # to recheck
     await chat.delete(secret)
     assert await holders_of(bot, "tango-93") == []
 

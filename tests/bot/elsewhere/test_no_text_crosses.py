@@ -80,6 +80,7 @@ async def test_no_text_crosses(start, chat, endpoint, database_url):
         assert set(_MARK.findall(f"{shown} {sent}")) <= {talk.channel, *talk.linked}, (step, action)
         from_other_threads += "from other conversations" in sent
 
+    assert await bot.sql("SELECT id FROM team_notes")
     assert from_other_threads > 5
     assert len(talks) > plan.count("open") + 3
     assert any(talk.linked - {talk.channel} for talk in talks)
