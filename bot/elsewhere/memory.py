@@ -17,8 +17,19 @@ from bot.jobs.store import JobStore
 from bot.ports.channel_search import ChannelArchive, ChannelIndex, Spot
 from bot.ports.llm import Counter
 from bot.ports.platform import Platform
-from bot.recall.channel import AFTER, BEFORE, Stretch, best_of, best_spots, quoted, stretch_of
-from bot.recall.question import read_question
+from bot.recall.channel import (
+    AFTER,
+    BEFORE,
+    FOLLOWED,
+    REACH,
+    Stretch,
+    best_of,
+    best_spots,
+    quoted,
+    stretch_of,
+    with_corrections,
+)
+from bot.recall.question import Question, read_question, with_subject
 from bot.wording import prompts
 from bot.wording import recall as words
 
@@ -46,17 +57,20 @@ class ChannelMemory:
         while self.is_on and not await self.archive.index_some(self.store.conversation.place):
             pass
 
-    async def search(self, text: str) -> list[Stretch]:
-        """Best first. Asked again, it gives the same, apart from what has been erased since."""
+    async def search(self, text: str, earlier: Sequence[str] = ()) -> list[Stretch]:
+        """Best first. Asked again, it gives the same, apart from what has been erased since.
+
+        A follow-up takes its subject from the `earlier` messages, which are given newest first.
+        """
         if not self.is_on:
             return []
         if text in self._found:
             return await self._read(*self._found[text])
         await self._catch_up()
-        conversation, zone = self.store.conversation, self.settings.zone
+        conversation = self.store.conversation
         if not (index := await self.archive.index_of(conversation.place)):
             return []
-        question, since = read_question(text, datetime.now(zone).date(), zone), 0.0
+        question, since = self._question(text, earlier), 0.0
         spots = await best_spots(self.archive, index, question, conversation.id, since)
         if stretches := await self._read(index, spots, since):
             oldest = min(stretch.oldest for stretch in stretches)
@@ -97,6 +111,11 @@ class ChannelMemory:
                     keys += await db.origins.keys_of(stretch.conversation_id, excerpt.seq)
         return list(dict.fromkeys(keys))
 
+    def _question(self, text: str, earlier: Sequence[str]) -> Question:
+        today = datetime.now(zone := self.settings.zone).date()
+        question = read_question(text, today, zone)
+        return with_subject(question, earlier, today) if earlier and question.is_follow_up else question
+
     async def _catch_up(self) -> None:
         conversation, deadline = self.store.conversation, time.monotonic() + _INDEXING_SECONDS
         while not await self.archive.index_some(conversation.place, besides=conversation.id):
@@ -115,4 +134,9 @@ class ChannelMemory:
             # A fork has its own copy of what it inherited.
             if not (nearby.hit.seq > here.floor and here.place_of(nearby.hit.seq) == nearby.place)
         ]
-        return best_of(stretches)
+        best = best_of(stretches)
+        later = await self.archive.read(index, [each.spot for each in best[:FOLLOWED]], 0, REACH)
+        return [
+            with_corrections(each, later[each.spot].excerpts, since) if each.spot in later else each
+            for each in best
+        ]

@@ -3,20 +3,24 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from heapq import nlargest
 
+from bot.domain.conversation import Kind
 from bot.domain.events import Place
 from bot.domain.excerpts import Excerpt
 from bot.ports.channel_search import ChannelArchive, ChannelIndex, Nearby, Spot
 from bot.ports.llm import Counter
 from bot.ports.search import Query
+from bot.recall.cues import Cue, cue_in
 from bot.recall.question import Question
 from bot.recall.quoting import quote
 from bot.wording import prompts
 
 BEFORE, AFTER = 1, 3  # entries that are read around a hit
+FOLLOWED, REACH = 3, 40  # after so many of the best hits, so many entries are searched for corrections
+_MOST_CORRECTIONS, _REMARK_CHARACTERS = 2, 400
 _MOST_TERMS = 16
 _HITS = 200  # for each query. A term with more is common, and only its newest passages are known.
 _MOST_COMBINED = 4
@@ -31,11 +35,15 @@ _OF_NEIGHBOURS = 0.5  # the share for which a term counts that stands only in a 
 class Stretch:
     """A hit in another conversation, with what was said around it."""
 
-    conversation_id: int
+    spot: Spot
     place: Place
     hit: Excerpt
     needed: tuple[Excerpt, ...]  # quoted together or not at all
     optional: tuple[Excerpt, ...]  # the most wanted first
+
+    @property
+    def conversation_id(self) -> int:
+        return self.spot[0]
 
     @property
     def oldest(self) -> float:
@@ -98,7 +106,22 @@ def stretch_of(spot: Spot, nearby: Nearby, since: float) -> Stretch:
     hit, readable = nearby.hit, [excerpt for excerpt in nearby.excerpts if excerpt.at >= since]
     later = [excerpt for excerpt in readable if excerpt.seq > hit.seq]
     earlier = [excerpt for excerpt in readable if excerpt.seq < hit.seq]
-    return Stretch(spot[0], nearby.place, hit, (hit,), (*later, *earlier))
+    return Stretch(spot, nearby.place, hit, (hit,), (*later, *earlier))
+
+
+def with_corrections(stretch: Stretch, following: Sequence[Excerpt], since: float) -> Stretch:
+    """With the later remarks that may change it: retractions before mere changes, and the nearest first."""
+    remarks = (
+        each
+        for each in following
+        if each.seq > stretch.hit.seq
+        and each.at >= since
+        and each.kind is Kind.USER
+        and len(each.text) <= _REMARK_CHARACTERS
+    )
+    cues = {remark: cue for remark in remarks if (cue := cue_in(remark.text))}
+    likeliest = sorted(cues, key=lambda remark: cues[remark] is not Cue.RETRACTION)[:_MOST_CORRECTIONS]
+    return replace(stretch, needed=(*stretch.needed, *likeliest))
 
 
 def quoted(
@@ -124,8 +147,7 @@ def quoted(
                 taken.update((stretch.conversation_id, each) for each in new)
 
     for stretch in stretches:
-        if (stretch.conversation_id, stretch.hit) not in taken:
-            add(stretch, stretch.needed)
+        add(stretch, stretch.needed)
         if stretch in chosen:
             for excerpt in stretch.optional:
                 add(stretch, [excerpt])

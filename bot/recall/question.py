@@ -10,6 +10,7 @@ from bot.recall.terms import folded, terms, whole_terms
 from bot.recall.vocabulary import FRAMING
 
 MOST_TERMS = 24
+EARLIER = 4  # messages in which a follow-up's subject is looked for
 _END_CHARACTERS = 1_000  # of a long message, the question is at the start or at the end
 _FRAMING = whole_terms(FRAMING)
 _DISCUSSION = re.compile(

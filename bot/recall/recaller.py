@@ -13,7 +13,7 @@ from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange
 from bot.recall.corrections import MOST_FACTS, find_corrections, with_corrections
 from bot.recall.lookup import look_up
-from bot.recall.question import Question, read_question, with_subject
+from bot.recall.question import EARLIER, Question, read_question, with_subject
 from bot.recall.quoting import choose
 from bot.recall.ranking import Ranking, best_hits
 
@@ -21,7 +21,6 @@ from bot.recall.ranking import Ranking, best_hits
 _CANDIDATES, _CANDIDATE_CHARACTERS = 0.08, 14
 _LEAST_WEIGHED, _MOST_WEIGHED = 500, 8_000  # tokens
 _SPARE = 3  # times as many are asked for as are wanted, since some do not exist
-_EARLIER = 4  # messages in which a follow-up's subject is looked for
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Recall:
     ) -> list[Excerpt]:
         asked = self.read(question)
         if asked_at and asked.may_be_follow_up:
-            earlier = await self._archive.said_before(conversation, asked_at, _EARLIER)
+            earlier = await self._archive.said_before(conversation, asked_at, EARLIER)
             texts = (text for seq, text in earlier.items() if seq not in without)
             asked = with_subject(asked, texts, self._today())
         if not (weighed := await self.candidates(conversation, asked, upto, tokens, tries)):

@@ -13,7 +13,7 @@ from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX, Suffix, suffix
 from bot.context.limits import EXCERPT, KEPT, RECALL
 from bot.domain.cards import Card
-from bot.domain.conversation import Entry
+from bot.domain.conversation import Entry, Kind
 from bot.domain.errors import ModelError, Overflow, Refusal, SummaryError, Unanswerable
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
@@ -26,6 +26,8 @@ from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
+from bot.recall.channel import Stretch
+from bot.recall.question import EARLIER
 from bot.recall.quoting import as_suffix
 from bot.recovery.plan import MOST_HALVED
 from bot.recovery.recovery import Shorten
@@ -185,14 +187,20 @@ class RequestPreparer:
     async def _recall(self, context: Context, budget: int) -> Suffix:
         """The same for each step of a turn, so that the provider's cache holds."""
         omitted = context.omissions.entries
-        stretches = tuple(await self.memory.search(self.turn.question)) if budget > 0 else ()
-        if self.memory.gap and self.memory.gap not in self.turn.notes:
-            self.turn.notes.append(self.memory.gap)
+        stretches = await self._search_channel(context) if self.memory.is_on and budget > 0 else ()
         key = (context.upto, context.conversation.set_aside, omitted, stretches)
         if key not in self._recalled or self._recalled[key].tokens > budget:
             own = await self._recall_in_thread(context, self.memory.left_for_thread(stretches, budget))
             self._recalled[key] = own.plus(self.memory.as_suffix(stretches, budget - own.tokens))
         return self._recalled[key]
+
+    async def _search_channel(self, context: Context) -> tuple[Stretch, ...]:
+        turn, memory = self.turn, self.memory
+        earlier = [e.shown for e in reversed(context.entries) if e.kind is Kind.USER and e.seq < turn.asked]
+        stretches = await memory.search(turn.question, earlier[:EARLIER])
+        if memory.gap and memory.gap not in turn.notes:
+            turn.notes.append(memory.gap)
+        return tuple(stretches)
 
     async def _recall_in_thread(self, context: Context, budget: int) -> Suffix:
         found = []
