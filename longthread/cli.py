@@ -94,24 +94,27 @@ def slack_manifest(
 def cleanup(
     config: ConfigFile = DEFAULT_CONFIG,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
-    idle_days: Annotated[float | None, typer.Option(min=0, help="Instead of the config's idle_days.")] = None,
+    idle_days: Annotated[float | None, typer.Option(min=0, help="Instead of cleanup.idle_days.")] = None,
 ) -> None:
     """Delete idle conversations now. Usage totals are kept."""
+    from bot.rules.retention import cutoffs_at
+    from bot.rules.rulebook import Rulebook
     from storage.store import SqlStore
 
     settings = _load(config, database_only=True)
-    rules = (
-        settings.cleanup
-        if idle_days is None
-        else settings.cleanup.model_copy(update={"idle_days": idle_days})
-    )
-    if (cutoff := rules.cutoff(time.time())) is None:
-        typer.echo("Deleted 0 conversations: idle days of 0 keep everything.")
-        return
-    step = SqlStore.count_idle if dry_run else SqlStore.clean_idle
-    count = _with_database(settings, lambda database: step(SqlStore(database), cutoff))
-    what = f"{count} conversation{'' if count == 1 else 's'} idle for {rules.idle_days:g} days"
-    typer.echo(f"{'Would delete' if dry_run else 'Deleted'} {what}.")
+    days = settings.cleanup.idle_days if idle_days is None else idle_days
+
+    async def clean(database: "Database") -> str:
+        store = SqlStore(database)
+        cutoffs = await cutoffs_at(time.time(), days, Rulebook(settings, store))
+        if cutoffs.keep_everything:
+            return "Deleted 0 conversations: idle days of 0 keep everything."
+        count = await (store.count_idle if dry_run else store.clean_idle)(cutoffs.general, cutoffs.by_channel)
+        spans = [f"{days:g} days"] * bool(days) + ["their channel's idle_days"] * bool(cutoffs.by_channel)
+        what = f"{count} conversation{'' if count == 1 else 's'} idle for {' or '.join(spans)}"
+        return f"{'Would delete' if dry_run else 'Deleted'} {what}."
+
+    typer.echo(_with_database(settings, clean))
 
 
 @app.command()

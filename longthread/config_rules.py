@@ -42,6 +42,7 @@ def broken_rules(config: Table) -> Iterator[Fault]:
     wanted |= {(key,): _text(config, key) for key in ("default_model", "summary_model")}
     yield from _unknown_models(wanted, names)
     yield from _fallback_cycles(models, titles)
+    yield from _channels(config, models, titles)
     yield from _schedule(_table(config, "cleanup"))
     if any("money" in budget for budget in _entries(_table(config, "limits"), "budgets").values()):
         for place, model in models.items():
@@ -70,11 +71,39 @@ def _unknown_models(references: dict[Place, str], names: list[str]) -> Iterator[
             yield Fault(place, f'no model has the name or id "{wanted}". {advice}')
 
 
-def _fallback_cycles(models: dict[Place, Table], titles: dict[Place, str]) -> Iterator[Fault]:
-    # As in `Settings.find_model`, a title wins over an id, and an earlier model over a later one.
+def _by_name(models: dict[Place, Table], titles: dict[Place, str]) -> dict[str, Place]:
+    """As in `Settings.find_model`, a title wins over an id, and an earlier model over a later one."""
     named = {_text(models[place], "id").casefold(): place for place in reversed(models)}
     named |= {titles[place].casefold(): place for place in reversed(models)}
     named.pop("", None)
+    return named
+
+
+def _channels(config: Table, models: dict[Place, Table], titles: dict[Place, str]) -> Iterator[Fault]:
+    names = [*titles.values(), *(_text(model, "id") for model in models.values())]
+    embedder, named = _text(_table(config, "recall"), "embedding_model"), _by_name(models, titles)
+    seen: set[str] = set()
+    for place, rules in _entries(config, "channels").items():
+        ids = {name if name.startswith(("!", "#")) else name.upper() for name in _texts(rules, "id")}
+        for name in sorted(ids & seen):
+            yield Fault((*place, "id"), f'"{name}" has rules in an earlier entry. Merge the two')
+        seen |= ids
+        listed, default = _texts(rules, "models"), _text(rules, "default_model")
+        wanted = {(*place, "models", index): name for index, name in enumerate(listed)}
+        unknown = [*_unknown_models(wanted, [*names, embedder])]
+        unknown += _unknown_models({(*place, "default_model"): default}, names)
+        yield from unknown
+        allowed = {named[name.casefold()] for name in listed if name.casefold() in named}
+        if unknown or not (listed and named):
+            continue
+        if not allowed:
+            yield Fault((*place, "models"), "needs a model that can answer, besides the embedding model")
+        elif default and named[default.casefold()] not in allowed:
+            yield Fault((*place, "default_model"), f'"{default}" is not among this entry\'s models')
+
+
+def _fallback_cycles(models: dict[Place, Table], titles: dict[Place, str]) -> Iterator[Fault]:
+    named = _by_name(models, titles)
     for start in models:
         chain = [start]
         while (place := named.get(_text(models[chain[-1]], "fallback").casefold())) and place not in chain:
@@ -118,6 +147,11 @@ def _not_json(place: Place, model: Table) -> Iterator[Fault]:
 
 def _text(table: Table, key: str) -> str:
     return value.strip() if isinstance(value := table.get(key), str) else ""
+
+
+def _texts(table: Table, key: str) -> list[str]:
+    values = value if isinstance(value := table.get(key), list) else [value]
+    return [each.strip() for each in values if isinstance(each, str)]
 
 
 def _table(table: Table, key: str) -> Table:

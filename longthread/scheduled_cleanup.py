@@ -7,9 +7,11 @@ from contextlib import contextmanager
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.domain.errors import StorageError
+from bot.domain.errors import Refusal, StorageError
 from bot.domain.settings import Cleanup
 from bot.ports.store import Store
+from bot.rules.retention import cutoffs_at
+from bot.rules.rulebook import Rulebook
 from bot.schedules.cron import cron_trigger
 
 logger = logging.getLogger(__name__)
@@ -18,10 +20,10 @@ _LATEST_START_SECONDS = 25  # under half a minute, so that all replicas round to
 
 
 @contextmanager
-def cleaning_on_schedule(rules: Cleanup, store: Store) -> Iterator[None]:
+def cleaning_on_schedule(rules: Cleanup, rulebook: Rulebook, store: Store) -> Iterator[None]:
     scheduler = AsyncIOScheduler(timezone="UTC")
     trigger = cron_trigger(rules.schedule, rules.timezone)
-    scheduler.add_job(clean_once, trigger, (rules, store), misfire_grace_time=_LATEST_START_SECONDS)
+    scheduler.add_job(clean_once, trigger, (rules, rulebook, store), misfire_grace_time=_LATEST_START_SECONDS)
     scheduler.start()
     try:
         yield
@@ -29,14 +31,17 @@ def cleaning_on_schedule(rules: Cleanup, store: Store) -> Iterator[None]:
         scheduler.shutdown(wait=False)
 
 
-async def clean_once(rules: Cleanup, store: Store) -> None:
+async def clean_once(rules: Cleanup, rulebook: Rulebook, store: Store) -> None:
     now = time.time()
-    if (cutoff := rules.cutoff(now)) is None:
-        return
     try:
+        if (cutoffs := await cutoffs_at(now, rules.idle_days, rulebook)).keep_everything:
+            return
         async with store.writing() as db:
             is_first = await db.key_values.put("cleanup", str(round(now / 60)))
         if is_first:
-            logger.info("cleanup deleted %d idle conversations", await store.clean_idle(cutoff))
+            count = await store.clean_idle(cutoffs.general, cutoffs.by_channel)
+            logger.info("cleanup deleted %d idle conversations", count)
+    except Refusal as doubt:
+        logger.warning("%s", doubt)
     except StorageError as error:
         logger.warning("cleanup must wait for its next time: %s", error)

@@ -25,6 +25,7 @@ from bot.inbox.receiver import EventReceiver
 from bot.jobs.outages import Outages
 from bot.jobs.services import Services
 from bot.recall import Recall
+from bot.rules.rulebook import Rulebook
 from bot.wording import language
 from longthread.config import Config
 from longthread.http import serving
@@ -78,6 +79,7 @@ class Service:
         self._owner = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(4)}"
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
+        self._rulebook = Rulebook(config, self._store)
         self._tokenizer = Tokenizer(config.tokenizer)
         self._tool_servers = McpServers(config.mcp)
         self._runners: list[PlatformRunner] = []
@@ -96,7 +98,7 @@ class Service:
             await self._open_database(services)
             if config.mcp:
                 await stack.enter_async_context(self._tool_servers)
-            stack.enter_context(cleaning_on_schedule(config.cleanup, self._store))
+            stack.enter_context(cleaning_on_schedule(config.cleanup, self._rulebook, self._store))
             # Outside the group below, so that /stop still arrives while answers are being finished.
             stack.callback(asyncio.create_task(self._store.signals.listen()).cancel)
             gc.freeze()  # what was made so far lives for ever, and need not slow each collection
@@ -117,6 +119,7 @@ class Service:
             logger.warning("%s: %s. %s", finding.subject, finding.text, finding.remedy)
         return Services(
             config,
+            self._rulebook,
             self._store,
             models,
             self._tokenizer,
@@ -139,7 +142,7 @@ class Service:
         config, descriptor = self._config, PLATFORMS[name]
         platform_lease = PlatformLease(self._database, name, self._owner, config.limits.lease_seconds)
         dependencies = Dependencies(
-            receiver=EventReceiver(config, self._store),
+            receiver=EventReceiver(config, self._store, self._rulebook),
             key_values=SqlKeyValueStore(self._database),
             data_dir=config.data_dir,
             share=platform_lease.share,

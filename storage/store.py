@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from bot.domain.errors import StorageError
@@ -103,11 +103,11 @@ class SqlStore:
         recently_failed = time.monotonic() - self._database.write_failed_at < _UNREADY_AFTER_FAILURE_SECONDS
         return "database: a write has just failed" if recently_failed else None
 
-    async def count_idle(self, before: float) -> int:
-        return await cleanup.count_idle(self._database, before)
+    async def count_idle(self, before: float, by_channel: Mapping[str, float] | None = None) -> int:
+        return await cleanup.count_idle(self._database, before, by_channel or {})
 
-    async def clean_idle(self, before: float) -> int:
-        cleaned = await cleanup.clean_idle(self._database, before)
+    async def clean_idle(self, before: float, by_channel: Mapping[str, float] | None = None) -> int:
+        cleaned = await cleanup.clean_idle(self._database, before, by_channel or {})
         await purge_deleted(self._database)  # also of what deleted messages have left in the index
         await self.purge_journal()
         return cleaned

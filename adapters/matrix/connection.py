@@ -52,7 +52,11 @@ class Connection:
     async def open(self) -> None:
         await self._keep_trying(self.sync.begin)
         await self.media.learn_limit()
-        tasks = (self.outbox.keep_reacting(), self.sync.joining.keep_joining())
+        tasks = (
+            self.outbox.keep_reacting(),
+            self.sync.joining.keep_joining(),
+            self.sync.identifying.keep_resolving(),
+        )
         self._tasks = [asyncio.create_task(task) for task in tasks]
 
     async def listen(self) -> None:

@@ -17,8 +17,10 @@ from adapters.matrix.room_keys import ENCRYPTED
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.access import Audience
+from bot.domain.approvers import Approvers
 from bot.domain.errors import ChatUnavailable, Refusal
 from bot.domain.events import Person, Place
+from bot.domain.text import one_line
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
 
@@ -60,6 +62,15 @@ class MatrixChannels:
             return None
         person = Parser(self._settings, room).sender({"sender": person_id})
         return None if person is None or person.bot else person
+
+    async def present(self, place: Place, approvers: Approvers) -> list[str]:
+        room = self._rooms.joined.get(place.channel)
+        members = room.members.items() if room else ()
+        return [
+            one_line(name or user, 80)
+            for user, name in members
+            if approvers.include(user) and self._settings.allows(user)
+        ]
 
     async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
         room, parser = self._room(link.channel)

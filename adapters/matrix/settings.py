@@ -1,12 +1,12 @@
 """The [matrix] table of the config file."""
 
 import re
-from fnmatch import fnmatchcase
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from bot.domain.settings import Section, Url
+from bot.domain.patterns import matches
+from bot.domain.settings import OneOrMany, Section, Url
 
 NAME = "matrix"
 
@@ -20,7 +20,6 @@ def _shaped(pattern: str, example: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 UserId = Annotated[str, _shaped(r"@[^\s:]+:\S+", 'a full user id, such as "@longthread:example.org"')]
 People = Annotated[str, _shaped(r"\*|@[^\s:]+:\S+", 'a user id or a pattern, such as "@*:example.org"')]
 Room = Annotated[str, _shaped(r"!\S+|#[^\s:]+:\S+", 'a room\'s id ("!…") or address ("#team:example.org")')]
@@ -46,10 +45,10 @@ class MatrixSettings(Section):
     def allows(self, user_id: str) -> bool:
         if user_id in ("", self.user_id) or self.ignores(user_id) or self.is_bot(user_id):
             return False
-        return _matches(user_id, self.allow) or self.is_admin(user_id)
+        return matches(user_id, self.allow) or self.is_admin(user_id)
 
     def ignores(self, user_id: str) -> bool:
-        return _matches(user_id, self.ignore)
+        return matches(user_id, self.ignore)
 
     def is_bot(self, user_id: str) -> bool:
         """The closer match decides, so that `bots = "*"` does not silence everyone in `allow`."""
@@ -58,13 +57,8 @@ class MatrixSettings(Section):
         )
 
     def is_admin(self, user_id: str) -> bool:
-        return _matches(user_id, self.admins)
+        return matches(user_id, self.admins)
 
 
 def _closeness(user_id: str, patterns: tuple[str, ...]) -> int:
-    return max((len(each.replace("*", "")) for each in patterns if _matches(user_id, (each,))), default=-1)
-
-
-def _matches(user_id: str, patterns: tuple[str, ...]) -> bool:
-    # Only * and ? are wild: brackets belong to IPv6 server names.
-    return any(fnmatchcase(user_id.lower(), pattern.lower().replace("[", "[[]")) for pattern in patterns)
+    return max((len(each.replace("*", "")) for each in patterns if matches(user_id, (each,))), default=-1)

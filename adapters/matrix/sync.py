@@ -10,6 +10,7 @@ from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.history import MESSAGE_TYPES, REDACTION, History
+from adapters.matrix.identifying import Identifying
 from adapters.matrix.incoming import Incoming
 from adapters.matrix.joining import Joining
 from adapters.matrix.replies import Replies
@@ -58,6 +59,7 @@ class Sync:
         self._incoming = Incoming(
             settings, receiver, self.rooms, encryption, self.history, self.replies, self._undecrypted
         )
+        self.identifying = Identifying(client, self.rooms, receiver)
         self._key = f"matrix since {settings.user_id}"
         self._filter = ""
         self._since = ""
@@ -74,6 +76,7 @@ class Sync:
         made = await self._client.call("POST", route("user", self._user_id, "filter"), wanted)
         self._filter = text_at(made, "filter_id")
         await self.joining.resolve_addresses()
+        await self.identifying.resolve_addresses()
         await self._undecrypted.load()
         started_before = await self.rooms.load()
         self._since = (await self._key_values.get(self._key) or "") if started_before else ""
@@ -85,6 +88,7 @@ class Sync:
             logger.warning("the homeserver does not know the checkpoint; reading on from now")
             self._since = ""
             self._batch = await self._fetch(_FIRST_SYNC_SECONDS)
+        await self.identifying.note_upgrades()
         if not self._since:  # the very first start: what has been said so far is history
             self.rooms.records.read = list(self.rooms.joined)
             await self._deliver(self._batch)
@@ -121,8 +125,15 @@ class Sync:
         self.rooms.absorb(sync)
         return _Batch(sync, self._encryption.absorb(sync))
 
+    async def _identify_rooms(self, batch: _Batch) -> None:
+        """Before their messages are handed over, so that none is answered without its room's rules."""
+        await self.identifying.note_upgrades()
+        if any(room not in self.rooms.records.read for room in object_at(batch.sync, "rooms", "join")):
+            await self.identifying.resolve_addresses()
+
     async def _deliver(self, batch: _Batch) -> None:
         end, joined = batch.sync["next_batch"], object_at(batch.sync, "rooms", "join")
+        await self._identify_rooms(batch)
         if await self.joining.consider(batch.sync):
             self._save_soon()
             if self._since:  # an invitation is told once, so it is saved before the checkpoint passes it

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from adapters.mcp.servers import INSTALL_SDK, McpServers, has_sdk
 from adapters.mcp.settings import McpServer
 from bot.domain.findings import Finding
+from bot.domain.patterns import matches
 from bot.domain.text import one_line
 
 if TYPE_CHECKING:
@@ -45,3 +46,7 @@ def _findings(connection: "Connection", seconds: float) -> Iterator[Finding]:
             if name not in names:
                 remedy = "Write it exactly as the server does, without the server's name in front."
                 yield Finding(subject, f"safe lists {name!r}, which is not one of its tools", remedy)
+        for pattern in connection.server.tools or ():
+            if not any(matches(name, [pattern]) for name in names):
+                remedy = "Write it as the server does, without the server's name in front."
+                yield Finding(subject, f"tools lists {pattern!r}, which matches none of its tools", remedy)

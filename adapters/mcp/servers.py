@@ -94,11 +94,15 @@ class McpServers:
         tools = []
         self._routes = {}
         for connection in self.connections:
+            server = connection.server
             for tool in connection.tools or ():
-                name = tool_name(connection.server.name, tool.name)
+                if not server.offers(tool.name):
+                    continue
+                name = tool_name(server.name, tool.name)
                 spec = ToolSpec(
                     name, storable(tool.description or tool.title or "").strip(), tool.input_schema
                 )
-                tools.append(RemoteTool(spec, safe=tool.name in connection.server.safe))
+                full_name = f"{server.name}__{tool.name}"
+                tools.append(RemoteTool(spec, tool.name in server.safe, full_name, server.approvers))
                 self._routes[name] = (connection, tool.name)
         self._tools = tuple(tools)

@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from bot.domain.settings import Folder, Name, Section
+from bot.domain.patterns import matches
+from bot.domain.settings import Folder, Name, Names, People, Section
 
 
 class McpServer(Section):
@@ -20,8 +21,13 @@ class McpServer(Section):
     url: str | None = None
     headers: dict[str, SecretStr] = Field(default_factory=dict)
 
+    tools: Names | None = None  # those to offer, by the server's own names or by patterns
+    approvers: People | None = None
     safe: tuple[Name, ...] = ()  # tools that need no approval, by the server's own names
     timeout_seconds: float = Field(60, gt=0)
+
+    def offers(self, tool: str) -> bool:
+        return self.tools is None or matches(tool, self.tools)
 
     @model_validator(mode="after")
     def _has_one_transport(self) -> Self:

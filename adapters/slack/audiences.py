@@ -76,6 +76,10 @@ class Audiences:
                 raise
             return error.code == "missing_scope"
 
+    async def private_members(self, channel: str) -> set[str] | None:
+        """None for a public channel, which is read without joining it."""
+        return None if self._teams(await self._about(channel)) else await self._members(channel)
+
     def _teams(self, channel: Json) -> frozenset[str]:
         """The workspaces whose full members read the channel without joining it."""
         if channel.get("is_private") is not False or channel.get("is_mpim"):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Identity, Json, SlackApi, SlackError, Throttled
@@ -12,6 +12,7 @@ from adapters.slack.incoming import Incoming, is_written
 from adapters.slack.links import permalinks_in
 from adapters.slack.people import People
 from bot.domain.access import Audience
+from bot.domain.approvers import Approvers
 from bot.domain.errors import ChatUnavailable, Refusal
 from bot.domain.events import Person, Place
 from bot.ports.channels import Link, Reading, Span
@@ -20,6 +21,7 @@ from bot.wording import elsewhere as words
 _PAGE = 999
 _SMALL_PAGE = 15  # what the apps get that may make one call a minute
 _OLDER_MESSAGES = 3_000  # that are searched for old threads with new replies
+_MOST_APPROVERS = 20  # whose names are looked up
 _UNSEEN = ("thread_not_found", "channel_not_found", "not_in_channel")
 
 
@@ -45,6 +47,23 @@ class SlackChannels:
         with _as_refusal():
             is_in = self._incoming.serves(place.channel) and await self._audiences.includes(place, person_id)
             return await self._people.still_allowed(person_id) if is_in else None
+
+    async def present(self, place: Place, approvers: Approvers) -> list[str]:
+        users = [user for user in approvers.named if not user.startswith("@")]  # those are Matrix ids
+        with suppress(SlackError, Throttled, RetryLater):  # as without the scope to ask
+            if (members := await self._audiences.private_members(place.channel)) is not None:
+                users = sorted(filter(approvers.include, members))
+        if "*" in users:
+            return [words.ANYONE_ELSE()]
+        names = await asyncio.gather(*map(self._name_if_allowed, users[:_MOST_APPROVERS]))
+        return [*filter(None, names), *users[_MOST_APPROVERS:]]
+
+    async def _name_if_allowed(self, user: str) -> str:
+        try:
+            person = await self._people.allowed(user, None)
+        except RetryLater:
+            return user
+        return person.name if person else ""
 
     async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
         channel, ts, root = link.channel, link.message_id, link.thread or link.message_id

@@ -37,12 +37,13 @@ class ButtonPresses:
         definition, rules = REGISTRY[name], button_set.rules
         if definition.admin and not self.asker.admin:
             raise Refusal(words.ADMINS_ONLY())
-        if rules.only_for not in (None, self.asker.id) and not self.asker.admin:
-            raise Refusal(words.NOT_YOURS())
+        if not rules.admit(self.asker, button.icon):
+            raise Refusal(words.NOT_AN_APPROVER() if rules.approvers else words.NOT_YOURS())
         stale = has_changed(definition.bound_to, rules.state, self.store.conversation)
         if button_set.is_open(button) and not stale:
             async with self.store.writing() as tx:
-                if await tx.db.button_sets.press(button_set, button.icon):
+                by = self.asker if definition.run is settle else None  # whom the turn's card is to name
+                if await tx.db.button_sets.press(button_set, button.icon, by):
                     await tx.db.signal("press", everywhere=True)
                     given = Command(name, argument, self.asker, rules.source, card_state=rules.state)
                     return await tx.become(definition.lane, given)

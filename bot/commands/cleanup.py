@@ -9,21 +9,26 @@ from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.jobs.store import JobStore
 from bot.ports.store import Store
+from bot.rules.retention import cutoffs_at
+from bot.rules.rulebook import Rulebook
 from bot.wording import buttons
 from bot.wording import commands as words
 
 
 @command("cleanup", Lane.CHORE, words.CLEANUP_HELP, admin=True)
-async def cleanup(settings: Settings, store: JobStore, database: Store, asker: Person) -> Card | None:
-    if (cutoff := settings.cleanup.cutoff(time.time())) is None:
+async def cleanup(
+    settings: Settings, store: JobStore, database: Store, asker: Person, rulebook: Rulebook
+) -> Card | None:
+    now, days = time.time(), settings.cleanup.idle_days
+    if (cutoffs := await cutoffs_at(now, days, rulebook)).keep_everything:
         return Card(text=words.KEEPS_EVERYTHING())
-    days = settings.cleanup.idle_days
-    if not (count := await database.count_idle(cutoff)):
-        return Card(text=words.NONE_IDLE(days=days))
-    confirm = Button(YES, words.DELETE(), f"clean {cutoff}", "danger")
+    if not (count := await database.count_idle(cutoffs.general, cutoffs.by_channel)):
+        return Card(text=words.NONE_PAST_LIMIT() if cutoffs.by_channel else words.NONE_IDLE(days=days))
+    confirm = Button(YES, words.DELETE(), f"clean {cutoffs.general} {now}", "danger")
+    question = words.WOULD_DELETE_PAST_LIMIT if cutoffs.by_channel else words.WOULD_DELETE
     card = Card(
         title=words.CLEANUP(),
-        text=words.WOULD_DELETE(count=count, days=days),
+        text=question(count=count, days=days),
         buttons=(confirm, buttons.cancel()),
     )
     async with store.writing() as tx:
@@ -33,6 +38,8 @@ async def cleanup(settings: Settings, store: JobStore, database: Store, asker: P
 
 
 @command("clean", Lane.CHORE, admin=True)
-async def clean(cutoff: str, database: Store) -> Card:
+async def clean(confirmed: str, database: Store, rulebook: Rulebook) -> Card:
     """Delete idle conversations by the confirmed cutoff, so nothing goes that the admin was not shown."""
-    return Card(text=words.DELETED(count=await database.clean_idle(float(cutoff))))
+    general, _, shown_at = confirmed.partition(" ")
+    cutoffs = await cutoffs_at(float(shown_at or general), 0, rulebook)  # an older button has no second part
+    return Card(text=words.DELETED(count=await database.clean_idle(float(general), cutoffs.by_channel)))

@@ -9,6 +9,8 @@ from bot.domain.tasks import Lane
 from bot.jobs.context_loader import ContextLoader
 from bot.ports.llm import Counter
 from bot.ports.tool_servers import ToolServers
+from bot.rules.description import describe
+from bot.rules.policy import Policy
 from bot.tools.toolbox import Toolbox
 from bot.wording import context as words
 from bot.wording.formatting import bar
@@ -18,7 +20,12 @@ _NAMED_IN_A_ROW = 30
 
 @command("context", Lane.QUICK, words.HELP, takes="[detail]", shows_history=True)
 async def show_context(
-    argument: str, contexts: ContextLoader, servers: ToolServers, toolbox: Toolbox, counter: Counter
+    argument: str,
+    contexts: ContextLoader,
+    servers: ToolServers,
+    toolbox: Toolbox,
+    counter: Counter,
+    policy: Policy,
 ) -> Card:
     context, detailed = await contexts.load(), plain(argument).startswith("detail")
     breakdown = breakdown_of(context)
@@ -31,6 +38,8 @@ async def show_context(
         notes.append(words.NOT_LOADED(servers=", ".join(servers.missing())))
     if context.preamble.tools and (left_out := toolbox.past_the_limit()):
         notes.append(words.TOO_MANY_TOOLS(count=len(left_out), first=left_out[0].name))
+    if rules := describe(policy):
+        notes.append(rules)
     return Card(
         title=words.TITLE(size=context.size, window=context.token_limits.window),
         text=f"{bar(context.fullness)} {context.fullness:.1%}\n{_distance(context)}",

@@ -14,30 +14,42 @@ from bot.domain.cards import YES, Button, Card, Row
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal, SummaryError
 from bot.domain.llm import Usage
-from bot.domain.settings import Model, Settings
+from bot.domain.settings import Model
 from bot.domain.tasks import Lane
 from bot.domain.text import one_line
 from bot.domain.usage import Totals, UsageFilter, cost_of
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore
+from bot.rules.policy import Policy
 from bot.wording import buttons
 from bot.wording import compaction as compaction_words
 from bot.wording import models as words
 from bot.wording.formatting import money
 
 
+def models_meant(policy: Policy, name: str) -> tuple[Sequence[Model], str]:
+    """The models that match, among those that the asker may use here. Unless it is one, also the fault."""
+    anywhere = models_matching(policy.everywhere.models, name)
+    if len(anywhere) == 1 and (reason := policy.why_not(anywhere[0])):
+        return [], reason
+    found = models_matching(policy.settings.models, name)
+    fault = (words.SEVERAL if found else words.NO_SUCH_MODEL)(name=one_line(name, 80))
+    return found, "" if len(found) == 1 else fault
+
+
 @command("model", Lane.QUICK, words.MODEL_HELP, takes="[NAME]")
-async def model(name: str, settings: Settings, store: JobStore, contexts: ContextLoader) -> Card | None:
-    context, models = await contexts.load(), settings.models
-    found = models_matching(models, name)
-    if not name or len(found) != 1:
-        preface = (words.SEVERAL if found else words.NO_SUCH_MODEL)(name=one_line(name, 80)) if name else ""
+async def model(name: str, policy: Policy, store: JobStore, contexts: ContextLoader) -> Card | None:
+    if policy.refusal:
+        raise Refusal(policy.refusal)
+    context, settings = await contexts.load(), policy.settings
+    found, preface = models_meant(policy, name) if name else ([], "")
+    if len(found) != 1:
         async with store.reading() as db:
             groups = await db.ledger.by("model", UsageFilter(store.conversation.id))
         past = {group.key: group.totals for group in groups if not group.totals.embedded}
-        return _picker(contexts, context, found or models, preface, past, settings.limits.currency)
-    if found[0] is context.model and store.conversation.model:
+        return _picker(contexts, context, found or settings.models, preface, past, settings.limits.currency)
+    if found[0] is settings.find_model(store.conversation.model):
         return Card(text=words.ALREADY(model=context.model.title))
     target = _target(contexts, context, found[0])
     if found[0] is context.model or target.size <= target.token_limits.compact_at:
@@ -133,14 +145,14 @@ async def _switch_now(store: JobStore, target: Context) -> None:
 @command("switch", Lane.TURN, spends=True, bound_to="revision")
 async def compress_and_switch(
     title: str,
-    settings: Settings,
+    policy: Policy,
     store: JobStore,
     contexts: ContextLoader,
     compactor: Compactor,
     replies: Replies,
 ) -> None:
-    if (wanted := settings.find_model(title)) is None:
-        raise Refusal(words.NO_SUCH_MODEL(name=title))
+    if (wanted := policy.settings.find_model(title)) is None:
+        raise Refusal(models_meant(policy, title)[1] or words.NO_SUCH_MODEL(name=title))
     context = await contexts.load()
     target = _target(contexts, context, wanted)
     if target.size <= target.token_limits.compact_at:

@@ -1,19 +1,19 @@
 """!retry: answer the last message again, perhaps with another model."""
 
 from bot.commands.button_presses import ButtonPresses
-from bot.commands.parsing import models_matching
+from bot.commands.model import models_meant
 from bot.commands.registry import command
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.events import Message, Person
-from bot.domain.settings import Model, Settings
+from bot.domain.settings import Model
 from bot.domain.tasks import Command, Lane, TurnState
-from bot.domain.text import one_line
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
+from bot.rules.policy import Policy
 from bot.turns.ingest import Ingestion
+from bot.turns.model_choice import ModelChoice
 from bot.turns.turn import Turn
-from bot.wording import models as model_words
 from bot.wording import prompts
 from bot.wording import turns as words
 
@@ -21,7 +21,8 @@ from bot.wording import turns as words
 @command("retry", Lane.TURN, words.RETRY_HELP, takes="[MODEL]", spends=True, bound_to="asked")
 async def retry(
     name: str,
-    settings: Settings,
+    policy: Policy,
+    model_choice: ModelChoice,
     store: JobStore,
     state: TurnState,
     asker: Person,
@@ -37,9 +38,9 @@ async def retry(
             return
         if conversation.asked <= conversation.floor:
             raise Refusal(words.NOTHING_TO_RETRY())
-        context = await contexts.load()
+        context = await model_choice.settle(await contexts.load())
         if name:
-            context = contexts.for_model(context, _named_model(settings, name))
+            context = contexts.for_model(context, _named_model(policy, name))
         # Tool calls stay: they have had their effects, and the model should not ask for them again.
         since = (entry for entry in context.entries if entry.seq > conversation.asked)
         state.replaces = [entry.seq for entry in since if entry.kind is Kind.ASSISTANT and not entry.calls]
@@ -53,10 +54,9 @@ async def retry(
     await turn.take(Message(state.source, conversation.place, asker, "", 0))
 
 
-def _named_model(settings: Settings, name: str) -> Model:
-    found = models_matching(settings.models, name)
+def _named_model(policy: Policy, name: str) -> Model:
+    found, fault = models_meant(policy, name)
     if len(found) != 1:
-        fault = (model_words.SEVERAL if found else model_words.NO_SUCH_MODEL)(name=one_line(name, 80))
-        titles = ", ".join(model.title for model in found or settings.models)
+        titles = ", ".join(model.title for model in found or policy.settings.models)
         raise Refusal(f"{fault} {words.RETRY_WITH(models=titles)}")
     return found[0]

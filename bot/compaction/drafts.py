@@ -11,7 +11,6 @@ from bot.context.context import Context
 from bot.domain.conversation import Checkpoint
 from bot.domain.errors import BudgetSpent, Stopped, SummaryError
 from bot.domain.events import Person
-from bot.domain.settings import Settings
 from bot.domain.tasks import DraftSummary, Lane
 from bot.jobs.budgets import Budgets
 from bot.jobs.context_loader import ContextLoader
@@ -19,6 +18,7 @@ from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
+from bot.rules.policy import Policy
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ async def usable_draft(db: Records, context: Context) -> Checkpoint | None:
 class Drafter:
     """Queues and writes the next summary in the background."""
 
-    settings: Settings
+    policy: Policy
     store: JobStore
     asker: Person
     contexts: ContextLoader
@@ -42,11 +42,13 @@ class Drafter:
     async def plan_ahead(self, tx: Transaction, context: Context) -> None:
         """Queue a draft if the context will soon need a summary."""
         db, conversation = tx.db, tx.conversation
-        if not wants_draft(context) or context.model is not self.settings.model_or_default(
-            conversation.model
-        ):
+        if not wants_draft(context) or not self.policy.is_own_model(context.model, conversation):
             return
-        if await db.inbox.is_busy(conversation.id, Lane.DRAFT) or await usable_draft(db, context):
+        if (
+            self.policy.refusal
+            or await db.inbox.is_busy(conversation.id, Lane.DRAFT)
+            or await usable_draft(db, context)
+        ):
             return
         # After a failure, the key lets another draft begin only when the context has grown by a tenth.
         tenths = (context.size * 20 // context.compact_at + 1) // 2

@@ -20,6 +20,7 @@ from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
+from bot.rules.policy import Policy
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ async def put_off_idle_summary(db: Records, settings: Settings, conversation: Co
 class IdleDrafter:
     """Writes the summary as a draft, beside the turns. The next question puts it to use, and shows it."""
 
-    settings: Settings
+    policy: Policy
     store: JobStore
     asker: Person
     contexts: ContextLoader
@@ -56,7 +57,7 @@ class IdleDrafter:
     async def plan(self, tx: Transaction, context: Context, called_at: float) -> None:
         """Start to wait for silence, after an answer whose request was sent at this time."""
         model, conversation = context.model, tx.conversation
-        is_own = model is self.settings.model_or_default(conversation.model)
+        is_own = self.policy.is_own_model(model, conversation)
         if (seconds := model.idle_compact_seconds) and is_own and idle_cut(context):
             until = worth_until(model, called_at, time.time())
             task = IdleSummary(conversation.revision, conversation.asked, until, self.asker)

@@ -120,7 +120,9 @@ class Summariser:
                 writer, preamble=bare, pins=(), conversation=replace(writer.conversation, effort=None)
             )
         # A summary that repeated a note would keep it after !forget.
-        return replace(writer, notes=(), recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX)
+        return replace(
+            writer, notes=(), recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX, is_for_summary=True
+        )
 
     async def _fold_some(
         self, plan: SummaryPlan, done: Checkpoint | None, waiting: deque[Sequence[Entry]]

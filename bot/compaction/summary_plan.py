@@ -62,6 +62,7 @@ class SummaryPlan:
             and request.preamble == own.preamble
             and request.notes == own.notes
             and request.checkpoint == own.checkpoint
+            and request.withheld == own.withheld
             and request.entries[:1] == own.entries[:1]
         )
 
@@ -109,8 +110,7 @@ class SummaryPlan:
     def audited(self, text: str, request: Context, upto: int) -> Checkpoint:
         """A checkpoint of the text: invented exact strings are marked, and dropped ones are listed."""
         entries = [
-            request.as_sent(entry) if entry.seq in request.omissions.entries else entry
-            for entry in request.entries
+            request.as_sent(entry) if entry.seq in request.left_out else entry for entry in request.entries
         ]
         shown = [
             request.preamble.system,

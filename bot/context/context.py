@@ -13,6 +13,7 @@ from bot.context.stamps import Clock, Stamp, is_stamped, stamps_of
 from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, Omissions, is_set_aside
 from bot.domain.events import Person
 from bot.domain.llm import Request
+from bot.domain.restrictions import Restrictions
 from bot.domain.settings import Effort, Model
 from bot.wording import prompts
 
@@ -49,6 +50,8 @@ class Context:
     clock: Clock = field(default_factory=Clock)
     has_breakpoints: bool = True  # False asks for nothing to be cached
     notes: tuple[Entry, ...] = ()  # all of the channel's, oldest first
+    restrictions: Restrictions = field(default_factory=Restrictions, compare=False)
+    is_for_summary: bool = False  # which any of the conversation's models may get later
 
     @cached_property
     def standing(self) -> tuple[Entry, ...]:
@@ -76,6 +79,16 @@ class Context:
     def omissions(self) -> Omissions:
         return self.conversation.omissions.get(self.model.title, Omissions())
 
+    @cached_property
+    def withheld(self) -> frozenset[int]:
+        """The seqs of text from other channels whose rules keep it from this request."""
+        return self.restrictions.withheld_from(None if self.is_for_summary else self.model.title)
+
+    @cached_property
+    def left_out(self) -> frozenset[int]:
+        """The seqs that this model gets neither in place nor from recall."""
+        return self.omissions.entries | self.withheld
+
     @property
     def omits_summary(self) -> bool:
         return self.checkpoint is not None and self.checkpoint.at == self.omissions.summary_at
@@ -87,7 +100,7 @@ class Context:
 
     @cached_property
     def _count(self) -> _Count:
-        known, notes, omitted = self._latest[0], self.conversation.channel_notes, self.omissions.entries
+        known, notes, omitted = self._latest[0], self.conversation.channel_notes, self.left_out
         form = (self.conversation.set_aside, self.model.multimodal, not self.preamble.tools)
         basis = (omitted, notes, self.clock, *form)
         if basis != known.basis or self.entries[: len(known.entries)] != known.entries:
@@ -111,13 +124,13 @@ class Context:
         return self._tokens(entry, self.stamps)
 
     def _tokens(self, entry: Entry, stamps: dict[int, Stamp]) -> int:
-        if not is_stamped(entry) or entry.seq in self.omissions.entries:
+        if not is_stamped(entry) or entry.seq in self.left_out:
             return self._unstamped_tokens(entry)
         stamp = stamps.get(entry.seq) if entry.seq else None
         return self._unstamped_tokens(entry) + (stamp.tokens if stamp else self.clock.time_tokens)
 
     def _unstamped_tokens(self, entry: Entry) -> int:
-        if entry.seq in self.omissions.entries:
+        if entry.seq in self.left_out:
             return _NOTE_TOKENS * max(1, len(entry.calls))
         if self.is_set_aside(entry):
             return _NOTE_TOKENS
@@ -229,6 +242,8 @@ class Context:
 
     def as_sent(self, entry: Entry) -> Entry:
         """The entry, or the note that requests carry in its place."""
+        if entry.seq in self.withheld:
+            return prompts.withheld(entry)
         if entry.seq in self.omissions.entries:
             return prompts.omitted(entry)
         if self.is_set_aside(entry):

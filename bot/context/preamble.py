@@ -47,6 +47,7 @@ def build_preamble(
     library: Library | None = None,
     tools: Sequence[ToolSpec] = (),
     zone: tzinfo = UTC,
+    instructions: str | None = None,
 ) -> Preamble:
     """Build the preamble. What all conversations share comes first, so they share a cached prefix."""
 
@@ -56,12 +57,15 @@ def build_preamble(
     pieces = [piece("system", "", system)]
     for file in library.workspace if library else ():
         pieces.append(piece("workspace", file.name, prompts.workspace_file(file.name, file.text), 1))
-    heading = f"{prompts.SKILLS if tools else prompts.SKILLS_BY_COMMAND}\n"
+    can_load = any(tool.name == "load_skill" for tool in tools)
+    heading = f"{prompts.SKILLS if can_load else prompts.SKILLS_BY_COMMAND}\n"
     for skill in library.skills if library else ():
         pieces.append(
             piece("skills", skill.name, heading + prompts.skill_line(skill.name, skill.description), 1)
         )
         heading = ""
+    if instructions:
+        pieces.append(piece("workspace", "[[channels]]", prompts.channel_instructions(instructions), 1))
     notes = prompts.environment(zone, place.platform, place.channel, place.direct)
     pieces.append(piece("environment", "", notes))
     for tool in tools:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from bot.domain.approvers import Approvers
 from bot.domain.cards import NO, YES, Button
 from bot.domain.conversation import Conversation
+from bot.domain.events import Person
 
 CLOSED = "*"
 
@@ -29,6 +31,13 @@ class ButtonRules:
     state: dict[str, int | None]  # of the conversation, when the card was made
     only_for: str | None = None  # this person's id, besides the admins
     source: str = ""  # the chat message whose words the buttons may hold
+    approvers: Approvers | None = None  # they alone may say yes. `only_for` and the admins may still say no.
+    answered_by: Person | None = None  # of an approval
+
+    def admit(self, person: Person, icon: str) -> bool:
+        if self.approvers and (self.approvers.include(person.id) or icon == YES):
+            return self.approvers.include(person.id)
+        return self.only_for in (None, person.id) or person.admin
 
 
 @dataclass(frozen=True)

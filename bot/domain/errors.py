@@ -22,6 +22,10 @@ class BudgetSpent(Refusal):
     """A call was not made, because a budget is spent."""
 
 
+class Barred(Refusal):
+    """A call was not made, because the rules allow no model."""
+
+
 class Cause(StrEnum):
     KEY = "key"  # 401, 403
     BUSY = "busy"  # 429

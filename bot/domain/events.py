@@ -174,3 +174,7 @@ def key_of(platform: str, channel: str, event_id: str) -> str:
 def channel_key(platform: str, channel: str) -> str:
     """The origin of all that the bot has read there from beyond a thread."""
     return key_of(platform, channel, "")
+
+
+def channel_in(key: str) -> str:
+    return key.split(" ")[1]

@@ -62,11 +62,42 @@ def _time_zone(name: str) -> str:
     return zones[name.lower()]
 
 
+def _person(name: str) -> str:
+    if re.fullmatch(r"\*|@[^\s:]+:\S+", name):
+        return name
+    if _is_slack_id(name, "UW"):
+        return name.upper()
+    raise ValueError('must be a Slack member ID such as U012AB3CD, or a Matrix id such as "@ann:example.org"')
+
+
+def _channel(name: str) -> str:
+    if re.fullmatch(r"!\S+|#[^\s:]+:\S+", name):
+        return name
+    if _is_slack_id(name, "CGD"):
+        return name.upper()
+    raise ValueError(
+        'must be a Slack channel ID such as C012AB3CD, or a Matrix room\'s id ("!…") or address '
+        '("#team:example.org")'
+    )
+
+
+def _is_slack_id(name: str, initials: str) -> bool:
+    is_a_word = name.isalpha() and not name.isupper()
+    return not is_a_word and bool(re.fullmatch(rf"[{initials}][A-Z0-9]+", name.upper()))
+
+
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Amount = Annotated[int, BeforeValidator(_amount), Field(ge=0)]
 Url = Annotated[str, BeforeValidator(_web_address)]
 Folder = Annotated[Path, BeforeValidator(_folder)]
 Name = Annotated[str, StringConstraints(min_length=1)]
+Names = Annotated[tuple[Name, ...], OneOrMany]
+People = Annotated[tuple[Annotated[str, AfterValidator(_person)], ...], OneOrMany, Field(min_length=1)]
+ChannelNames = Annotated[tuple[Annotated[str, AfterValidator(_channel)], ...], OneOrMany, Field(min_length=1)]
+ReplyMode = Annotated[Literal["auto", "mention", "always"], AnyCase]
+Memory = Annotated[Literal["thread", "channel"], AnyCase]
+LeadIn = Annotated[Amount, Field(le=100)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
@@ -128,6 +159,7 @@ class Model(Endpoint):
     idle_compact_seconds: float | None = Field(None, gt=0)
     timeout_seconds: float = Field(600, gt=0)
     fallback: Name | None = None
+    allow: People | None = None
 
     @property
     def title(self) -> str:
@@ -183,16 +215,18 @@ class Cleanup(Section):
     timezone: TimeZone = "UTC"
     idle_days: float = Field(90, ge=0)
 
-    def cutoff(self, now: float) -> float | None:
-        """Conversations last active before this are idle. None keeps everything."""
-        return now - self.idle_days * 86_400 if self.idle_days else None
-
 
 class Budget(Section):
     per: Annotated[Literal["person", "channel", "overall"], AnyCase]
     period: Annotated[Literal["day", "month"], AnyCase]
     tokens: Annotated[Amount, Field(gt=0)] | None = None
     money: float | None = Field(None, gt=0)
+    people: People | None = None
+    channels: ChannelNames | None = None
+
+    @property
+    def is_particular(self) -> bool:
+        return bool(self.people or self.channels)
 
     @model_validator(mode="after")
     def _has_one_measure(self) -> Self:
@@ -218,21 +252,39 @@ class Limits(Section):
     budgets: tuple[Budget, ...] = ()
 
 
+class ChannelRules(Section):
+    """What differs in some channels. A key that is None leaves the general setting as it is."""
+
+    id: ChannelNames
+    instructions: str | None = None
+    default_model: Name | None = None
+    models: Annotated[Names, Field(min_length=1)] | None = None
+    tools: Names | None = None
+    approvers: People | None = None
+    reply: ReplyMode | None = None
+    memory: Memory | None = None
+    lead_in: LeadIn | None = None
+    idle_days: float | None = Field(None, ge=0)
+
+
 class Settings(Section):
+    """A job is given these as they apply to its place and its asker: see bot/rules/."""
+
     models: tuple[Model, ...] = Field(min_length=1)
     default_model: str | None = None
     summary_model: str | None = None
     system_prompt: str | None = None
     language: Annotated[Literal["en", "zh"], AnyCase] = "en"
     timezone: TimeZone = "UTC"
-    reply: Annotated[Literal["auto", "mention", "always"], AnyCase] = "auto"
-    memory: Annotated[Literal["thread", "channel"], AnyCase] = "thread"
+    reply: ReplyMode = "auto"
+    memory: Memory = "thread"
     beyond_thread: bool = True
-    lead_in: Annotated[Amount, Field(le=100)] = 10
+    lead_in: LeadIn = 10
     compaction: Compaction = Field(default_factory=Compaction)
     recall: Recall = Field(default_factory=Recall)
     cleanup: Cleanup = Field(default_factory=Cleanup)
     limits: Limits = Field(default_factory=Limits)
+    channels: tuple[ChannelRules, ...] = ()
 
     @property
     def zone(self) -> tzinfo:

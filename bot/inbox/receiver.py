@@ -1,6 +1,7 @@
 """The way in: decides what an event is, and stores it as a job of its conversation."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.commands import REGISTRY
@@ -28,6 +29,7 @@ from bot.inbox.late_files import add_late_files
 from bot.inbox.limits import counted_at, over_limit
 from bot.ports.platform import KnownThread
 from bot.ports.store import Records, Store
+from bot.rules.rulebook import Rulebook
 from bot.turns.reply_policy import wants_answer
 from bot.wording import turns as words
 
@@ -35,9 +37,11 @@ _CALLED = " called"
 
 
 class EventReceiver:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, rulebook: Rulebook | None = None) -> None:
         self._settings = settings
         self._store = store
+        self._rulebook = rulebook or Rulebook(settings, store)
+        self.addresses = self._rulebook.addresses
 
     async def receive(self, event: Event) -> bool:
         if isinstance(event, EditDeletion):
@@ -81,6 +85,9 @@ class EventReceiver:
             await db.conversations.move_channel(platform, old, new)
             await db.notes.move_channel(platform, old, new)
 
+    async def identify_channels(self, addresses: Mapping[str, str], predecessors: Mapping[str, str]) -> None:
+        await self._rulebook.learn(addresses, predecessors)
+
     async def _message(self, db: Records, message: Message) -> bool:
         place, limits = message.place, self._settings.limits
         length = len(message.text.strip())
@@ -98,12 +105,13 @@ class EventReceiver:
             conversation = await db.conversations.open(place)
         if message.sent_at <= conversation.horizon:
             return True
-        await put_off_idle_summary(db, self._settings, conversation)
+        here = self._rulebook.policy(place, message.sender).for_anyone
+        await put_off_idle_summary(db, here, conversation)
         if not (parsed or message.called_by_edit) and await add_late_files(db, conversation, message):
             return True
 
         task: Task = message
-        lane, metered = Lane.TURN, wants_answer(self._settings.reply, message, conversation)
+        lane, metered = Lane.TURN, wants_answer(here.reply, message, conversation)
         if parsed:
             task = await _command(db, conversation, message, *parsed)
             lane, metered = REGISTRY[task.name].lane, REGISTRY[task.name].spends

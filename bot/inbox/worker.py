@@ -30,14 +30,13 @@ from bot.domain.tasks import (
     UpdateIndex,
     sender_of,
 )
-from bot.elsewhere.memory import ChannelMemory
 from bot.inbox.edits import Editor
+from bot.inbox.indexer import Indexer
 from bot.inbox.limits import Rates
 from bot.inbox.recheck import CopyChecker
 from bot.inbox.scheduled import ScheduleRunner
 from bot.inbox.set_aside import set_aside
 from bot.inbox.wiring import injector_for
-from bot.jobs.budgets import Budgets
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.meter import Meter
 from bot.jobs.replies import Replies
@@ -135,19 +134,12 @@ class Worker:
                 case RunSchedule():
                     await parts.get(ScheduleRunner).run(task)
                 case UpdateIndex():
-                    await self._update_index()
+                    await parts.get(Indexer).update()
         except Refusal as refusal:
             await self._rates.count_reply()
             await self._replies.respond(Card(text=str(refusal)))
         except Stopped:
             await self._replies.respond(Card(text=words.STOPPED()))
-
-    async def _update_index(self) -> None:
-        """Under a spent budget, the thread's own is left to the next update, or to the next question."""
-        if not await self._parts.get(Budgets).refusal():
-            async with self.meter.embedding(in_bulk=True) as tries:
-                await self._services.recaller.prepare(self._store.conversation, tries)
-        await self._parts.get(ChannelMemory).prepare()
 
     async def _mention_cleanup(self) -> None:
         """Tell the first person who comes back that the conversation's history was deleted."""

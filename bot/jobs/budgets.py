@@ -12,6 +12,7 @@ from bot.domain.usage import Spend, UsageFilter, day_of
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
+from bot.rules.policy import Policy
 from bot.wording import usage as words
 from bot.wording.formatting import money
 
@@ -79,6 +80,7 @@ class Budgets:
     settings: Settings
     store: JobStore
     asker: Person
+    policy: Policy
 
     async def statuses(self, db: Records) -> list[BudgetStatus]:
         limits, found = self.settings.limits, []
@@ -97,7 +99,9 @@ class Budgets:
         return found
 
     async def refusal(self) -> str | None:
-        """What to tell the asker, if one of the budgets is spent."""
+        """What to tell the asker, if one of the budgets is spent, or the rules leave them no model."""
+        if self.policy.refusal:
+            return self.policy.refusal
         if not self.settings.limits.budgets:
             return None
         async with self.store.reading() as db:

@@ -18,6 +18,7 @@ from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.library import Library
 from bot.ports.llm import Counter
+from bot.rules.policy import Policy
 from bot.wording import prompts
 
 
@@ -35,6 +36,7 @@ class ContextLoader:
     counter: Counter
     library: Library
     tool_specs: ToolSpecs
+    policy: Policy
 
     async def load(self, conversation: Conversation | None = None) -> Context:
         """Load the context of the job's conversation, or of a changed copy. Older history is not read."""
@@ -49,6 +51,7 @@ class ContextLoader:
                 conversation, checkpoint.upto if checkpoint else conversation.floor
             )
             notes = await db.notes.of(conversation.place)
+            restrictions = await self.store.load_restrictions(db)
         token_limits = self.calibration.token_limits(model, conversation.reported_count)
         recalled_tokens = min(conversation.recalled_tokens, token_limits.share(RECALL))
         return Context(
@@ -62,6 +65,7 @@ class ContextLoader:
             entries=tuple(entry for entry in entries if entry.kind is not Kind.PIN),
             recalled=Suffix("", recalled_tokens, conversation.recalled_items),
             clock=Clock.of(self.settings.zone, self.counter),
+            restrictions=restrictions,
         )
 
     def for_model(self, context: Context, model: Model) -> Context:
@@ -75,6 +79,13 @@ class ContextLoader:
     def preamble(self, model: Model, *, subagent: bool = False) -> Preamble:
         tools = self.tool_specs(subagent=subagent) if model.tools else ()
         system = prompts.SUBAGENT if subagent else self.settings.system_prompt or prompts.SYSTEM
+        instructions = self.policy.rules.instructions if self.policy.rules else None
         return build_preamble(
-            self.counter, system, self.store.conversation.place, self.library, tools, self.settings.zone
+            self.counter,
+            system,
+            self.store.conversation.place,
+            self.library,
+            tools,
+            self.settings.zone,
+            instructions,
         )

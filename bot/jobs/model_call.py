@@ -9,7 +9,7 @@ from bot.context.calibration import Calibration, is_believable, is_cut_silently
 from bot.context.context import Context
 from bot.context.counting import PER_MESSAGE, count
 from bot.domain.conversation import Entry, Kind, ReportedCount
-from bot.domain.errors import Cause, ModelError, Stopped, SummaryError
+from bot.domain.errors import Barred, Cause, ModelError, Stopped, SummaryError
 from bot.domain.llm import Completion
 from bot.domain.text import storable
 from bot.domain.usage import Call, Purpose
@@ -22,6 +22,7 @@ from bot.jobs.outages import Outages
 from bot.jobs.reservations import Reservations
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter, Models
+from bot.rules.policy import Policy
 from bot.wording import failures as words
 
 
@@ -75,6 +76,7 @@ class ModelCaller:
     outages: Outages
     meter: Meter
     reservations: Reservations
+    policy: Policy
 
     async def call(
         self, context: Context, purpose: Purpose, on_text: Callable[[str], None], *, may_call: bool = True
@@ -85,6 +87,8 @@ class ModelCaller:
         """
         self.cancellation.check_lease()  # nobody should pay for a call whose result cannot be stored
         self.cancellation.check_stop()
+        if self.policy.refusal:  # the rules have changed since an earlier try began
+            raise Barred(self.policy.refusal)
         bill = self.meter.begin(context, purpose)
         may_call &= await self.reservations.admit(bill, context)
         retry = not (context.model.fallback and self.outages.is_down(context.model))

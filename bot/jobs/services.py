@@ -12,11 +12,13 @@ from bot.ports.llm import Counter, Models
 from bot.ports.search import Recaller
 from bot.ports.store import Store
 from bot.ports.tool_servers import ToolServers
+from bot.rules.rulebook import Rulebook
 
 
 @dataclass(frozen=True)
 class Services:
     settings: Settings
+    rulebook: Rulebook
     store: Store
     models: Models
     counter: Counter

@@ -6,18 +6,21 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
 from typing import Unpack
 
+from bot.domain.approvers import Approvers
 from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, ConversationChanges, Entry, Kind
 from bot.domain.events import channel_key, key_of
+from bot.domain.restrictions import Restrictions
 from bot.domain.tasks import MAIN, Claim, Command, Lane, Task
 from bot.jobs.erased import erased
 from bot.ports.store import Records, Store
 
 
 class JobStore:
-    def __init__(self, store: Store, claim: Claim) -> None:
+    def __init__(self, store: Store, claim: Claim, restrictions: Restrictions) -> None:
         self._store = store
+        self.restrictions = restrictions
         self.claim = claim
         self.conversation = claim.conversation  # as this job last saw it
         self.replaced = False  # the job has turned into another, which is still to be done
@@ -26,6 +29,12 @@ class JobStore:
 
     def reading(self) -> AbstractAsyncContextManager[Records]:
         return self._store.reading()
+
+    async def load_restrictions(self, db: Records) -> Restrictions:
+        """Call it after reading entries, so that it covers them all."""
+        if self.restrictions.may_apply:
+            self.restrictions.note(await db.origins.from_elsewhere(self.conversation))
+        return self.restrictions
 
     @asynccontextmanager
     async def writing(self, *, durable: bool = True) -> AsyncIterator["Transaction"]:
@@ -57,6 +66,7 @@ class Transaction:
         copies = [(key, entry.seq) for entry in stored for key in entry.origins]
         await self.db.origins.add(self.conversation.id, "copy", copies)
         await self._note_sources(stored)
+        self._job.restrictions.note(copies)
         turn = self._claim.progress.turn
         for entry in stored:
             if (entry.kind is Kind.ASSISTANT or entry.calls) and turn.is_ingested:
@@ -112,14 +122,16 @@ class Transaction:
         await self.db.signal("work")
         self._job.replaced = True
 
-    async def stage(self, slot: str, card: Card, *, only_for: str | None = None) -> None:
+    async def stage(
+        self, slot: str, card: Card, *, only_for: str | None = None, approvers: Approvers | None = None
+    ) -> None:
         """Store a final card. It will be sent even if this process dies first."""
         progress = self._claim.progress
         if card.buttons:
             source = _source_of(card, self._claim.task)
             key, rules = (
                 self._claim.key_of(slot),
-                ButtonRules(card.buttons, state_of(self.conversation), only_for, source),
+                ButtonRules(card.buttons, state_of(self.conversation), only_for, source, approvers),
             )
             await self.db.button_sets.add(ButtonSet(key, self.conversation.id, rules))
             if posted := progress.posted.get(slot):

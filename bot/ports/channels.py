@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from bot.domain.access import Audience
+from bot.domain.approvers import Approvers
 from bot.domain.events import LeftOut, Message, Person, Place
 
 
@@ -65,6 +66,9 @@ class Channels(Protocol):
 
     async def member(self, place: Place, person_id: str) -> Person | None:
         """The person, if they could ask the bot something there now."""
+
+    async def present(self, place: Place, approvers: Approvers) -> list[str]:
+        """The names of approvers who can see a card there, and answer it. One counts if in doubt."""
 
     async def read_thread(self, link: Link, most: int, reading: Reading) -> None:
         """The linked message, and its thread."""

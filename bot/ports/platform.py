@@ -1,6 +1,6 @@
 """What the core needs from a chat platform, and what it offers in return."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,6 +108,8 @@ class KnownThread:
 class Receiver(Protocol):
     """The core, as an adapter sees it. Every method may raise StorageError."""
 
+    addresses: list[str]  # of the channels that the config names so, for `identify_channels`
+
     async def receive(self, event: Event) -> bool:
         """Store the event; only then may it be acknowledged. False if it is none of the bot's business."""
 
@@ -125,6 +127,12 @@ class Receiver(Protocol):
 
     async def channel_moved(self, platform: str, old: str, new: str) -> None:
         """A channel goes on under another id: its main conversation, its defaults and its notes follow."""
+
+    async def identify_channels(self, addresses: Mapping[str, str], predecessors: Mapping[str, str]) -> None:
+        """Tell the channel of each address that was found, and the one that each new channel has replaced.
+
+        A platform that has either calls this before its first job runs, even with nothing to tell.
+        """
 
 
 class KeyValueStore(Protocol):

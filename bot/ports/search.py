@@ -1,12 +1,15 @@
 """What the core needs in order to find originals again."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from bot.domain.conversation import Conversation
 from bot.domain.excerpts import Excerpt
 from bot.domain.llm import Try
+
+# Tells the seqs that may not be embedded, among all that are stored by now.
+Withheld = Callable[[], Awaitable[Container[int]]]
 
 
 class Recaller(Protocol):
@@ -16,7 +19,12 @@ class Recaller(Protocol):
     Requests for embeddings are added to `tries`.
     """
 
-    async def prepare(self, conversation: Conversation, tries: list[Try] | None = None) -> None:
+    def by_words(self) -> "Recaller":
+        """The same, without embeddings."""
+
+    async def prepare(
+        self, conversation: Conversation, tries: list[Try] | None = None, withheld: Withheld | None = None
+    ) -> None:
         """Index, and embed, what is new. Runs off the answer's path, and is safe to repeat."""
 
     async def recall(

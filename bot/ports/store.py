@@ -8,7 +8,7 @@ from typing import Literal, Protocol, Unpack
 
 from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry, Role
-from bot.domain.events import Place
+from bot.domain.events import Person, Place
 from bot.domain.llm import Image
 from bot.domain.notes import Note
 from bot.domain.schedules import Schedule
@@ -40,6 +40,9 @@ class Conversations(Protocol):
     ) -> list[KnownThread]: ...
 
     async def followed(self, platform: str, since: float, limit: int) -> list[Place]: ...
+
+    async def default_model(self, place: Place) -> str | None:
+        """The one that was chosen in the chat for the channel's new threads."""
 
     async def move_channel(self, platform: str, old: str, new: str) -> None: ...
 
@@ -144,6 +147,9 @@ class Origins(Protocol):
 
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
         """Those whose deletion erases this entry, apart from its source."""
+
+    async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
+        """The key and the seq for each message of another channel that an entry holds text of."""
 
     async def has_origin(self, conversation_id: int, seq: int) -> bool: ...
 
@@ -317,7 +323,7 @@ class ButtonSets(Protocol):
 
     async def latest(self, conversation_id: int, limit: int) -> list[ButtonSet]: ...
 
-    async def press(self, button_set: ButtonSet, icon: str) -> bool:
+    async def press(self, button_set: ButtonSet, icon: str, by: Person | None = None) -> bool:
         """Record a press. False if someone else has changed the button set since it was read."""
 
 
@@ -423,7 +429,10 @@ class Store(Protocol):
     async def purge_journal(self) -> None:
         """Remove the copies of erased text that the database's own journal holds, where it lets us."""
 
-    async def count_idle(self, before: float) -> int: ...
+    async def count_idle(self, before: float, by_channel: Mapping[str, float] | None = None) -> int: ...
 
-    async def clean_idle(self, before: float) -> int:
-        """Delete the conversations last active before then, in small batches. Returns how many."""
+    async def clean_idle(self, before: float, by_channel: Mapping[str, float] | None = None) -> int:
+        """Delete the conversations last active before then, in small batches. Returns how many.
+
+        `by_channel` has another time for some channels.
+        """

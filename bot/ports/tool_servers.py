@@ -11,6 +11,8 @@ from bot.domain.llm import Json, ToolSpec
 class RemoteTool:
     spec: ToolSpec  # its name is unique among all servers, and valid for every provider
     safe: bool  # runs without approval
+    full_name: str = ""  # `server__tool`, also where the spec's name had to be changed
+    approvers: tuple[str, ...] | None = None
 
 
 class ToolServers(Protocol):

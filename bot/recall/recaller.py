@@ -10,7 +10,7 @@ from bot.domain.conversation import Conversation
 from bot.domain.excerpts import Excerpt
 from bot.domain.llm import Try
 from bot.ports.llm import Counter, Embedder
-from bot.ports.search import Archive, IndexState, Position, SearchRange
+from bot.ports.search import Archive, IndexState, Position, SearchRange, Withheld
 from bot.recall.corrections import MOST_FACTS, find_corrections, with_corrections
 from bot.recall.lookup import look_up
 from bot.recall.question import EARLIER, Question, read_question, with_subject
@@ -54,9 +54,14 @@ class Recall:
 
             self._semantic = SemanticSearch(archive, embedder, embedding_model)
 
-    async def prepare(self, conversation: Conversation, tries: list[Try] | None = None) -> None:
+    def by_words(self) -> "Recall":
+        return Recall(self._archive, self._counter, zone=self._zone) if self._semantic else self
+
+    async def prepare(
+        self, conversation: Conversation, tries: list[Try] | None = None, withheld: Withheld | None = None
+    ) -> None:
         if (index := await self._archive.index(conversation)) and self._semantic:
-            await self._semantic.embed_missing(index, [] if tries is None else tries)
+            await self._semantic.embed_missing(index, [] if tries is None else tries, withheld)
 
     async def recall(
         self,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Try
 from bot.ports.llm import Embedder
-from bot.ports.search import STRIDE, Archive, IndexState, SearchRange
+from bot.ports.search import STRIDE, Archive, IndexState, SearchRange, Withheld
 from bot.recall.vectors import Similarities, Vectors, packed
 
 logger = logging.getLogger(__name__)
@@ -48,7 +48,9 @@ class SemanticSearch:
         self._cache: OrderedDict[int, _Loaded] = OrderedDict()
         self._cached_bytes = 0
 
-    async def embed_missing(self, index: IndexState, tries: list[Try]) -> None:
+    async def embed_missing(
+        self, index: IndexState, tries: list[Try], withheld: Withheld | None = None
+    ) -> None:
         """Embed the passages that have no vector. What a failure leaves undone is done the next time."""
         if time.monotonic() < self._cooldown_until:
             return
@@ -57,10 +59,11 @@ class SemanticSearch:
                 await self._embed([_PROBE], tries)
             space = self._space
             while batch := await self._archive.unembedded(index, space, BATCH):
-                vectors = await self._embed_around_refusals(
-                    [excerpt.text for excerpt in batch.values()], tries
-                )
-                embedded = dict(zip(batch, map(packed, vectors), strict=True))
+                barred = await withheld() if withheld else ()
+                texts = {position: each.text for position, each in batch.items() if each.seq not in barred}
+                vectors = await self._embed_around_refusals(list(texts.values()), tries) if texts else []
+                embedded = dict.fromkeys(batch, packed([0.0] * self._dimensions))  # which resembles nothing
+                embedded |= zip(texts, map(packed, vectors), strict=True)
                 if space != self._space or not await self._archive.store_vectors(index, space, embedded):
                     return
             await self._archive.drop_other_vectors(index, space)

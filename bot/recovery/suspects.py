@@ -13,7 +13,7 @@ from bot.recovery.plan import Form, Item, Suspects
 
 def suspects_in(context: Context, question: Collection[int]) -> Suspects:
     """`question` has the seqs of what the person has just written."""
-    omitted, title = context.omissions.entries, context.model.title
+    omitted, title = context.left_out, context.model.title
     # A model's latest entry shows that it accepted all before it. That entry itself it has never been sent.
     own = [entry for entry in context.entries if entry.kind is Kind.ASSISTANT and entry.speaker == title]
     new_from, new_since = (own[-1].seq, own[-1].at) if own else (0, 0.0)

@@ -5,6 +5,7 @@ import json
 import time
 from dataclasses import field, replace
 
+from bot.domain.approvers import Approvers
 from bot.domain.button_sets import CLOSED, ButtonSet
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import ToolError
@@ -17,13 +18,17 @@ from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import injectable
 from bot.jobs.replies import Replies
 from bot.jobs.store import JobStore, Transaction
+from bot.ports.platform import Platform
 from bot.ports.store import Records, Store
+from bot.rules.policy import Policy
 from bot.wording import prompts
 from bot.wording import tools as words
 
 _MOST_CHARACTERS = 20_000  # nobody should approve what they cannot see
+_MOST_NAMED = 5
 _LOST_SIGNAL_SECONDS = 5  # the longest delay if another replica's signal never arrives
 _OUTCOMES = {YES: words.APPROVED, NO: words.REFUSED, CLOSED: words.EXPIRED}
+_NAMED_OUTCOMES = {YES: words.APPROVED_BY, NO: words.REFUSED_BY}
 
 
 @injectable
@@ -35,10 +40,23 @@ class Approvals:
     asker: Person
     replies: Replies
     cancellation: Cancellation
+    policy: Policy
+    platform: Platform
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)  # so !yes is unambiguous
 
-    async def obtain(self, key: str, tool: str, arguments: Json, card: Card | None = None) -> None:
-        """Ask for approval of a call. Raises ToolError unless the asker or an admin says yes in time."""
+    async def obtain(
+        self,
+        key: str,
+        tool: str,
+        arguments: Json,
+        card: Card | None = None,
+        *,
+        listed: tuple[str, ...] | None = None,
+    ) -> None:
+        """Ask for approval of a call. Raises ToolError unless someone who may says yes in time.
+
+        `listed` are the tool's own approvers.
+        """
         slot = f"approval {key}"
         shown = storable(json.dumps(arguments, ensure_ascii=False, indent=2))
         if len(shown) > _MOST_CHARACTERS:
@@ -46,8 +64,8 @@ class Approvals:
         card = card or Card(title=words.APPROVE(tool=tool), text=shown)
         async with self._one_at_a_time:
             if not (answer := await self._answer(slot)):
-                answer = await self._ask(slot, card)
-            await self._say(slot, replace(card, note=_OUTCOMES[answer]()))
+                answer = await self._ask(slot, card, self._approvers(listed))
+            await self._say(slot, replace(card, note=await self._outcome(slot, answer)))
             self.turn.approvals.pop(slot, None)
         if answer != YES:
             raise ToolError(prompts.REFUSED if answer == NO else prompts.NOT_APPROVED)
@@ -58,16 +76,37 @@ class Approvals:
             await self._close(tx.db, slot)
             await tx.stage(slot, Card(title=title, note=words.WITHDRAWN()))
 
-    async def _ask(self, slot: str, card: Card) -> str:
-        seconds = self.settings.limits.approval_seconds
+    def _approvers(self, listed: tuple[str, ...] | None) -> Approvers | None:
+        lists = tuple(filter(None, (listed, self.policy.rules.approvers if self.policy.rules else None)))
+        return Approvers(lists, self.asker.id) if lists else None
+
+    async def _who_approves(self, slot: str, card: Card, approvers: Approvers | None) -> str:
+        """The card's note. Raises ToolError if no approver would see it."""
+        minutes, place = round(self.settings.limits.approval_seconds / 60, 1), self.store.conversation.place
+        if not approvers:
+            return words.WHO_APPROVES(name=self.asker.name, minutes=minutes)
+        if not (names := [] if place.direct else await self.platform.channels.present(place, approvers)):
+            await self._say(slot, replace(card, note=words.NO_APPROVER()))
+            raise ToolError(prompts.NO_APPROVER)
+        shown = ", ".join(storable(name) for name in names[:_MOST_NAMED]) + ", …" * (len(names) > _MOST_NAMED)
+        return words.APPROVERS_CAN(names=shown, minutes=minutes)
+
+    async def _outcome(self, slot: str, answer: str) -> str:
+        async with self.store.reading() as db:
+            button_set = await self._buttons(db, slot)
+        if button_set and (person := button_set.rules.answered_by):
+            return _NAMED_OUTCOMES[answer](name=person.name)
+        return _OUTCOMES[answer]()
+
+    async def _ask(self, slot: str, card: Card, approvers: Approvers | None) -> str:
+        seconds, note = self.settings.limits.approval_seconds, await self._who_approves(slot, card, approvers)
         self.cancellation.check_stop()
         deadline, _ = self.turn.approvals.setdefault(slot, (time.time() + seconds, card.title))
         choices = (
             Button(YES, words.RUN(), "approve", "primary"),
             Button(NO, words.REFUSE(), "deny", "danger"),
         )
-        note = words.WHO_APPROVES(name=self.asker.name, minutes=round(seconds / 60, 1))
-        await self._say(slot, replace(card, note=note, buttons=choices), only_for=self.asker.id)
+        await self._say(slot, replace(card, note=note, buttons=choices), approvers)
         pressed = self.signals.subscribe("press")
         while not (answer := await self._answer(slot)):
             if time.time() >= deadline:
@@ -78,9 +117,9 @@ class Approvals:
             pressed.clear()
         return answer
 
-    async def _say(self, slot: str, card: Card, *, only_for: str | None = None) -> None:
+    async def _say(self, slot: str, card: Card, approvers: Approvers | None = None) -> None:
         async with self.store.writing() as tx:
-            await tx.stage(slot, card, only_for=only_for)
+            await tx.stage(slot, card, only_for=self.asker.id, approvers=approvers)
         await self.replies.deliver(slot)
 
     async def _answer(self, slot: str) -> str | None:

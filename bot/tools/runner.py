@@ -120,7 +120,7 @@ class ToolRunner:
 
     async def _call(self, tool: Tool, given: ToolInput) -> str:
         if tool.needs_approval:
-            await self.approvals.obtain(given.key, given.name, given.arguments)
+            await self.approvals.obtain(given.key, given.name, given.arguments, listed=tool.approvers)
         if tool.has_effects:  # noted first, so that no later try repeats the call
             self.cancellation.check_stop()
             async with self.store.writing() as tx:

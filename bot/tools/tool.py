@@ -29,6 +29,7 @@ class Tool:
     spec: ToolSpec
     run: Handler
     needs_approval: bool = False
+    approvers: tuple[str, ...] | None = None  # without them or the channel's, the asker or an admin approves
     has_effects: bool = False  # then a call that a crash interrupted is not run again
     result_kind: Kind = Kind.TOOL
     for_subagents: bool = True

@@ -1,10 +1,12 @@
 """All the tools that a job's model can be offered: the built-in ones, then those of the MCP servers."""
 
+from bot.domain.errors import ToolError
 from bot.domain.llm import ToolSpec
 from bot.domain.settings import Settings
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import Injector, injectable
 from bot.ports.tool_servers import ToolServers
+from bot.rules.policy import Policy
 from bot.tools.builtin import BUILTIN_TOOLS
 from bot.tools.tool import Tool, ToolInput
 
@@ -14,6 +16,7 @@ class Toolbox:
     injector: Injector
     servers: ToolServers
     settings: Settings
+    policy: Policy
 
     def specs(self, *, subagent: bool) -> list[ToolSpec]:
         return self._wanted(subagent=subagent)[: self.settings.limits.offered_tools]
@@ -26,6 +29,7 @@ class Toolbox:
             tool.spec
             for tool in BUILTIN_TOOLS.values()
             if (tool.for_subagents or not subagent)
+            and self.policy.offers(tool.spec.name)
             and (not tool.offered_if or self.injector.call(tool.offered_if))
         ]
         return builtin + [tool.spec for tool in self.servers.tools()]
@@ -33,8 +37,11 @@ class Toolbox:
     def find(self, spec: ToolSpec) -> Tool:
         if spec.name in BUILTIN_TOOLS:
             return BUILTIN_TOOLS[spec.name]
-        is_safe = any(tool.safe for tool in self.servers.tools() if tool.spec.name == spec.name)
-        return Tool(spec, _call_server, needs_approval=not is_safe, has_effects=True)
+        if not (remote := next((each for each in self.servers.tools() if each.spec.name == spec.name), None)):
+            raise ToolError(f"{spec.name} is not available now, so it did not run")
+        return Tool(
+            spec, _call_server, needs_approval=not remote.safe, approvers=remote.approvers, has_effects=True
+        )
 
 
 async def _call_server(call: ToolInput, servers: ToolServers, cancellation: Cancellation) -> str:

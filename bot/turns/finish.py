@@ -10,7 +10,7 @@ from bot.context.counting import counted
 from bot.context.limits import WARN_FROM
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
-from bot.domain.errors import BudgetSpent, Cause, ModelError, Refusal, Stopped, Unanswerable
+from bot.domain.errors import Barred, BudgetSpent, Cause, ModelError, Refusal, Stopped, Unanswerable
 from bot.domain.settings import Settings
 from bot.domain.tasks import MAIN, TurnState
 from bot.domain.text import storable
@@ -26,6 +26,7 @@ from bot.tools.approval import Approvals
 from bot.tools.call_list import CallList
 from bot.turns.footer import footer
 from bot.turns.main_agent import MainAgent
+from bot.turns.model_choice import ModelChoice
 from bot.wording import Sentence, buttons, failures
 from bot.wording import notes as note_words
 from bot.wording import turns as words
@@ -44,6 +45,7 @@ class TurnFinisher:
     approvals: Approvals
     calls: CallList
     counter: Counter
+    model_choice: ModelChoice
 
     async def finish(self, response: ModelResponse) -> None:
         """End the turn with the model's answer, and the usage line under it."""
@@ -60,9 +62,10 @@ class TurnFinisher:
             models = await tx.db.ledger.by("model", UsageFilter(tx.conversation.id))
             left_out = context.notes_left_out
             no_room = note_words.LEFT_OUT(count=left_out, model=context.model.title) if left_out else ""
+            notes = [*self.model_choice.notes(context), self._fallback_note(failures.STOOD_IN)]
             card = Card(
                 markdown=shown,
-                note=" ".join(filter(None, (self._fallback_note(failures.STOOD_IN), cut_off, no_room))),
+                note=" ".join(filter(None, (*notes, cut_off, no_room))),
                 footer=footer(context, models, self.settings.limits.currency, is_nearly_full=is_nearly_full),
                 buttons=(buttons.compact(), buttons.new()) if is_nearly_full else (),
             )
@@ -89,7 +92,7 @@ class TurnFinisher:
                         quotes=True,  # the provider's words may quote any message
                         unquoted=explain(error, context, in_detail=False),
                     )
-                case BudgetSpent():
+                case BudgetSpent() | Barred():
                     card = Card(text=str(error), buttons=(buttons.retry(),))
                 case Refusal() if context.model is not self.settings.model_or_default(tx.conversation.model):
                     text, note = (

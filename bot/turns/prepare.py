@@ -186,7 +186,7 @@ class RequestPreparer:
 
     async def _recall(self, context: Context, budget: int) -> Suffix:
         """The same for each step of a turn, so that the provider's cache holds."""
-        omitted = context.omissions.entries
+        omitted = context.left_out
         stretches = await self._search_channel(context) if self.memory.is_on and budget > 0 else ()
         key = (context.upto, context.conversation.set_aside, omitted, stretches)
         if key not in self._recalled or self._recalled[key].tokens > budget:
@@ -212,7 +212,7 @@ class RequestPreparer:
                     question,
                     context.upto,
                     room,
-                    context.omissions.entries,
+                    context.left_out,
                     tries,
                     self.turn.asked,
                 )

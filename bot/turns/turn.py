@@ -15,6 +15,7 @@ from bot.turns.edited_calls import as_new_question
 from bot.turns.finish import TurnFinisher
 from bot.turns.ingest import Ingestion
 from bot.turns.main_agent import MainAgent
+from bot.turns.model_choice import ModelChoice
 from bot.turns.reply_policy import having_heard, owes_warning, wants_answer
 from bot.wording import commands as words
 
@@ -32,6 +33,7 @@ class Turn:
     finisher: TurnFinisher
     store: JobStore
     command_meant: CommandGuesser
+    model_choice: ModelChoice
 
     async def take(self, message: Message) -> None:
         """Store the message and, if it is meant for the bot, answer it.
@@ -55,6 +57,7 @@ class Turn:
                 message = unanswered
             if refusal := await self.budgets.refusal():
                 return await self.ingestion.overhear(context, [*earlier, message], refusal)
+            context = await self.model_choice.settle(context)
 
         async with self.platform.working(message):
             ingested = (

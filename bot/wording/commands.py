@@ -49,6 +49,10 @@ OUT_OF_DATE = Sentence(
 NOT_YOURS = Sentence(
     "Only the person who asked, or an admin, can answer that.", "只有提问者本人或管理员可以回答这个问题。"
 )
+NOT_AN_APPROVER = Sentence(
+    "Only a listed approver can approve that, and never the person who asked.",
+    "只有列出的批准人可以批准，且不能是提问者本人。",
+)
 CANCELLED = Sentence("Cancelled. Nothing has changed.", "已取消，没有任何改动。")
 
 CLEANUP_HELP = Sentence("Delete idle conversations, after asking", "确认后删除闲置的对话")
@@ -57,6 +61,15 @@ KEEPS_EVERYTHING = Sentence(
     "idle_days is 0, so every conversation is kept.", "idle_days 为 0，所有对话都会保留。"
 )
 NONE_IDLE = Sentence("No conversation has been idle for {days:g} days.", "没有闲置超过 {days:g} 天的对话。")
+NONE_PAST_LIMIT = Sentence(
+    "No conversation has been idle for longer than its channel keeps it.",
+    "没有闲置时间超过所在频道保留期限的对话。",
+)
+WOULD_DELETE_PAST_LIMIT = Sentence(
+    "Conversations idle for longer than their channel keeps them: {count:,}. "
+    "Delete them, with their messages, files and summaries? Usage totals are kept.",
+    "闲置时间超过所在频道保留期限的对话：{count:,} 个。要删除它们及其消息、文件和摘要吗？用量统计会保留。",
+)
 WOULD_DELETE = Sentence(
     "Conversations idle for {days:g} days: {count:,}. Delete them, with their messages, files and summaries? "
     "Usage totals are kept.",

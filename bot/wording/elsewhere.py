@@ -111,3 +111,5 @@ CATCHUP_REQUEST = Sentence(
     "请根据复制来的消息及其摘要，帮我回顾此频道自 {since} 以来的内容：做了哪些决定，还有哪些问题未解决，"
     "谁在等谁。每一点之后注明对应消息的标记。",
 )
+
+ANYONE_ELSE = Sentence("anyone but the asker", "提问者以外的任何人")

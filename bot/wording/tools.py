@@ -8,6 +8,15 @@ REFUSE = Sentence("Refuse", "拒绝")
 WHO_APPROVES = Sentence(
     "{name} or an admin can answer, within {minutes:g} min.", "{name} 或管理员可以在 {minutes:g} 分钟内回答。"
 )
+APPROVERS_CAN = Sentence(
+    "Who can approve, within {minutes:g} min: {names}", "可以在 {minutes:g} 分钟内批准的人：{names}"
+)
+NO_APPROVER = Sentence(
+    "This needs an approver other than the asker, and none can see it here. It did not run.",
+    "这需要提问者以外的批准人同意，但这里没有批准人能看到，因此没有运行。",
+)
+APPROVED_BY = Sentence("Approved by {name}.", "已批准，批准人：{name}。")
+REFUSED_BY = Sentence("Refused by {name}, so it did not run.", "已拒绝，没有运行。拒绝人：{name}。")
 APPROVED = Sentence("Approved.", "已批准。")
 REFUSED = Sentence("Refused, so it did not run.", "已拒绝，没有运行。")
 EXPIRED = Sentence("Nobody answered in time, so it did not run.", "没有人及时回答，因此没有运行。")

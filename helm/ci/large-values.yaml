@@ -24,9 +24,18 @@ config:
     user_id: "@longthread:example.org"
     password: ${MATRIX_PASSWORD}
     allow: ["@*:example.org"]
+  channels:
+    - id: [C0123ABCD, "#oncall:example.org"]
+      instructions: |
+        You help the on-call engineer.
+        Be brief.
+      models: [Qwen]
+      tools: []
+      idle_days: 30
   limits:
     budgets:
       - {per: person, period: day, tokens: 2000000}
+      - {per: person, period: day, tokens: 9000000, people: [U012AB3CD]}
 
 workspace:
   files:

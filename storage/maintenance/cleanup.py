@@ -2,8 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 
-from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, case, delete, exists, func, select, tuple_, update
 
 from storage.db.database import Connection, Database
 from storage.db.tables import (
@@ -29,22 +30,27 @@ _ROWS_AT_ONCE = 500
 _TOMBSTONE_SECONDS = 7 * 86_400  # at least: Slack repeats an event for up to a day
 
 
-def _idle(before: float) -> ColumnElement[bool]:
+def _idle(before: float, by_channel: Mapping[str, float]) -> ColumnElement[bool]:
+    is_old = c.active_at < max([before, *by_channel.values()])  # which the index can answer
+    if by_channel:
+        is_old &= c.active_at < case(
+            {name: float(at) for name, at in by_channel.items()}, value=c.channel, else_=float(before)
+        )
     has_work = exists().where(inbox.c.conversation_id == c.id, WAITING)
-    return (c.active_at < before) & ~has_work & ~exists().where(schedules.c.conversation_id == c.id)
+    return is_old & ~has_work & ~exists().where(schedules.c.conversation_id == c.id)
 
 
-async def count_idle(database: Database, before: float) -> int:
+async def count_idle(database: Database, before: float, by_channel: Mapping[str, float]) -> int:
     async with database.reading() as connection:
-        return await connection.scalar(select(func.count()).where(_idle(before))) or 0
+        return await connection.scalar(select(func.count()).where(_idle(before, by_channel))) or 0
 
 
-async def clean_idle(database: Database, before: float) -> int:
+async def clean_idle(database: Database, before: float, by_channel: Mapping[str, float]) -> int:
     cleaned = 0
     while True:
         began = time.monotonic()
         async with database.writing() as connection:
-            finished = await _clean_some(connection, before)
+            finished = await _clean_some(connection, before, by_channel)
         if finished is None:
             return cleaned
         cleaned += finished
@@ -52,9 +58,9 @@ async def clean_idle(database: Database, before: float) -> int:
         await asyncio.sleep(time.monotonic() - began)
 
 
-async def _clean_some(connection: Connection, before: float) -> int | None:
+async def _clean_some(connection: Connection, before: float, by_channel: Mapping[str, float]) -> int | None:
     """How many conversations were finished: 0 while a long one is under way, None if none is left."""
-    oldest = select(c.id).where(_idle(before)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
+    oldest = select(c.id).where(_idle(before, by_channel)).order_by(c.active_at).limit(_CONVERSATIONS_AT_ONCE)
     ids = list(await connection.scalars(oldest.with_for_update(of=conversations, skip_locked=True)))
     if not ids:
         more = await _delete_some_remains(connection) or await _delete_some_tombstones(connection, before)

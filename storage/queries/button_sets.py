@@ -1,11 +1,12 @@
 """Queries on the stored buttons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 from sqlalchemy import Select, exists, or_, select, update
 
 from bot.domain.button_sets import ButtonRules, ButtonSet
+from bot.domain.events import Person
 from storage.db.database import Connection, upsert
 from storage.db.tables import button_sets, conversations
 from storage.queries.conversations import in_channel
@@ -40,11 +41,12 @@ class ButtonSets:
             _BUTTON_SET.where(b.conversation_id == conversation_id).order_by(b.id.desc()).limit(limit)
         )
 
-    async def press(self, button_set: ButtonSet, icon: str) -> bool:
+    async def press(self, button_set: ButtonSet, icon: str, by: Person | None = None) -> bool:
+        terms = _TERMS.dump_python(replace(button_set.rules, answered_by=by), mode="json")
         result = await self.connection.execute(
             update(button_sets)
             .where(b.key == button_set.key, b.pressed == " ".join(button_set.pressed))
-            .values(pressed=" ".join((*button_set.pressed, icon)))
+            .values(pressed=" ".join((*button_set.pressed, icon)), **({"terms": terms} if by else {}))
         )
         return bool(result.rowcount)
 

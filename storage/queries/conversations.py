@@ -197,6 +197,11 @@ class Conversations:
         )
         return [place_of(row) for row in result]
 
+    async def default_model(self, place: Place) -> str | None:
+        defaults = select(c.model).where(in_channel(place.platform, place.channel), c.thread == "")
+        model: str | None = await self.connection.scalar(defaults)
+        return model
+
     async def move_channel(self, platform: str, old: str, new: str) -> None:
         if not await self.connection.scalar(
             select(exists().where(in_channel(platform, new), c.thread == ""))

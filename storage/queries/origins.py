@@ -4,9 +4,9 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, exists, select, text, union
+from sqlalchemy import bindparam, exists, func, select, text, union
 
-from bot.domain.conversation import Role
+from bot.domain.conversation import Conversation, Role
 from bot.domain.events import Place, key_of
 from bot.wording.prompts import DELETED
 from storage.db.database import Connection, insert_new
@@ -41,6 +41,14 @@ class Origins:
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
         keys = select(o.key).where(o.conversation_id == conversation_id, o.seq == seq, o.role != "focus")
         return list(await self.connection.scalars(keys))
+
+    async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
+        own = key_of(conversation.place.platform, conversation.place.channel, "")
+        is_foreign = func.substr(o.key, 1, len(own)) != own  # SQLite's LIKE would ignore the letter case
+        result = await self.connection.execute(
+            select(o.key, o.seq).where(o.conversation_id == conversation.id, o.role == "copy", is_foreign)
+        )
+        return [(row.key, row.seq) for row in result]
 
     async def has_origin(self, conversation_id: int, seq: int) -> bool:
         traced = exists().where(o.conversation_id == conversation_id, o.seq == seq, o.role == "copy")

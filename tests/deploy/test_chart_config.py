@@ -54,6 +54,9 @@ def test_every_pod_of_an_example_finds_its_config_and_files(tools, tmp_path, mon
         config = load_config(root / container["workingDir"].lstrip("/") / "longthread.toml")
 
         assert [model.id for model in config.models] == [model["id"] for model in values["config"]["models"]]
+        assert [list(each.id) for each in config.channels] == [
+            each["id"] for each in values["config"].get("channels", ())
+        ]
         assert (config.server.host, config.server.port) == ("0.0.0.0", container["ports"][0]["containerPort"])
         assert {"name": "data", "mountPath": str(config.data_dir)} in container["volumeMounts"]
         folders = (config.workspace_dir, config.skills_dir)

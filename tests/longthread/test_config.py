@@ -83,7 +83,7 @@ FAULTS = [
     (MODEL + 'cache = "claude"\ncache_ttl = "1h"', "models[1].cache: must be"),
     (MODEL + "[slak]", "slak: is not a known key. Did you mean slack?"),
     (MODEL + 'language = "zh"', "models[1].language: is not a known key. It belongs at the top"),
-    ("idle_days = 3\n" + MODEL, "idle_days: is not a known key. It belongs under [cleanup]."),
+    ("idle_days = 3\n" + MODEL, "idle_days: is not a known key. It belongs under [cleanup] or [[channels]]."),
     (MODEL + "input = 3", "models[1].input: is not a known key. It belongs under [models.prices]."),
     (MODEL + "[limits]\nper = 1", "limits.per: is not a known key. It belongs under [[limits.budgets]]."),
     (MODEL.replace("base_url", "url"), "models[1].url: is not a known key. Did you mean base_url?"),

@@ -111,8 +111,11 @@ class _Installation:
             while not await self.sql(query, **values):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 
-    async def restart(self):
+    async def restart(self, **settings):
+        """These keys are added to the config."""
         await self.stop()
+        lines = [f"{key} = {_toml(value)}" for key, value in settings.items()]
+        self.config.write_text("\n".join([*lines, self.config.read_text()]))
         await self.start()
 
     async def __aenter__(self):

@@ -23,6 +23,11 @@ class Chat(ABC):
 
     config: str  # the platform's table for the config file
 
+    channel: str  # its id
+
+    @abstractmethod
+    def user_id(self, name): ...
+
     @abstractmethod
     async def welcome(self):
         """Called once the bot is ready for the first time: get it into the channel and Ann's DM."""

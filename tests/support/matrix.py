@@ -96,6 +96,10 @@ class MatrixChat(Chat):
         self._reactions = {}
         self._watching = None
 
+    @property
+    def channel(self):
+        return self.room
+
     def user_id(self, name):
         return f"@{name}-{self.tag}:{SERVER_NAME}"
 

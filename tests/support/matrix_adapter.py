@@ -70,6 +70,11 @@ class Adapter:
     async def channel_moved(self, platform, old, new):
         self.moves.append((platform, old, new))
 
+    addresses = ()
+
+    async def identify_channels(self, addresses, predecessors):
+        pass
+
     async def get(self, key):
         return self.notes.get(key)
 

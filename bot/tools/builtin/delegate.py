@@ -57,13 +57,16 @@ async def delegate(
         replace(parent.token_limits, reported_count=None),
         contexts.preamble(parent.model, subagent=True),
         entries=(await counted(counter, task),),
+        restrictions=parent.restrictions,
     )
     agent = _SubAgent(context, call.key, store, model, counter, finished, limits)
     async with limits.running:
         while said := await finished.earlier(agent.step):  # after a restart, it goes through its steps again
             agent.context = agent.context.plus(replace(said, kind=Kind.ASSISTANT, seq=0))
             agent.take_results(await loop.tools.run(agent.context, agent.step, aside=True))
-        return (await loop.run(agent)).completion.text
+        report = (await loop.run(agent)).completion.text
+    call.origins.extend(parent.restrictions.origins_of(entry.seq for entry in agent.context.entries))
+    return report
 
 
 def _only_entries(parent: Context) -> dict[str, Omissions]:

@@ -21,14 +21,15 @@ _AROUND_MATCH = 400  # characters
 
 async def read_attachment(call: ToolInput, store: JobStore, counter: Counter) -> str:
     conversation, seq = store.conversation, int(call.arguments["entry"])
-    if seq in call.context.omissions.entries:
-        return prompts.OMITTED
+    if seq in call.context.left_out:
+        return prompts.WITHHELD if seq in call.context.withheld else prompts.OMITTED
     found = []
     async with store.reading() as db:
         if await db.entries.read(conversation, seq, 0, 0):  # which knows what may still be read
             found = await db.entries.at(conversation.id, [seq])
     if not (found and found[0].kind is Kind.ATTACHMENT):
         raise ToolError(f"entry {seq} is no attachment. The last large one was {conversation.large_file}.")
+    call.origins.extend(store.restrictions.origins_of([seq]))
     tokens = max(_LEAST_TOKENS, min(call.max_tokens, call.context.share(EXCERPT)) - _NOTES_TOKENS)
     return await asyncio.to_thread(result_of, counter, found[0], call.arguments, tokens)
 

@@ -26,11 +26,12 @@ async def recall(
     tokens = max(1, min(call.max_tokens, call.context.share(EXCERPT * 2)) - _LABEL_TOKENS)
     if seq > conversation.last_seq:
         raise ToolError(f"there is no entry {seq}")
-    if seq in (omitted := call.context.omissions.entries):
-        return prompts.OMITTED
+    if seq in call.context.left_out:
+        return prompts.WITHHELD if seq in call.context.withheld else prompts.OMITTED
     if query:
         hits = await recaller.search(conversation, query, _HITS, seq or None)
-        hits = [hit for hit in hits if hit.seq not in omitted]
+        hits = [hit for hit in hits if hit.seq not in call.context.left_out]
+        call.origins.extend(store.restrictions.origins_of(hit.seq for hit in hits))
         found_text = "\n\n".join(prompts.hit(hit, call.context.clock.zone) for hit in hits)
         stretches = [] if seq else await memory.search(query)
         own = start_of(counter, found_text, memory.left_for_thread(stretches, tokens))
@@ -45,6 +46,7 @@ async def recall(
         found = await db.entries.read(conversation, seq, offset, tokens * _CHARACTERS_PER_TOKEN)
     if found is None:
         raise ToolError(f"there is no entry {seq}")
+    call.origins.extend(store.restrictions.origins_of([seq]))
     return prompts.page(seq, offset, start_of(counter, found[0], tokens), found[1])
 
 

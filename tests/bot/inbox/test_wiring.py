@@ -1,19 +1,22 @@
 """Whatever a command or a tool asks for can be given to it, so that no mistake waits for its first use."""
 
 from dataclasses import fields
+from unittest.mock import Mock
 
 import pytest
 
 from bot.commands import REGISTRY
 from bot.domain.conversation import Conversation
+from bot.domain.settings import Settings
 from bot.domain.tasks import Claim, Command, Lane, Lease, Progress, UpdateIndex
 from bot.inbox.wiring import injector_for
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.injector import parameters_of
 from bot.jobs.services import Services
+from bot.rules.rulebook import Rulebook
 from bot.tools.builtin import BUILTIN_TOOLS
 from bot.tools.tool import ToolInput
-from tests.support.contexts import PLACE
+from tests.support.contexts import PLACE, model
 
 HANDLERS = {f"!{name}": (each.run, {str, Command}) for name, each in REGISTRY.items()} | {
     name: (tool.run, {ToolInput}) for name, tool in BUILTIN_TOOLS.items()
@@ -24,7 +27,8 @@ HANDLERS = {f"!{name}": (each.run, {str, Command}) for name, each in REGISTRY.it
 def injector():
     lease, conversation = Lease(1, Lane.TURN, 1), Conversation(1, PLACE)
     claim = Claim(1, "key", lease, conversation, UpdateIndex(), Progress(), 1, False, False, 0, False)
-    services = Services(*(object() for _ in fields(Services)))
+    parts = {field.name: Mock() for field in fields(Services)}
+    services = Services(**parts | {"rulebook": Rulebook(Settings(models=[model()]), parts["store"])})
     return injector_for(services, object(), claim, Cancellation(0, stopped=False))
 
 

@@ -25,6 +25,9 @@ class SlackChat(Chat):
             f'api_url = "{slack.url}/api"\nadmins = ["{ANN}"]\n'
         )
 
+    def user_id(self, name):
+        return PEOPLE[name]
+
     async def welcome(self):
         await until(lambda: self.slack.delivery.sockets or self.slack.delivery.request_url)
 
