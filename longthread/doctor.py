@@ -58,7 +58,7 @@ def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
     yield llm.check_tokenizer(config.tokenizer)
     platforms = configured_platforms(config)
     for name, settings in platforms.items():
-        yield PLATFORMS[name].check(settings, config.data_dir)
+        yield PLATFORMS[name].check(settings, config.data_dir, config.named_channels)
     if not platforms:
         yield _no_platform()
     if config.mcp:

@@ -35,6 +35,7 @@ class PlatformDescriptor(Generic[SettingsT]):
 
     name: str  # of its table in the config, and for --only
     build: Callable[[SettingsT, Dependencies], "Platform"]
-    check: Callable[[SettingsT, Path], Coroutine[Any, Any, list[Finding]]]  # the path is data_dir
+    # It also gets data_dir, and the channels of any platform that rules and budgets name.
+    check: Callable[[SettingsT, Path, Sequence[str]], Coroutine[Any, Any, list[Finding]]]
     exclusive: bool = False  # only one replica at a time may serve it
     uses_data_dir: bool = False

@@ -1,5 +1,6 @@
 """What `longthread doctor` finds out about the [matrix] table."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from adapters.matrix.client import Client, MatrixError, route
@@ -13,7 +14,7 @@ _SUBJECT = "Matrix"
 _SECONDS = 10
 
 
-async def check(settings: MatrixSettings, data_dir: Path) -> list[Finding]:
+async def check(settings: MatrixSettings, data_dir: Path, channels: Sequence[str] = ()) -> list[Finding]:
     """A login that this has to make is kept for the bot, so no device is left over."""
     client = Client(settings.homeserver)
     try:
@@ -27,7 +28,11 @@ async def check(settings: MatrixSettings, data_dir: Path) -> list[Finding]:
         if client.access_token == saved_token and settings.password:
             findings.append(Finding(_SUBJECT, "the saved login works, so the password was not tried"))
         findings += await _key_faults(client, settings, credentials, device_id)
-        return findings + await _room_faults(client, settings)
+        return (
+            findings
+            + await _room_faults(client, [*settings.rooms, *channels])
+            + await _not_joined(client, channels)
+        )
     except LoginRefused as error:
         return [Finding(_SUBJECT, str(error), error.remedy)]
     except MatrixError as error:
@@ -81,12 +86,24 @@ async def _key_faults(
     return [Finding(_SUBJECT, "the device is signed")]
 
 
-async def _room_faults(client: Client, settings: MatrixSettings) -> list[Finding]:
+async def _room_faults(client: Client, rooms: Sequence[str]) -> list[Finding]:
     findings = []
-    for address in (room for room in settings.rooms if room.startswith("#")):
+    for address in dict.fromkeys(room for room in rooms if room.startswith("#")):
         try:
             await client.call("GET", route("directory", "room", address))
         except MatrixError as error:
             text = f"no room has the address {address} ({error})"
-            findings.append(Finding(_SUBJECT, text, "Correct it in rooms, or use the room's id."))
+            findings.append(Finding(_SUBJECT, text, "Correct it in the config, or use the room's id."))
     return findings
+
+
+async def _not_joined(client: Client, channels: Sequence[str]) -> list[Finding]:
+    if not (rooms := [room for room in channels if room.startswith("!")]):
+        return []
+    joined = list_at(await client.call("GET", route("joined_rooms")), "joined_rooms")
+    remedy = "If the id is wrong, the room that you mean goes without them. Else invite the bot."
+    return [
+        Finding(_SUBJECT, f"{room} has rules or a budget, but the bot is not in it", remedy, optional=True)
+        for room in rooms
+        if room not in joined
+    ]

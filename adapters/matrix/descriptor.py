@@ -1,5 +1,6 @@
 """Matrix's entry in the table of platforms."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,10 +18,10 @@ def _build(settings: MatrixSettings, given: Dependencies) -> "Platform":
     return MatrixPlatform(settings, given.receiver, given.key_values, given.data_dir)
 
 
-async def _check(settings: MatrixSettings, data_dir: Path) -> list[Finding]:
+async def _check(settings: MatrixSettings, data_dir: Path, channels: Sequence[str]) -> list[Finding]:
     from adapters.matrix.checks import check
 
-    return await check(settings, data_dir)
+    return await check(settings, data_dir, channels)
 
 
 # Exclusive, because two processes cannot share a device's encryption keys.

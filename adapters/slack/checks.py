@@ -1,5 +1,6 @@
 """What `longthread doctor` finds out about Slack."""
 
+from collections.abc import Sequence
 from contextlib import aclosing
 
 from adapters.chat.retry import RetryLater
@@ -9,10 +10,14 @@ from adapters.slack.settings import SlackSettings
 from bot.domain.findings import Finding
 
 
-async def check(settings: SlackSettings) -> list[Finding]:
+async def check(settings: SlackSettings, channels: Sequence[str] = ()) -> list[Finding]:
     async with aclosing(SlackApi(settings)) as api:
         try:
-            return [*await _bot_token(api, settings), await _events(api, settings)]
+            return [
+                *await _bot_token(api, settings),
+                await _events(api, settings),
+                *await _unknown(api, channels),
+            ]
         except RetryLater:
             text = f"{settings.api_url} does not answer as Slack does"
             return [Finding("Slack", text, "Check the network, any proxy, and slack.api_url.")]
@@ -55,3 +60,17 @@ async def _events(api: SlackApi, settings: SlackSettings) -> Finding:
         )
         return Finding(subject, f"Slack refuses it ({error.code})", remedy)
     return Finding(subject, "can open a socket")
+
+
+async def _unknown(api: SlackApi, channels: Sequence[str]) -> list[Finding]:
+    """Only a note, since Slack does not tell a wrong ID from a private channel that the bot is not in."""
+    findings = []
+    for channel in filter(str.isalnum, channels):
+        try:
+            await api.call("conversations.info", {"channel": channel})
+        except SlackError as error:
+            if error.code == "channel_not_found":
+                text = f"{channel} has rules or a budget, but the bot sees no such channel"
+                remedy = "If the ID is wrong, the channel that you mean goes without them. Else add the bot."
+                findings.append(Finding("Slack", text, remedy, optional=True))
+    return findings

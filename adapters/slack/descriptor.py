@@ -1,5 +1,6 @@
 """Slack's entry in the table of platforms."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,10 +22,10 @@ def _build(settings: SlackSettings, given: Dependencies) -> "Platform":
     return platform
 
 
-async def _check(settings: SlackSettings, _data_dir: Path) -> list[Finding]:
+async def _check(settings: SlackSettings, _data_dir: Path, channels: Sequence[str]) -> list[Finding]:
     from adapters.slack.checks import check
 
-    return await check(settings)
+    return await check(settings, channels)
 
 
 SLACK = PlatformDescriptor(NAME, _build, _check)

@@ -291,6 +291,15 @@ class Settings(Section):
         """The team's time zone. UTC works on a system without a zone database, too."""
         return UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)
 
+    @property
+    def named_channels(self) -> list[str]:
+        """The ids and addresses that rules and budgets are for."""
+        lists = [
+            *(rules.id for rules in self.channels),
+            *(each.channels or () for each in self.limits.budgets),
+        ]
+        return list(dict.fromkeys(name for names in lists for name in names))
+
     def find_model(self, name: str | None) -> Model | None:
         """The model with exactly this title or, failing that, this id; in any letter case."""
         wanted = (name or "").casefold()

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import cache
 
 from bot.domain.errors import Refusal
 from bot.domain.events import Person, Place
@@ -30,8 +31,7 @@ class Rulebook:
         self._learning = asyncio.Lock()  # so that an older reading never replaces a newer one
         self._rules = {name: rules for rules in settings.channels for name in rules.id}
         self._narrowed = {rules: in_channel(settings, rules) for rules in settings.channels}
-        budgeted = (name for budget in settings.limits.budgets for name in budget.channels or ())
-        self.addresses = list(dict.fromkeys(filter(is_address, (*self._rules, *budgeted))))
+        self.addresses = list(filter(is_address, settings.named_channels))
 
     async def learn(self, addresses: Mapping[str, str], predecessors: Mapping[str, str]) -> None:
         """Add to the stored directory, and go by that from now on."""
@@ -66,6 +66,7 @@ class Rulebook:
             return Restrictions()
         used_here = _readers(policy.for_anyone)
 
+        @cache
         def readers_of(channel: str) -> frozenset[str] | None:
             if channel == place.channel:
                 return None

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from dataclasses import field, replace
+from typing import NamedTuple
 
 from bot.domain.approvers import Approvers
 from bot.domain.button_sets import CLOSED, ButtonSet
@@ -29,6 +30,15 @@ _MOST_NAMED = 5
 _LOST_SIGNAL_SECONDS = 5  # the longest delay if another replica's signal never arrives
 _OUTCOMES = {YES: words.APPROVED, NO: words.REFUSED, CLOSED: words.EXPIRED}
 _NAMED_OUTCOMES = {YES: words.APPROVED_BY, NO: words.REFUSED_BY}
+
+
+class Answer(NamedTuple):
+    icon: str
+    by: Person | None = None
+
+    @property
+    def outcome(self) -> str:
+        return _NAMED_OUTCOMES[self.icon](name=self.by.name) if self.by else _OUTCOMES[self.icon]()
 
 
 @injectable
@@ -65,10 +75,10 @@ class Approvals:
         async with self._one_at_a_time:
             if not (answer := await self._answer(slot)):
                 answer = await self._ask(slot, card, self._approvers(listed))
-            await self._say(slot, replace(card, note=await self._outcome(slot, answer)))
+            await self._say(slot, replace(card, note=answer.outcome))
             self.turn.approvals.pop(slot, None)
-        if answer != YES:
-            raise ToolError(prompts.REFUSED if answer == NO else prompts.NOT_APPROVED)
+        if answer.icon != YES:
+            raise ToolError(prompts.REFUSED if answer.icon == NO else prompts.NOT_APPROVED)
 
     async def close_all(self, tx: Transaction) -> None:
         """Withdraw the questions that nobody waits for any more, after !stop or a crash."""
@@ -91,14 +101,7 @@ class Approvals:
         shown = ", ".join(storable(name) for name in names[:_MOST_NAMED]) + ", …" * (len(names) > _MOST_NAMED)
         return words.APPROVERS_CAN(names=shown, minutes=minutes)
 
-    async def _outcome(self, slot: str, answer: str) -> str:
-        async with self.store.reading() as db:
-            button_set = await self._buttons(db, slot)
-        if button_set and (person := button_set.rules.answered_by):
-            return _NAMED_OUTCOMES[answer](name=person.name)
-        return _OUTCOMES[answer]()
-
-    async def _ask(self, slot: str, card: Card, approvers: Approvers | None) -> str:
+    async def _ask(self, slot: str, card: Card, approvers: Approvers | None) -> Answer:
         seconds, note = self.settings.limits.approval_seconds, await self._who_approves(slot, card, approvers)
         self.cancellation.check_stop()
         deadline, _ = self.turn.approvals.setdefault(slot, (time.time() + seconds, card.title))
@@ -112,7 +115,7 @@ class Approvals:
             if time.time() >= deadline:
                 async with self.store.writing() as tx:
                     await self._close(tx.db, slot)
-                return await self._answer(slot) or CLOSED
+                return await self._answer(slot) or Answer(CLOSED)
             await self.cancellation.wait(pressed, min(deadline - time.time(), _LOST_SIGNAL_SECONDS))
             pressed.clear()
         return answer
@@ -122,10 +125,12 @@ class Approvals:
             await tx.stage(slot, card, only_for=self.asker.id, approvers=approvers)
         await self.replies.deliver(slot)
 
-    async def _answer(self, slot: str) -> str | None:
+    async def _answer(self, slot: str) -> Answer | None:
         async with self.store.reading() as db:
             button_set = await self._buttons(db, slot)
-        return button_set.pressed[0] if button_set and button_set.pressed else None
+        if not (button_set and button_set.pressed):
+            return None
+        return Answer(button_set.pressed[0], button_set.rules.answered_by)
 
     async def _close(self, db: Records, slot: str) -> None:
         if button_set := await self._buttons(db, slot):

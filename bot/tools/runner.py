@@ -14,6 +14,7 @@ from bot.domain.llm import ToolCall, ToolSpec
 from bot.domain.tasks import TurnState
 from bot.domain.text import one_line, storable
 from bot.jobs.cancellation import Cancellation
+from bot.jobs.context_loader import ToolSpecs
 from bot.jobs.injector import Injector, injectable
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
@@ -39,6 +40,7 @@ class ToolFinder(Protocol):
 class ToolRunner:
     injector: Injector
     find_tool: ToolFinder
+    offered: ToolSpecs
     approvals: Approvals
     calls: CallList
     finished: FinishedWork
@@ -112,7 +114,8 @@ class ToolRunner:
         while not (spec := next((each for each in specs if each.name == name), None)):
             # After a restart, the tool's server may still be starting.
             is_late = self.servers.missing() and time.monotonic() < deadline
-            specs = [tool.spec for tool in self.servers.tools() if tool.spec.name == name]
+            is_remote = any(tool.spec.name == name for tool in self.servers.tools())
+            specs = [spec for spec in self.offered(subagent=False) if is_remote and spec.name == name]
             if not (self.store.claim.resumed and context.preamble.tools and (specs or is_late)):
                 return None
             await self.cancellation.pause()

@@ -26,12 +26,16 @@ class ModelChoice:
         former = self.policy.everywhere.find_model(context.conversation.model or _last_to_answer(context))
         if self.policy.refusal or not former or self.policy.for_anyone.find_model(former.title):
             return context
+        # A new thread has only inherited the model, from a default that was chosen before the rules.
+        is_new = not (context.conversation.last_seq or context.conversation.revision)
         async with self.store.writing() as tx:
             chosen = await tx.db.conversations.default_model(tx.conversation.place)
             model = self.policy.for_anyone.model_or_default(chosen)
             await tx.revise(model=model.title)
-            await tx.stage(_SLOT, Card(text=words.MOVED(former=former.title, model=model.title)))
-        await self.replies.deliver(_SLOT)
+            if not is_new:
+                await tx.stage(_SLOT, Card(text=words.MOVED(former=former.title, model=model.title)))
+        if not is_new:
+            await self.replies.deliver(_SLOT)
         return await self.contexts.load()
 
     def notes(self, context: Context) -> list[str]:

@@ -6,6 +6,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from adapters.matrix.checks import check
 from bot.domain.events import Place
 from longthread.cli import app
 from longthread.config_file import load_config
@@ -193,6 +194,11 @@ async def test_rules_by_address_wait_for_it_and_follow_an_upgrade(start, chat, e
     await clean_once(load_config(bot.config).cleanup, bot.service._rulebook, bot.service._store)
     assert "Cleanup has deleted nothing" in caplog.text
     await chat.ask(DIRECT, "Hello", ANSWERED)
+    config = load_config(bot.config)
+    findings = await check(
+        config.matrix, config.data_dir, [*config.named_channels, chat.room, "!typo:localhost"]
+    )
+    assert [each.text.split()[0] for each in findings if each.remedy] == ["no", "!typo:localhost"]
 
     await ann.call("PUT", "directory", "room", address, body={"room_id": chat.room})
     await bot.stores("SELECT value FROM notes WHERE key = 'channel directory'")
@@ -242,6 +248,9 @@ async def test_a_channels_own_default_reply_lead_in_and_idle_days(start, chat, e
         await db.conversations.change(defaults.id, model="Third")
     await chat.ask(thread, "Again", "now uses Third", mention=True)
     await chat.sees(await chat.start("New"), ANSWERED, "Third")
+    await bot.sql("UPDATE conversations SET model = 'Large' WHERE thread = ''")
+    [only] = chat.shown(await answered(chat, "Newer"))
+    assert "Small" in only.text
 
     await answered(other, "Elsewhere")
     await bot.settled()
