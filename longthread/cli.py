@@ -141,6 +141,28 @@ def report(
 
 
 @app.command()
+def erase(
+    config: ConfigFile = DEFAULT_CONFIG,
+    person: Annotated[str | None, typer.Option(help="A Slack member ID, or a Matrix user id.")] = None,
+    channel: Annotated[str | None, typer.Option(help="A Slack channel ID, or a Matrix room's id.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase all that a person has said, or that was said in a channel. The bot may be running."""
+    from bot.wording import language
+    from longthread.erase import erase as carry_out
+    from longthread.erase import subject_of
+
+    subject, settings = subject_of(person, channel), _load(config, database_only=True)
+    language.set(settings.language)  # for the replies that it ends
+    raise typer.Exit(
+        _with_database(
+            settings, lambda database: carry_out(database, subject, dry_run=dry_run, confirmed=yes), new=False
+        )
+    )
+
+
+@app.command()
 def copy_database(config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Copy the SQLite database in data_dir to the empty PostgreSQL one at database_url."""
     from storage.db.database import sqlite_url
@@ -162,8 +184,14 @@ def _load(path: Path, *, database_only: bool = False) -> Config:
         _fail("\n".join(error.faults), 2)
 
 
-def _with_database(config: Config, use: Callable[["Database"], Awaitable[T]]) -> T:
+def _with_database(config: Config, use: Callable[["Database"], Awaitable[T]], *, new: bool = True) -> T:
+    """Unless `new`, a missing SQLite file is a fault: it means a wrong config more often than no data."""
+    from storage.db.urls import parse_url
     from storage.maintenance.migrate import opened
+
+    url = parse_url(config.database)
+    if not new and url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
+        _fail(f"There is no database at {url.database}. Check data_dir and database_url.", 2)
 
     async def open_and_use() -> T:
         async with opened(config.database) as database:

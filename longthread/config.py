@@ -16,6 +16,7 @@ LogFormat = Literal["text", "json"]
 DATABASE_KEYS = (
     ("data_dir",),
     ("database_url",),
+    ("language",),
     ("cleanup",),
     ("limits", "currency"),
     ("channels", "id"),

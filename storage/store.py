@@ -2,19 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 
+from bot.domain.erasure import Subject
 from bot.domain.errors import StorageError
 from bot.domain.tasks import Lease
 from bot.ports.store import Signal
 from storage.db.database import Connection, Database
 from storage.db.sqlite import SqliteConnection
-from storage.maintenance import cleanup
+from storage.maintenance import cleanup, erasure
 from storage.queries.button_sets import ButtonSets
 from storage.queries.checkpoints import Checkpoints
 from storage.queries.conversations import Conversations
 from storage.queries.entries import Entries
+from storage.queries.erasures import Erasures
 from storage.queries.forks import Forks
 from storage.queries.inbox import Inbox
 from storage.queries.key_values import KeyValues
@@ -46,6 +48,7 @@ class SqlRecords:
         self.schedules = Schedules(connection)
         self.open_jobs = OpenJobs(connection)
         self.origins = Origins(connection)
+        self.erasures = Erasures(connection)
         self.leases = Leases(connection)
         self.button_sets = ButtonSets(connection)
         self.ledger = Ledger(connection)
@@ -92,6 +95,17 @@ class SqlStore:
             async with self._database.reading() as connection:
                 assert isinstance(connection, SqliteConnection)
                 await connection.empty_journal()
+
+    async def remove_traces(self, subject: Subject, events: Collection[str]) -> None:
+        await erasure.remove_traces(self._database, subject, events)
+
+    async def purge_erased(self) -> bool:
+        """Leave no erased bytes in SQLite's files. False if that cannot be done beside a running bot."""
+        await purge_deleted(self._database)
+        async with self._database.reading() as connection:
+            if not isinstance(connection, SqliteConnection):
+                return True
+            return await connection.empty_journal()
 
     async def trouble(self) -> str | None:
         """Why nothing can be stored just now, or None if it can."""

@@ -41,6 +41,8 @@ class Replies:
         else:
             quote = Quote(place.channel, target, quoted.sender.label, quoted.text, quoted.files)
             quote = quote if quoted.place == place else replace(quote, fetched_from=quoted.sent_at)
+        if quoted:
+            quote = replace(quote, author_id=quoted.sender.id, sent_at=quoted.sent_at)
         return replace(message, quotes=(quote,))
 
     async def fetched(self, parser: Parser, message: Message) -> Message:

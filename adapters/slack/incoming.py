@@ -7,6 +7,7 @@ from adapters.slack import content, markup
 from adapters.slack.api import Identity, Json
 from adapters.slack.deletions import deletion, file_deletions, is_tombstone, upload_deletions
 from adapters.slack.files import Files
+from adapters.slack.history import is_timestamp
 from adapters.slack.people import People
 from adapters.slack.settings import NAME, SlackSettings
 from bot.domain.events import Event, LeftOut, Message, MessageChange, Person, Place, Quote, left_out_message
@@ -130,7 +131,8 @@ class Incoming:
         text = await self._as_typed(content.shown(original))
         if not (text or files):
             return Quote(channel, ts, left_out="unreadable")
-        return Quote(channel, ts, author.label, text, files)
+        sent_at = float(ts) if is_timestamp(ts) else 0
+        return Quote(channel, ts, author.label, text, files, author_id=author.id, sent_at=sent_at)
 
     async def _author(self, message: Json, team: str | None, *, with_own: bool = False) -> Person | None:
         if not is_written(message) or (message.get("user") == self._me.user and not with_own):

@@ -65,7 +65,7 @@ async def erase_copies(db: Records, conversation_id: int, channels: Collection[s
         platform, left = conversation.place.platform, dict(conversation.copied_from)
         traced = await db.origins.traced_to(conversation_id, [channel_key(platform, channel)])
         erased = await erase_entries(db, conversation, [seq for _, seq in traced])
-        await erase_from_jobs(db, conversation, Target(platform, channel, "", ""), erased)
+        await erase_from_jobs(db, conversation, Target.nothing(), erased)
         left.pop(channel, None)
         await db.conversations.change(conversation_id, copied_from=left)
         found |= bool(erased)

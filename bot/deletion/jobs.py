@@ -1,5 +1,6 @@
 """Erasing from a conversation's unfinished jobs: from their rows, and from their workers' memory."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 
@@ -7,8 +8,10 @@ from bot.deletion.history import Erased
 from bot.deletion.target import Target
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, Kind
+from bot.domain.erasure import Subject
 from bot.domain.events import File, Message, MessageChange, Quote
-from bot.domain.tasks import Command, OpenJob, TurnState
+from bot.domain.tasks import NOBODY, Command, Notice, OpenJob, Progress, TurnState, sender_of
+from bot.jobs.erased import unread
 from bot.ports.store import Records
 from bot.wording import prompts
 from bot.wording import turns as words
@@ -16,15 +19,37 @@ from bot.wording import turns as words
 
 async def erase_from_jobs(db: Records, conversation: Conversation, target: Target, erased: Erased) -> None:
     """A worker that may have read the text loses its lease, and another goes on from the stored progress."""
+    here = target.is_in(conversation)
+    await _rewrite(
+        db, conversation, lambda job: _without(job, target, erased, here=here), restart=bool(erased)
+    )
+
+
+async def erase_subject_from_jobs(db: Records, conversation: Conversation, subject: Subject) -> None:
+    """End the jobs of a person or a channel, and take their text out of others' forwards."""
+
+    def without(job: OpenJob) -> OpenJob | None:
+        task = job.task
+        sender_id = task.sender_id if isinstance(task, MessageChange) else sender_of(task).id
+        if sender_id and subject.covers(conversation.place.channel, sender_id):
+            return _ended(job)
+        if isinstance(task, Message):
+            quotes = (unread(q) if subject.covers(q.channel, q.author_id) else q for q in task.quotes)
+            job.task = replace(task, quotes=tuple(quotes))
+        return job
+
+    await _rewrite(db, conversation, without, restart=False)
+
+
+async def _rewrite(
+    db: Records, conversation: Conversation, change: Callable[[OpenJob], OpenJob | None], *, restart: bool
+) -> None:
+    """With `restart`, the jobs that stay as they are lose their leases too."""
     jobs = await db.open_jobs.of(conversation.id)
-    changed = {
-        job.id: left
-        for job in jobs
-        if (left := _without(deepcopy(job), target, erased, here=target.is_in(conversation))) != job
-    }
-    if not jobs or not (erased or changed):
+    changed = {job.id: left for job in jobs if (left := change(deepcopy(job))) != job}
+    if not jobs or not (restart or changed):
         return
-    await db.open_jobs.restart(conversation.id, None if erased else changed)
+    await db.open_jobs.restart(conversation.id, None if restart else changed)
     for job_id, left in changed.items():
         await (db.open_jobs.rewrite(left) if left else db.inbox.finish(job_id))
     await db.signal("stop", everywhere=True)
@@ -84,7 +109,7 @@ def _quote_without(quote: Quote, target: Target) -> Quote:
     if (quote.channel, quote.id) != (target.channel, target.message_id):
         return quote
     if target.is_whole:
-        return Quote(quote.channel, quote.id, left_out="unreadable")
+        return unread(quote)
     files = tuple(file for file in quote.files if file.id != target.id)
     return replace(quote, text=quote.text if target.text_left is None else target.text_left, files=files)
 
@@ -113,6 +138,14 @@ def _called_off(job: OpenJob) -> OpenJob | None:
         if not (is_answer and (card.markdown or card.rows)):  # an error may quote the message
             progress.staged[slot] = _notice()
     return job
+
+
+def _ended(job: OpenJob) -> OpenJob | None:
+    """All that is left of it, even of its sender, is a notice in place of what it has posted."""
+    if not (posted := job.progress.posted):
+        return None
+    left = Progress(staged=dict.fromkeys(posted, _notice()), posted=posted, concluded=True)
+    return replace(job, task=Notice(_notice().text, NOBODY), progress=left, stopped=False)
 
 
 def _notice() -> Card:

@@ -27,6 +27,11 @@ class Target:
             case EditDeletion():
                 return cls(*where, event.id, text_left=event.text_left)
 
+    @classmethod
+    def nothing(cls) -> "Target":
+        """For text that goes although no message was deleted."""
+        return cls("", "", "", "")
+
     @property
     def is_whole(self) -> bool:
         return self.id == self.message_id

@@ -26,6 +26,7 @@ class Kind(StrEnum):
 
 
 RESULTS = (Kind.TOOL, Kind.SUBAGENT)
+ANSWERING = (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)
 # What a chat message is to the entry at a seq: the entry is a copy of it, it shows that answer,
 # or it is the !compact whose focus the summaries from that entry on may repeat.
 Role = Literal["copy", "answer", "focus"]
@@ -60,7 +61,7 @@ class Entry:
     @property
     def is_said(self) -> bool:
         """Whether it is a part of its source, and not of the answer to it, or a copy from elsewhere."""
-        return self.kind not in (Kind.COPY, Kind.ASSISTANT, Kind.ASIDE, *RESULTS)
+        return self.kind not in (Kind.COPY, *ANSWERING)
 
     @property
     def shown(self) -> str:

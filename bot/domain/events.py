@@ -66,6 +66,8 @@ class Quote:
     left_out: LeftOut | None = None
     fetched_from: float | None = None  # its time, if the bot fetched it, as the sender may not be able to
     in_thread: bool = False  # the same one as the message that points at it
+    author_id: str = ""
+    sent_at: float = 0
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from bot.context.counting import counted, with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.context.stamps import Clock
 from bot.domain.conversation import Entry, Kind
+from bot.domain.erasure import byline_of
 from bot.domain.events import Message, Place, key_of
 from bot.domain.settings import Settings
 from bot.jobs.injector import injectable
@@ -23,8 +24,10 @@ def origins_of(message: Message) -> tuple[str, ...]:
     """The keys of all whose deletion must erase a copy of the message's text."""
     place = message.place
     parts = [(place.channel, message.id), (place.channel, message.edit_id)]
-    parts += [(quote.channel, quote.id) for quote in message.quotes if not quote.left_out]
-    return tuple(key_of(place.platform, channel, each) for channel, each in parts if each)
+    quotes = [quote for quote in message.quotes if not quote.left_out]
+    parts += [(quote.channel, quote.id) for quote in quotes]
+    keys = (key_of(place.platform, channel, each) for channel, each in parts if each)
+    return (*keys, *(byline_of(message, quote) for quote in (None, *quotes)))
 
 
 def is_reply(message: Message) -> bool:

@@ -5,14 +5,15 @@ import math
 from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bot.domain.access import Audience, Denial, usable_since
 from bot.domain.errors import ChatUnavailable, Refusal
-from bot.domain.events import Message, Person, Place, Quote, key_of, left_out_message
+from bot.domain.events import Message, Person, Place, Quote, left_out_message
 from bot.domain.settings import Settings
 from bot.domain.text import one_line, storable, storable_message
 from bot.jobs.command_parser import CommandParser
+from bot.jobs.erased import without_erased
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.channels import Link, Reading, Span
@@ -162,30 +163,24 @@ class ChannelReader:
 
     async def _found(self, reading: Reading, since: float, channel_name: str, linked: str = "") -> Found:
         limit = self.settings.limits.message_characters
-        usable = [storable_message(m, limit) for m in reading.messages.values() if m.sent_at >= since]
-        usable = await self._without_deleted_quotes(sorted(usable, key=lambda message: message.sent_at))
+        readable = [storable_message(m, limit) for m in reading.messages.values() if m.sent_at >= since]
+        usable = await self.without_erased(sorted(readable, key=lambda message: message.sent_at))
+        if linked and not any(message.id == linked for message in usable):
+            raise Refusal(words.WAS_ERASED())
         skipped = Counter(reading.skipped.values()).items()
         gaps = [words.SKIPPED[why](platform=self.platform.name, count=count) for why, count in skipped]
-        if withheld := len(reading.messages) - len(usable):
+        if withheld := len(reading.messages) - len(readable):
             gaps.append(words.WITHHELD(count=withheld))
+        if erased := len(readable) - len(usable):
+            gaps.append(words.ERASED(count=erased))
         if reading.is_partial:
             gaps.append(words.PARTIAL())
         commands = frozenset(m.id for m in usable if not m.sender.bot and self.parse_command(m.text))
         said = [message for message in usable if message.id not in commands or message.id == linked]
         return Found(said, channel_name, tuple(gaps), commands)
 
-    async def _without_deleted_quotes(self, messages: list[Message]) -> list[Message]:
-        """A forward outlives its original. With that text, all that is stored with it would be erased."""
-
-        def key(quote: Quote) -> str:
-            return key_of(self.place.platform, quote.channel, quote.id)
-
-        if not (keys := {key(quote) for message in messages for quote in message.quotes}):
-            return messages
-        async with self.store.writing(durable=False) as tx:  # the look-up takes a lock
-            deleted = await tx.db.origins.deleted(keys)
-
-        def left(quote: Quote) -> Quote:
-            return Quote(quote.channel, quote.id, left_out="unreadable") if key(quote) in deleted else quote
-
-        return [replace(message, quotes=tuple(map(left, message.quotes))) for message in messages]
+    async def without_erased(self, messages: list[Message]) -> list[Message]:
+        if not messages:
+            return []
+        async with self.store.reading() as db:
+            return await without_erased(db, messages, self.platform.channels.bot_id)

@@ -11,6 +11,7 @@ from bot.compaction.idle import put_off_idle_summary
 from bot.deletion.eraser import erase
 from bot.deletion.target import Target
 from bot.domain.conversation import Conversation
+from bot.domain.erasure import byline_of
 from bot.domain.events import (
     ButtonPress,
     EditDeletion,
@@ -27,6 +28,7 @@ from bot.domain.tasks import Command, HandlePress, Lane, Notice, Task
 from bot.domain.text import storable, storable_message
 from bot.inbox.late_files import add_late_files
 from bot.inbox.limits import counted_at, over_limit
+from bot.jobs.erased import unread
 from bot.ports.platform import KnownThread
 from bot.ports.store import Records, Store
 from bot.rules.rulebook import Rulebook
@@ -158,17 +160,21 @@ def _storable(text: str, limits: Limits) -> str:
 
 
 async def _without_deleted(db: Records, message: Message) -> Message | None:
-    """What is left of a message that a deletion may have overtaken."""
+    """What is left of a message that a deletion or an erasure may have overtaken."""
     place = message.place
     ids = {message.id, *(file.id for file in message.files)}
     keys = {each: key_of(place.platform, place.channel, each) for each in ids}
-    deleted = await db.origins.deleted(keys.values())
+    bylines = {quote: byline_of(message, quote) for quote in (None, *message.quotes)}
+    deleted = await db.origins.deleted([*keys.values(), *bylines.values()])
     files = tuple(file for file in message.files if keys[file.id] not in deleted)
-    if keys[message.id] in deleted or (
+    if deleted & {keys[message.id], bylines[None]} or (
         deleted and not (files or message.text or message.mentioned or message.quotes)
     ):
         return None
-    return replace(message, files=files)
+    quotes = (
+        unread(each) if bylines[each] in deleted and not each.left_out else each for each in message.quotes
+    )
+    return replace(message, files=files, quotes=tuple(quotes))
 
 
 async def _edit(db: Records, change: MessageChange, limits: Limits) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import field
+from dataclasses import field, replace
 
 from bot import metrics
 from bot.context.context import Context
+from bot.domain.erasure import ERASED, byline
 from bot.domain.events import Person
 from bot.domain.llm import Try
 from bot.domain.settings import Prices, Settings
@@ -29,6 +30,7 @@ class Meter:
     spent: Spend = field(default=NOTHING, init=False)  # by this job, as far as it is recorded
     _bills: list[Bill] = field(default_factory=list, init=False)
     _ahead: Bill | None = field(default=None, init=False)
+    _is_asker_erased: bool = field(default=False, init=False)
 
     def begin(self, context: Context, purpose: Purpose) -> Bill:
         """The bill for a call that is about to be made. It is stored already if `expect_answer` was right."""
@@ -79,6 +81,10 @@ class Meter:
 
     async def settle(self, db: Records, *, after_failure: bool = False) -> None:
         """Record all that is left, as the worker leaves the job. This needs no lease."""
+        if after_failure and self._bills:  # which may be the asker's erasure
+            claim, place = self.store.claim, self.store.conversation.place
+            asked = byline(place.platform, "", self.asker.id, claim.sent_at)
+            self._is_asker_erased = bool(await db.origins.deleted([asked]))
         for bill in self._bills:
             # After a failure, the transaction that recorded a call may have been rolled back.
             if not bill.is_recorded or (after_failure and bill.is_stored):
@@ -99,7 +105,7 @@ class Meter:
         calls = bill.close()
         if not bill.is_stored or await db.open_calls.take(bill.key):
             for call in calls:
-                await self._add(db, call)
+                await self._add(db, replace(call, person=ERASED) if self._is_asker_erased else call)
         bill.is_recorded = True
 
     async def _add(self, db: Records, call: Call) -> None:

@@ -10,6 +10,7 @@ from bot.domain.approvers import Approvers
 from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, ConversationChanges, Entry, Kind
+from bot.domain.erasure import byline, is_byline
 from bot.domain.events import channel_key, key_of
 from bot.domain.restrictions import Restrictions
 from bot.domain.tasks import MAIN, Claim, Command, Lane, Task
@@ -61,7 +62,7 @@ class Transaction:
     async def append(self, entries: Sequence[Entry]) -> list[Entry]:
         """Add entries to the history. They come back with their seqs, and erased if their message is gone."""
         deleted = await self.db.origins.deleted({key for entry in entries for key in self._origins(entry)})
-        left = [_placeholder(entry) if deleted & self._origins(entry) else entry for entry in entries]
+        left = [_what_is_left(entry, deleted & self._origins(entry)) for entry in entries]
         stored = await self.db.entries.append(self.conversation.id, left)
         copies = [(key, entry.seq) for entry in stored for key in entry.origins]
         await self.db.origins.add(self.conversation.id, "copy", copies)
@@ -89,8 +90,10 @@ class Transaction:
     def _origins(self, entry: Entry) -> set[str]:
         """Without the job's own message, whose deletion would have taken the lease."""
         place = self.conversation.place
-        source = [key_of(place.platform, place.channel, entry.source)] if entry.is_said else []
-        return {*entry.origins, *source} - {self._claim.key}
+        keys, source = set(entry.origins), key_of(place.platform, place.channel, entry.source)
+        if entry.is_said and source != self._claim.key:
+            keys |= {source, byline(place.platform, place.channel, entry.speaker_id, entry.at)}
+        return keys - {self._claim.key}
 
     async def withdraw(self, seqs: Sequence[int]) -> None:
         """Take entries out of every later request, and out of recall."""
@@ -151,7 +154,11 @@ class Transaction:
             await self.stage(slot, card)
 
 
-def _placeholder(entry: Entry) -> Entry:
+def _what_is_left(entry: Entry, deleted_origins: set[str]) -> Entry:
+    if not deleted_origins:
+        return entry
+    if any(map(is_byline, deleted_origins)) and not entry.call_id:
+        entry = replace(entry, speaker="", speaker_id="")
     keeps_kind = entry.kind is Kind.QUOTE or not entry.is_said
     return erased(entry) if keeps_kind else replace(erased(entry), kind=Kind.USER)
 

@@ -8,6 +8,7 @@ from typing import Literal, Protocol, Unpack
 
 from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry, Role
+from bot.domain.erasure import Outline, Subject
 from bot.domain.events import Person, Place
 from bot.domain.llm import Image
 from bot.domain.notes import Note
@@ -166,17 +167,26 @@ class Origins(Protocol):
 
     async def edited_by(self, key: str) -> str | None: ...
 
-    async def mark_deleted(self, key: str) -> None:
-        """Leave a tombstone, once all transactions that have asked `deleted` are over. Do nothing else."""
+    async def mark_deleted(self, *keys: str, lasting: bool = False) -> None:
+        """Leave tombstones, once all transactions that have asked `deleted` are over. Do nothing else.
+
+        Cleanup keeps those that are `lasting`.
+        """
+
+    async def tombstones(self, keys: Collection[str]) -> dict[str, float]:
+        """Those of the keys that have one, with its time."""
 
     async def deleted(self, keys: Collection[str]) -> set[str]:
-        """Those that have a tombstone. Ask in the transaction that stores their text."""
+        """Those with a tombstone, and erased bylines. Ask in the transaction that stores their text."""
 
     async def erase_buttons(self, conversation_id: int, message_id: str) -> None: ...
 
 
 class OpenJobs(Protocol):
     """Unfinished jobs, as someone other than their workers sees them."""
+
+    async def conversations(self) -> list[int]:
+        """All that have one."""
 
     async def conversations_naming(self, platform: str, channel: str, text: str) -> list[int]:
         """The channel's conversations in which the stored form of a task holds this text."""
@@ -327,6 +337,30 @@ class ButtonSets(Protocol):
         """Record a press. False if someone else has changed the button set since it was read."""
 
 
+class Erasures(Protocol):
+    """What is stored of one person or channel."""
+
+    async def conversations_of(self, subject: Subject) -> list[int]:
+        """Those with an entry of theirs."""
+
+    async def events_of(self, subject: Subject) -> set[str]:
+        """The keys of their jobs, finished or not."""
+
+    async def outline(self, conversation_id: int) -> list[Outline]: ...
+
+    async def showing(self, conversation_id: int, seqs: Collection[int]) -> set[str]:
+        """The keys of the bot's messages that show these entries."""
+
+    async def traced_to(self, subject: Subject, keys: Collection[str]) -> list[tuple[int, Role, int]]:
+        """The conversation, role and seq of each origin that names the subject or one of these messages."""
+
+    async def count(self, subject: Subject) -> tuple[int, int, int]:
+        """Their notes, their schedules, and their model calls."""
+
+    async def remove_notes_and_schedules(self, subject: Subject) -> set[str]:
+        """With their timers. Returns the channels that had any."""
+
+
 class Ledger(Protocol):
     """The record of model calls, and their totals."""
 
@@ -394,6 +428,8 @@ class Records(Protocol):
     @property
     def origins(self) -> Origins: ...
     @property
+    def erasures(self) -> Erasures: ...
+    @property
     def leases(self) -> Leases: ...
     @property
     def button_sets(self) -> ButtonSets: ...
@@ -428,6 +464,9 @@ class Store(Protocol):
 
     async def purge_journal(self) -> None:
         """Remove the copies of erased text that the database's own journal holds, where it lets us."""
+
+    async def remove_traces(self, subject: Subject, events: Collection[str]) -> None:
+        """Take the subject's name, and a person's id, out of all but the histories. `events` are theirs."""
 
     async def count_idle(self, before: float, by_channel: Mapping[str, float] | None = None) -> int: ...
 

@@ -66,7 +66,8 @@ class Ingestion:
         """What was said in the thread before the bot was called into it."""
         if not self.has_yet_to_read_thread(message):
             return []
-        found = await self.channels.without_hidden(await self.platform.earlier(message, _EARLIER_MESSAGES))
+        found = await self.channels.without_erased(await self.platform.earlier(message, _EARLIER_MESSAGES))
+        found = await self.channels.without_hidden(found)
         cleaned = (storable_message(each, self.settings.limits.message_characters) for each in found)
         return [each for each in cleaned if each.sender.bot or not self._tries_command(each)]
 

@@ -8,6 +8,7 @@ from bot.context.context import Context
 from bot.context.counting import counted, image_tokens, with_excerpt_if_long
 from bot.context.limits import ALL_FILES, DRAFT_FROM, EXCERPT, KEPT, MOST_FIXED
 from bot.domain.conversation import Entry, Kind
+from bot.domain.erasure import byline_of
 from bot.domain.errors import Refusal
 from bot.domain.events import File, LeftOut, Message, Quote, key_of
 from bot.domain.settings import Settings
@@ -94,8 +95,9 @@ class MessageReader:
     async def _quoted(self, said: Entry, message: Message, quote: Quote) -> list[Entry]:
         def traced(*ids: str) -> Entry:
             keys = (key_of(message.place.platform, quote.channel, each) for each in ids if each)
+            by = () if quote.left_out else (byline_of(message, quote),)
             at = None if quote.in_thread else quote.fetched_from
-            return replace(said, origins=tuple(keys), read_from=None if at is None else (quote.channel, at))
+            return replace(said, origins=(*keys, *by), read_from=None if at is None else (quote.channel, at))
 
         if quote.left_out:
             self.complain(REASONS[quote.left_out](platform=self.platform.name))

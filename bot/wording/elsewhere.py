@@ -30,6 +30,7 @@ NOT_FOR_ALL = Sentence(
     "Not everyone who can read my answer here may read it. Ask me in a direct message.",
     "能看到这里回答的人，并非都有权阅读它。请私信问我。",
 )
+WAS_ERASED = Sentence("An admin has erased it from my records.", "管理员已将它从我的记录中清除。")
 BEFORE_JOINING = Sentence(
     "It is from before you, or someone else who can read my answer, could read that room.",
     "它发出时，你或其他能看到我回答的人还不能阅读那个房间。",
@@ -65,6 +66,10 @@ SKIPPED: dict[LeftOut, Sentence] = {
         "有 {count:,} 条消息因没有密钥或类型不受支持而略去。",
     ),
 }
+ERASED = Sentence(
+    "Left out, because an admin has erased them from my records: {count:,}.",
+    "有 {count:,} 条消息已被管理员从我的记录中清除，因此略去。",
+)
 WITHHELD = Sentence(
     "Left out, because they are from before someone here could read them: {count:,}.",
     "有 {count:,} 条消息发出时这里有人还无权阅读，因此略去。",

@@ -86,10 +86,10 @@ class SqliteConnection:
         else:
             self.driver.commit()
 
-    async def empty_journal(self) -> None:
+    async def empty_journal(self) -> bool:
         """Truncate the write-ahead log.
 
-        Gives up after a while, since a backup may read for minutes, and waiting would block every write.
+        Gives up (False) after a while, since a backup may read for minutes, and waiting blocks writes.
         """
 
         def is_blocked(connection: sqlalchemy.Connection) -> bool:
@@ -101,8 +101,9 @@ class SqliteConnection:
 
         for _ in range(_JOURNAL_TRIES):
             if not await self.run_sync(is_blocked):
-                return
+                return True
             await asyncio.sleep(0.05)
+        return False
 
     def when_idle(self, callback: Callable[[], None]) -> None:
         """After a cancellation, the thread may still be at work."""

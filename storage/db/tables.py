@@ -177,6 +177,7 @@ tombstones = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("at", Double, nullable=False),
+    Column("lasting", Boolean, nullable=False, server_default=false()),  # an erasure's, which cleanup keeps
 )
 
 # A finished job keeps only its key, which makes a repeated event harmless.

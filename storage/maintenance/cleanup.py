@@ -112,7 +112,11 @@ async def _delete_some_rows(connection: Connection, ids: list[int]) -> bool:
 async def _delete_some_tombstones(connection: Connection, before: float) -> bool:
     """False if none is so old that its message cannot come any more."""
     t = tombstones.c
-    old = select(t.key).where(t.at < min(before, time.time() - _TOMBSTONE_SECONDS)).limit(_ROWS_AT_ONCE)
+    old = (
+        select(t.key)
+        .where(~t.lasting, t.at < min(before, time.time() - _TOMBSTONE_SECONDS))
+        .limit(_ROWS_AT_ONCE)
+    )
     return bool((await connection.execute(delete(tombstones).where(t.key.in_(old)))).rowcount)
 
 

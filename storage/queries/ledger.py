@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Insert, Select, bindparam, func, insert, select
+from sqlalchemy import Insert, Select, bindparam, delete, func, insert, select
 
 from bot.domain.conversation import Conversation
+from bot.domain.erasure import ERASED
 from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter, day_of
 from storage.db.database import Connection, upsert_for
 from storage.db.tables import calls, key_values, totals
@@ -76,6 +77,13 @@ class Ledger:
         await self.connection.execute(
             _add_to_totals(self.connection.dialect.name), owner | labels | vars(Totals.of(call))
         )
+
+    async def anonymise(self, person_id: str) -> None:
+        """Move a person's totals to those of all erased people."""
+        theirs = delete(totals).where(func.lower(t.person_id) == person_id.lower()).returning(totals)
+        nameless = {"person_id": ERASED.id, "person_name": ERASED.name}
+        if rows := [row._asdict() | nameless for row in await self.connection.execute(theirs)]:
+            await self.connection.execute(_add_to_totals(self.connection.dialect.name), rows)
 
     async def name_channel(self, channel: str, name: str) -> None:
         await KeyValues(self.connection).put(CHANNEL_NAME + channel, name)

@@ -27,6 +27,9 @@ class OpenJobs:
         jobs = select(j.conversation_id).where(WAITING, here | quoting, naming)
         return list(await self.connection.scalars(jobs))
 
+    async def conversations(self) -> list[int]:
+        return list(await self.connection.scalars(select(j.conversation_id).where(WAITING).distinct()))
+
     async def of(self, conversation_id: int) -> list[OpenJob]:
         rows = await self.connection.execute(
             select(j.id, j.key, j.stopped, *map(unparsed, ("task", "progress", "posted")))

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, exists, func, select, text, union
 
 from bot.domain.conversation import Conversation, Role
+from bot.domain.erasure import is_deleted, tombstones_for
 from bot.domain.events import Place, key_of
 from bot.wording.prompts import DELETED
-from storage.db.database import Connection, insert_new
+from storage.db.database import Connection, insert_new, upsert
 from storage.db.tables import button_sets, conversations, edits, entries, inbox, origins, tombstones
 from storage.queries.conversations import in_channel
 
-c, e, o = conversations.c, entries.c, origins.c
+c, e, o, t = conversations.c, entries.c, origins.c, tombstones.c
 # On PostgreSQL the clause also takes the table lock that `mark_deleted` waits for.
 _TOMBSTONES = (
-    select(tombstones.c.key)
-    .where(tombstones.c.key.in_(bindparam("keys", expanding=True)))
+    select(t.key, t.at)
+    .where(t.key.in_(bindparam("keys", expanding=True)))
     .with_for_update(read=True, key_share=True)
 )
 
@@ -92,14 +93,21 @@ class Origins:
         found: str | None = await self.connection.scalar(select(edits.c.message_id).where(edits.c.key == key))
         return found
 
-    async def mark_deleted(self, key: str) -> None:
+    async def mark_deleted(self, *keys: str, lasting: bool = False) -> None:
         if self.connection.dialect.name != "sqlite":  # whose writer is alone anyway
             await self.connection.execute(text("LOCK TABLE tombstones IN EXCLUSIVE MODE"))
-        tombstone = {"key": key, "at": time.time()}
-        await self.connection.execute(insert_new(self.connection.dialect.name, tombstones), tombstone)
+        new = upsert(self.connection, tombstones)
+        again = {"at": new.excluded.at, "lasting": new.excluded.lasting | t.lasting}
+        rows = [{"key": key, "at": time.time(), "lasting": lasting} for key in keys]
+        await self.connection.execute(new.on_conflict_do_update(index_elements=[t.key], set_=again), rows)
+
+    async def tombstones(self, keys: Collection[str]) -> dict[str, float]:
+        rows = await self.connection.execute(_TOMBSTONES, {"keys": list(keys)}) if keys else ()
+        return {row.key: row.at for row in rows}
 
     async def deleted(self, keys: Collection[str]) -> set[str]:
-        return set(await self.connection.scalars(_TOMBSTONES, {"keys": list(keys)})) if keys else set()
+        found = await self.tombstones(tombstones_for(keys))
+        return {key for key in keys if is_deleted(key, found)} if found else set()
 
     async def erase_buttons(self, conversation_id: int, message_id: str) -> None:
         b = button_sets.c
