@@ -1,5 +1,6 @@
-"""!help: list the commands."""
+"""!help: list the commands, in groups, so that the list fits on a phone."""
 
+from bot.commands.parsing import plain
 from bot.commands.registry import REGISTRY, command
 from bot.domain.cards import Card, Row
 from bot.domain.events import Person
@@ -9,13 +10,25 @@ from bot.rules.policy import Policy
 from bot.wording import commands as words
 
 
-@command("help", Lane.QUICK, words.HELP_HELP)
-async def show_help(asker: Person, policy: Policy) -> Card:
-    rows = tuple(
-        Row(f"!{name} {definition.takes}".strip(), definition.help())
-        for name, definition in sorted(REGISTRY.items())
-        if definition.help and (asker.admin or not definition.admin)
-    )
-    return Card(
-        title=words.COMMANDS(), rows=rows, note="\n".join(filter(None, (words.PREFIXES(), describe(policy))))
-    )
+@command("help", Lane.QUICK, words.HELP_HELP, takes="[COMMAND|all]")
+async def show_help(topic: str, asker: Person, policy: Policy) -> Card:
+    groups = {
+        title(): allowed
+        for title, names in words.GROUPS
+        if (allowed := [name for name in names.split() if asker.admin or not REGISTRY[name].admin])
+    }
+    topic = plain(topic).lstrip("!/")
+    topic = words.CHINESE_NAMES.get(topic, topic)
+    explained = [
+        name for title, names in groups.items() if topic in ("all", plain(title), *names) for name in names
+    ]
+    if explained:
+        rows = tuple(Row(_usage(name), says()) for name in explained if (says := REGISTRY[name].help))
+        return Card(title=words.COMMANDS(), rows=rows, note=words.PREFIXES())
+    rows = tuple(Row(title, " · ".join(map(_usage, names))) for title, names in groups.items())
+    note = "\n".join(filter(None, (words.MORE_HELP(), describe(policy))))
+    return Card(title=words.COMMANDS(), rows=rows, note=note)
+
+
+def _usage(name: str) -> str:
+    return f"!{name} {REGISTRY[name].takes}".strip()

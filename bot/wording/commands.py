@@ -3,7 +3,23 @@
 from bot.wording import Sentence
 
 COMMANDS = Sentence("Commands", "命令")
-HELP_HELP = Sentence("Show this list", "显示此列表")
+HELP_HELP = Sentence("List the commands, or explain some", "列出命令，或查看其说明")
+GROUPS = (
+    (Sentence("Answers", "回答"), "stop retry yes no"),
+    (Sentence("Models", "模型"), "model effort skill"),
+    (Sentence("Context", "上下文"), "context compact summary restore"),
+    (Sentence("Start over", "重新开始"), "new fork clear"),
+    (Sentence("Pins", "置顶"), "pin pins unpin"),
+    (Sentence("Notes", "笔记"), "remember memory forget"),
+    (Sentence("Look back", "回顾"), "recall catchup export"),
+    (Sentence("Later", "定时"), "schedule schedules unschedule"),
+    (Sentence("More", "其他"), "usage help"),
+    (Sentence("Admins", "管理员"), "report cleanup"),
+)
+MORE_HELP = Sentence(
+    "To see what a command does, type !help fork, for example, or !help all.",
+    "想了解某个命令的作用，可以输入例如 !help fork，或 !help all。",
+)
 PREFIXES = Sentence(
     "The ! works everywhere. A / works too, after a space or a mention of me.",
     "! 在任何地方都可用。在空格之后或提及我之后，也可以用 /。",

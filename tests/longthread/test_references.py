@@ -7,6 +7,7 @@ from typer.main import get_command
 
 from bot import metrics
 from bot.commands import REGISTRY
+from bot.wording.commands import GROUPS
 from longthread.cli import app
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -46,3 +47,8 @@ def test_every_path_that_the_manual_names_exists():
     named = {path for page in pages for path in re.findall(rf"`((?:{folders})/[\w./-]+)`", page.read_text())}
     assert len(named) > 20
     assert {path for path in named if not (DOCS.parent / path).exists()} == set()
+
+
+def test_help_has_each_command_in_one_group():
+    grouped = [name for _, names in GROUPS for name in names.split()]
+    assert sorted(grouped) == sorted(name for name, each in REGISTRY.items() if each.help)
