@@ -100,7 +100,7 @@ class Forker:
         )
 
 
-@command("fork", Lane.TURN, words.FORK_HELP, takes="[FOCUS]", spends=True)
+@command("fork", Lane.TURN, words.FORK_HELP, takes="[FOCUS]", spends=True, free_alone=True)
 async def fork(given: Command, state: TurnState, forker: Forker) -> None:
     if not state.parts_done:
         await forker.copy(given)

@@ -26,6 +26,7 @@ class Definition:
     takes: str
     admin: bool
     spends: bool  # it calls a model, so rates and budgets apply
+    free_alone: bool  # but not without an argument, and then only rates apply
     shows_history: bool  # so its copies are first checked
     bound_to: Binding | None
 
@@ -41,11 +42,14 @@ def command(
     takes: str = "",
     admin: bool = False,
     spends: bool = False,
+    free_alone: bool = False,
     shows_history: bool = False,
     bound_to: Binding | None = None,
 ) -> Callable[[Handler], Handler]:
     def register(run: Handler) -> Handler:
-        REGISTRY[name] = Definition(run, lane, help, takes, admin, spends, shows_history, bound_to)
+        REGISTRY[name] = Definition(
+            run, lane, help, takes, admin, spends, free_alone, shows_history, bound_to
+        )
         return run
 
     return register
@@ -60,7 +64,8 @@ async def run_command(
     # Checked at the press too, but the jobs that were ahead in the queue have run since.
     if has_changed(definition.bound_to, given.card_state, claim.conversation):
         raise Refusal(words.OUT_OF_DATE())
-    if definition.spends and not claim.resumed and (refusal := await budgets.refusal()):
+    calls_model = definition.spends and (given.argument or not definition.free_alone)
+    if calls_model and not claim.resumed and (refusal := await budgets.refusal()):
         raise Refusal(refusal)
     if card := await injector.call(definition.run, given, given.argument):
         await replies.respond(card)

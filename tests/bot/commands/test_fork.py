@@ -102,3 +102,13 @@ async def test_a_failure_after_the_post(start, chat, talk, opened, forked, monke
     fork = await forked(parent)
     assert len(chat.shown(None)) == 1 + is_taken
     assert (await talk(fork, "Go on")).text.count("Said once") == 1
+
+
+@sqlite_only
+async def test_a_spent_budget_refuses_only_a_focus(start, chat, opened, forked):
+    bot = await start(limits={"budgets": [{"per": "person", "period": "day", "tokens": 100_000}]})
+    parent = await opened()
+    await bot.settled()
+    await bot.sql("UPDATE totals SET input = 200000")
+    await chat.ask(parent, "!fork birds", "is spent")
+    await forked(parent)
