@@ -71,7 +71,7 @@ class ChannelMemory:
         if not (index := await self.archive.index_of(conversation.place)):
             return []
         question, since = self._question(text, earlier), 0.0
-        spots = await best_spots(self.archive, index, question, conversation.id, since)
+        spots = await best_spots(self.archive, index, question, conversation, since)
         if stretches := await self._read(index, spots, since):
             oldest = min(stretch.oldest for stretch in stretches)
             try:
@@ -80,7 +80,7 @@ class ChannelMemory:
                 self.gap = words.CHANNEL_NOT_SEARCHED(reason=refusal)
                 return []
             if since > oldest:
-                spots = await best_spots(self.archive, index, question, conversation.id, since)
+                spots = await best_spots(self.archive, index, question, conversation, since)
                 stretches = await self._read(index, spots, since)
         self._found[text] = index, spots, since
         return stretches
@@ -127,12 +127,9 @@ class ChannelMemory:
                 return
 
     async def _read(self, index: ChannelIndex, spots: list[Spot], since: float) -> list[Stretch]:
-        here = self.store.conversation
         stretches = [
             stretch_of(spot, nearby, since)
             for spot, nearby in (await self.archive.read(index, spots, BEFORE, AFTER)).items()
-            # A fork has its own copy of what it inherited.
-            if not (nearby.hit.seq > here.floor and here.place_of(nearby.hit.seq) == nearby.place)
         ]
         best = best_of(stretches)
         later = await self.archive.read(index, [each.spot for each in best[:FOLLOWED]], 0, REACH)

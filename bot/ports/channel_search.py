@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from bot.domain.conversation import Conversation
 from bot.domain.events import Place
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import Query
@@ -46,9 +47,12 @@ class ChannelArchive(Protocol):
     async def index_of(self, place: Place) -> ChannelIndex | None: ...
 
     async def find(
-        self, index: ChannelIndex, queries: Sequence[Query], limit: int, besides: int, since: float
+        self, index: ChannelIndex, queries: Sequence[Query], limit: int, asking: Conversation, since: float
     ) -> list[list[Spot]]:
-        """For each query, its newest `limit` passages from that time on, newest first."""
+        """For each query, its newest `limit` passages from that time on, newest first.
+
+        None is of the asking conversation, of one that it was forked from, or of a fork of it.
+        """
 
     async def read(
         self, index: ChannelIndex, spots: Sequence[Spot], before: int, after: int

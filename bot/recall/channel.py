@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from heapq import nlargest
 
-from bot.domain.conversation import Kind
+from bot.domain.conversation import Conversation, Kind
 from bot.domain.events import Place
 from bot.domain.excerpts import Excerpt
 from bot.ports.channel_search import ChannelArchive, ChannelIndex, Nearby, Spot
@@ -51,11 +51,11 @@ class Stretch:
 
 
 async def best_spots(
-    archive: ChannelArchive, index: ChannelIndex, question: Question, besides: int, since: float
+    archive: ChannelArchive, index: ChannelIndex, question: Question, asking: Conversation, since: float
 ) -> list[Spot]:
     """Best first. Of two that are as good, the newer wins."""
     words = [term for term in question.terms if term in question.keywords][:_MOST_TERMS]
-    found = await archive.find(index, [Query((term,)) for term in words], _HITS, besides, since)
+    found = await archive.find(index, [Query((term,)) for term in words], _HITS, asking, since)
     hits = {term: spots for term, spots in zip(words, found, strict=True) if spots}
     weights = {term: _rarity(spots, index.size) for term, spots in hits.items()}
 
@@ -64,9 +64,7 @@ async def best_spots(
     common = nlargest(_MOST_COMBINED, (term for term in hits if term not in rare), key=weights.__getitem__)
     combined = [Query((term,), rare) for term in common if rare]
     combined += [Query(tuple(common[:count])) for count in range(2, len(common) + 1)]
-    for query, spots in zip(
-        combined, await archive.find(index, combined, _HITS, besides, since), strict=True
-    ):
+    for query, spots in zip(combined, await archive.find(index, combined, _HITS, asking, since), strict=True):
         for term in query.every:
             hits[term] += spots
     return _ranked(hits, weights)

@@ -1,13 +1,14 @@
 """The archive that channel memory searches, on either database."""
 
 import asyncio
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
 from sqlalchemy import bindparam, select
 
-from bot.domain.conversation import Kind
+from bot.domain.conversation import Conversation, Kind
 from bot.domain.events import Place
 from bot.domain.excerpts import Excerpt
 from bot.ports.channel_search import ChannelIndex, Nearby, Spot
@@ -39,11 +40,17 @@ class SqlChannelArchive:
             return ChannelIndex(*row) if (row := result.first()) else None
 
     async def find(
-        self, index: ChannelIndex, queries: Sequence[Query], limit: int, besides: int, since: float
+        self, index: ChannelIndex, queries: Sequence[Query], limit: int, asking: Conversation, since: float
     ) -> list[list[Spot]]:
         if not queries:
             return []
-        values = {"limit": limit, "besides": besides, "since": since}
+        values = {
+            "limit": limit,
+            "since": since,
+            "besides": asking.id,
+            "thread": json.dumps(asking.place.thread),
+            "ancestors": json.dumps([each.thread for each in asking.ancestors]),
+        }
         async with self._database.reading() as connection:
             return await channel_engine_of(connection).find(connection, index, queries, values)
 

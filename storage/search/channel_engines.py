@@ -12,8 +12,11 @@ from storage.db.database import Connection
 from storage.search.engines import ERA, expression, keyed_digester
 from storage.search.tables import channel_passages
 
+# Threads are sought as JSON strings, which needs no parser. Only the name of the function differs.
 _IN_REACH = """p.conversation_id != :besides AND p.at >= :since
-    AND p.seq > (SELECT floor FROM conversations c WHERE c.id = p.conversation_id)"""
+    AND p.seq > (SELECT floor FROM conversations c WHERE c.id = p.conversation_id
+        AND {position}(CAST(:ancestors AS text), '"' || c.thread || '"') = 0
+        AND (c.inherited = 0 OR {position}(coalesce(CAST(c.ancestors AS text), ''), :thread) = 0))"""
 _COLUMNS = """c.thread, c.direct,
     e.seq, p.characters, e.kind, e.speaker, e.name, e.source, e.at, coalesce(p.text, e.text)"""
 # `+ 0` keeps each table's lookup to the one before it.
@@ -58,7 +61,8 @@ class _Fts5:
         SELECT (SELECT json_group_array(json_array(conversation_id, seq, part, number)) FROM (
             SELECT p.conversation_id, p.seq, p.part, p.number
             FROM search_channel_terms CROSS JOIN search_channel_passages p
-            WHERE search_channel_terms MATCH query.value AND p.id = search_channel_terms.rowid AND {_IN_REACH}
+            WHERE search_channel_terms MATCH query.value AND p.id = search_channel_terms.rowid
+                AND {_IN_REACH.format(position="instr")}
             ORDER BY search_channel_terms.rowid DESC LIMIT :limit))
         FROM json_each(:queries) query ORDER BY query.key""")
     _nearby = text(f"""
@@ -101,7 +105,8 @@ class _Postgresql:
             SELECT hit.spot FROM unnest(CAST(:eras AS text[])) era CROSS JOIN LATERAL (
                 SELECT ARRAY[p.conversation_id, p.seq, p.part, p.number] AS spot
                 FROM search_channel_passages p
-                WHERE p.terms @@ CAST(replace(query.written, '#', era) AS tsquery) AND {_IN_REACH}
+                WHERE p.terms @@ CAST(replace(query.written, '#', era) AS tsquery)
+                    AND {_IN_REACH.format(position="strpos")}
                 ORDER BY p.number DESC) hit
             LIMIT :limit)
         FROM unnest(CAST(:queries AS text[])) WITH ORDINALITY query (written, key) ORDER BY query.key""")

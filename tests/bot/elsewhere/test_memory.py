@@ -70,6 +70,22 @@ async def test_the_threads_own_hits_come_first_and_a_fork_repeats_nothing(start,
     assert request.last.index("is tall") < request.last.index(HEADING) < request.last.index("is red")
 
 
+async def test_a_fork_and_its_parent_do_not_find_each_other(start, chat, talk, opened):
+    await start(memory="channel", lead_in=0)
+    parent = await opened("We need a boat")
+    await chat.ask(parent, "!fork", "Forked.")
+    fork = chat.shown(None)[-1].id
+    await talk(parent, "The boat is crimson")
+    assert "crimson" not in (await talk(fork, "The boat is teal")).text
+    assert "teal" not in (await talk(parent, "Which boat?")).text
+    await chat.ask(fork, "!new")
+    assert "We need" not in (await talk(fork, "Which boat?")).text
+    await chat.ask(fork, "!restore")
+    assert (await talk(fork, "Which boat?")).text.count("We need") == 1
+    elsewhere = (await talk(await opened(), "Which boat?")).text
+    assert ("crimson" in elsewhere, "teal" in elsewhere) == (True, True)
+
+
 @sqlite_only
 async def test_what_the_tool_has_quoted_goes_with_its_message(start, chat, opened, endpoint):
     async def respond(request):
