@@ -11,7 +11,7 @@ from storage.maintenance.migrate import opened
 from storage.replicas.platform_lease import lock_file, try_lock
 
 # Leases and roles belong to running processes, and the search index is made again when it is needed.
-_COPIED = (
+COPIED = (
     *(tables.conversations, tables.entries, tables.checkpoints, tables.inbox),
     *(tables.button_sets, tables.calls, tables.open_calls, tables.totals, tables.key_values),
     *(tables.origins, tables.edits, tables.tombstones, tables.timers, tables.team_notes, tables.schedules),
@@ -34,7 +34,7 @@ async def copy_to_postgresql(source_url: str, target_url: str) -> dict[str, int]
                         "The PostgreSQL database already holds conversations, so nothing was copied."
                     )
                 await writing.execute(tables.key_values.delete())  # left by a start before the copy
-                counts = {table.name: await _copy(table, reading, writing) for table in _COPIED}
+                counts = {table.name: await _copy(table, reading, writing) for table in COPIED}
                 await writing.execute(tables.conversations.update().values(channel_upto=0))  # no index came
                 return counts
 

@@ -10,6 +10,7 @@ from bot.tools.tool import Tool, object_schema
 from storage.queries.leases import Leases
 from tests.support.bot import MODELS, Process, write_config
 from tests.support.endpoint import Call, Reply
+from tests.support.schedules import fall_due
 from tests.support.waiting import until
 
 slack_on_postgresql = pytest.mark.parametrize(
@@ -33,7 +34,9 @@ async def pair(tmp_path, chat, endpoint, postgres_url):
 
 
 @pytest.mark.parametrize("chat", ["slack"], indirect=True)
-async def test_stop_and_model_reach_the_replica_that_is_answering(pair, chat, endpoint):
+async def test_stop_and_model_reach_the_replica_that_is_answering_and_a_schedule_runs_once(
+    pair, chat, endpoint
+):
     for _ in range(5):  # each event goes to either replica
         endpoint.script(Reply(["Wor", "king"], hold=asyncio.Event()))
         asked = len(endpoint.requests)
@@ -44,6 +47,14 @@ async def test_stop_and_model_reach_the_replica_that_is_answering(pair, chat, en
         await chat.sees(thread, "Stopped.")
         await until(lambda: endpoint.requests[-1].closed)
         await chat.ask(thread, "Again", "Small ·")
+
+    questions = [f"Round {number}" for number in range(4)]
+    for question in questions:
+        await chat.ask(thread, f"!schedule every Monday 9:00: {question}", "Scheduled as")
+    for runs in (1, 2):  # both replicas poll for what is due
+        await fall_due(pair[0], days_ago=runs)
+        asked = [request.last.splitlines()[-1] for request in endpoint.requests]
+        assert sorted(last[-7:] for last in asked if "Round" in last) == sorted(questions * runs)
 
 
 @pytest.mark.parametrize("chat", ["matrix"], indirect=True)
