@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
+from bot.domain.audit import ACTIONS, AuditFilter
 from bot.domain.errors import LongthreadError
 from longthread.config import Config
 from longthread.config_file import ConfigError, load_config
+from longthread.ids import read_id
 from longthread.init import init
 from longthread.platforms import PLATFORMS, configured_platforms
 
@@ -26,6 +28,7 @@ Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day 
 DEFAULT_CONFIG = Path("longthread.toml")
 Only = StrEnum("Only", list(PLATFORMS))  # type: ignore[misc]  # mypy wants the members spelled out
 By = StrEnum("By", ["person", "channel", "model", "day"])
+Action = StrEnum("Action", ACTIONS)  # type: ignore[misc]
 Format = StrEnum("Format", ["table", "csv", "json"])
 
 # Typer's own tracebacks would print local variables, and so secrets.
@@ -97,8 +100,9 @@ def cleanup(
     idle_days: Annotated[float | None, typer.Option(min=0, help="Instead of cleanup.idle_days.")] = None,
 ) -> None:
     """Delete idle conversations now. Usage totals are kept."""
-    from bot.rules.retention import cutoffs_at
+    from bot.rules.retention import clean_up, cutoffs_at, trim_audit_log
     from bot.rules.rulebook import Rulebook
+    from longthread.audit import operator
     from storage.store import SqlStore
 
     settings = _load(config, database_only=True)
@@ -106,10 +110,15 @@ def cleanup(
 
     async def clean(database: "Database") -> str:
         store = SqlStore(database)
+        if not dry_run:
+            await trim_audit_log(store, settings.cleanup.audit_days)
         cutoffs = await cutoffs_at(time.time(), days, Rulebook(settings, store))
         if cutoffs.keep_everything:
             return "Deleted 0 conversations: idle days of 0 keep everything."
-        count = await (store.count_idle if dry_run else store.clean_idle)(cutoffs.general, cutoffs.by_channel)
+        if dry_run:
+            count = await store.count_idle(cutoffs.general, cutoffs.by_channel)
+        else:
+            count = await clean_up(store, cutoffs, operator())
         spans = [f"{days:g} days"] * bool(days) + ["their channel's idle_days"] * bool(cutoffs.by_channel)
         what = f"{count} conversation{'' if count == 1 else 's'} idle for {' or '.join(spans)}"
         return f"{'Would delete' if dry_run else 'Deleted'} {what}."
@@ -138,6 +147,32 @@ def report(
     )
     lines = _with_database(settings, lambda database: lines_of(database, groupings, scope))
     PRINTERS[output](lines, settings.limits.currency)
+
+
+@app.command()
+def audit(
+    config: ConfigFile = DEFAULT_CONFIG,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
+    since: Day = None,
+    until: Day = None,
+    person: Annotated[str | None, typer.Option(help="Only what the person with this id did.")] = None,
+    channel: Annotated[str | None, typer.Option(help="Only in the channel with this id.")] = None,
+    action: Annotated[
+        list[Action] | None, typer.Option(case_sensitive=False, help="Repeat it for several.")
+    ] = None,
+) -> None:
+    """List approvals, tool calls, model switches, exports, notes, schedules, cleanups and erasures."""
+    from longthread.audit import PRINTERS, lines_of
+
+    wanted = AuditFilter(
+        since=since.replace(tzinfo=UTC).timestamp() if since else None,
+        before=until.replace(tzinfo=UTC).timestamp() + 86_400 if until else None,
+        person_id=None if person is None else read_id("person", person),
+        channel=None if channel is None else read_id("channel", channel),
+        actions=tuple(each.value for each in action or ()),
+    )
+    settings = _load(config, database_only=True)
+    PRINTERS[output](_with_database(settings, lambda database: lines_of(database, wanted)))
 
 
 @app.command()

@@ -1,19 +1,18 @@
 """`longthread erase`: remove all that a person has said, or that was said in a channel."""
 
-import re
 import sys
+from dataclasses import replace
 
 import typer
 
 from bot.deletion.erasure import Tally, erase_subject, tally
+from bot.domain.audit import NOWHERE, AuditEvent
 from bot.domain.erasure import Subject
+from bot.domain.events import Place
+from longthread.audit import operator
+from longthread.ids import read_id
 from storage.db.database import Database
 from storage.store import SqlStore
-
-_SHAPES = {  # Slack's and Matrix's
-    "person": (r"[UWB][A-Z0-9_]+", r"@[^\s:]+:\S+", "a member ID such as U012AB3CD, or @ann:example.org"),
-    "channel": (r"[CGD][A-Z0-9_]+", r"!\S+", "a channel ID such as C012AB3CD, or a room's id (!…)"),
-}
 
 
 def subject_of(person: str | None, channel: str | None) -> Subject:
@@ -21,14 +20,7 @@ def subject_of(person: str | None, channel: str | None) -> Subject:
     if (person is None) == (channel is None):
         raise typer.BadParameter("give one of them", param_hint="--person or --channel")
     given = Subject("channel", channel or "") if person is None else Subject("person", person)
-    (slack, matrix, example), text = _SHAPES[given.kind], given.id.strip()
-    is_a_name = text.isalpha() and not text.isupper()
-    if re.fullmatch(slack, text.upper()) and not is_a_name:
-        return Subject(given.kind, text.upper())
-    if re.fullmatch(matrix, text):
-        return Subject(given.kind, text)
-    advice = f"must be {example}. `longthread report --by {given.kind}` lists them"
-    raise typer.BadParameter(advice, param_hint=f"--{given.kind}")
+    return Subject(given.kind, read_id(given.kind, given.id))
 
 
 async def erase(database: Database, subject: Subject, *, dry_run: bool, confirmed: bool) -> int:
@@ -45,7 +37,14 @@ async def erase(database: Database, subject: Subject, *, dry_run: bool, confirme
         if not typer.confirm("This cannot be undone. Erase?"):
             typer.echo("Nothing was erased.")
             return 1
+    place = Place("", subject.id) if subject.kind == "channel" else NOWHERE
+    event = AuditEvent("erasure", operator(), place, subject.label, "begun")
+    key = f"erasure {event.subject} {event.at}"
+    async with store.writing() as db:
+        await db.audit.record(event, key)
     await erase_subject(store, subject)
+    async with store.writing() as db:
+        await db.audit.record(replace(event, outcome=f"erased {found.messages}"), key)
     is_purged = await store.purge_erased()
     typer.echo(f"Erased {_described(subject, found)}")
     if not is_purged:

@@ -1,8 +1,6 @@
 """`longthread report`: usage and cost, as a table, CSV or JSON."""
 
-import csv
 import json
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass, fields
 from itertools import groupby
@@ -13,11 +11,11 @@ from rich.text import Text
 
 from bot.domain.usage import Grouping, UsageFilter
 from bot.wording.formatting import money
+from longthread.output import named, print_csv
 from storage.db.database import Database
 from storage.queries.ledger import Ledger
 
 _CURRENCY_AT = 8  # in JSON, after `cost`; programs may rely on the order
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,6 @@ def _print_table(lines: Sequence[Line], currency: str) -> None:
         )
         table = Table(Column(by.title(), overflow="fold"), *numbers)
         for line in section:
-            name = line.channel_name or line.name
-            name = name if name == line.key else f"{name} ({line.key})"
             about = "~" if line.estimated_calls else ""
             counts = (
                 f"{line.calls:,}",
@@ -71,7 +67,7 @@ def _print_table(lines: Sequence[Line], currency: str) -> None:
                 f"{about}{line.output:,}",
             )
             table.add_row(
-                Text("".join(filter(str.isprintable, name))),
+                Text(named(line.channel_name or line.name, line.key)),
                 *counts,
                 Text(money(line.cost, currency)),
                 f"{line.cache_write:,}",
@@ -80,14 +76,7 @@ def _print_table(lines: Sequence[Line], currency: str) -> None:
 
 
 def _print_csv(lines: Sequence[Line], _: str) -> None:
-    writer = csv.writer(sys.stdout)
-    writer.writerow(field.name for field in fields(Line))
-    writer.writerows(map(_as_text, astuple(line)) for line in lines)
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name such as =1+1."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    print_csv((field.name for field in fields(Line)), map(astuple, lines))
 
 
 def _print_json(lines: Sequence[Line], currency: str) -> None:

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.domain.errors import Refusal, StorageError
+from bot.domain.events import THE_BOT
 from bot.domain.settings import Cleanup
 from bot.ports.store import Store
-from bot.rules.retention import cutoffs_at
+from bot.rules.retention import clean_up, cutoffs_at, trim_audit_log
 from bot.rules.rulebook import Rulebook
 from bot.schedules.cron import cron_trigger
 
@@ -34,12 +35,13 @@ def cleaning_on_schedule(rules: Cleanup, rulebook: Rulebook, store: Store) -> It
 async def clean_once(rules: Cleanup, rulebook: Rulebook, store: Store) -> None:
     now = time.time()
     try:
+        await trim_audit_log(store, rules.audit_days)
         if (cutoffs := await cutoffs_at(now, rules.idle_days, rulebook)).keep_everything:
             return
         async with store.writing() as db:
             is_first = await db.key_values.put("cleanup", str(round(now / 60)))
         if is_first:
-            count = await store.clean_idle(cutoffs.general, cutoffs.by_channel)
+            count = await clean_up(store, cutoffs, THE_BOT)
             logger.info("cleanup deleted %d idle conversations", count)
     except Refusal as doubt:
         logger.warning("%s", doubt)

@@ -12,6 +12,7 @@ from bot.ports.store import Signal
 from storage.db.database import Connection, Database
 from storage.db.sqlite import SqliteConnection
 from storage.maintenance import cleanup, erasure
+from storage.queries.audit import AuditLog
 from storage.queries.button_sets import ButtonSets
 from storage.queries.checkpoints import Checkpoints
 from storage.queries.conversations import Conversations
@@ -49,6 +50,7 @@ class SqlRecords:
         self.open_jobs = OpenJobs(connection)
         self.origins = Origins(connection)
         self.erasures = Erasures(connection)
+        self.audit = AuditLog(connection)
         self.leases = Leases(connection)
         self.button_sets = ButtonSets(connection)
         self.ledger = Ledger(connection)

@@ -44,6 +44,8 @@ class ButtonPresses:
             async with self.store.writing() as tx:
                 by = self.asker if definition.run is settle else None  # whom the turn's card is to name
                 if await tx.db.button_sets.press(button_set, button.icon, by):
+                    if by:
+                        await tx.audit("approval" if button.icon == YES else "refusal", argument)
                     await tx.db.signal("press", everywhere=True)
                     given = Command(name, argument, self.asker, rules.source, card_state=rules.state)
                     return await tx.become(definition.lane, given)

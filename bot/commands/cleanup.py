@@ -1,15 +1,16 @@
 """!cleanup: delete idle conversations, once an admin has confirmed it."""
 
 import time
+from dataclasses import replace
 
 from bot.commands.registry import command
 from bot.domain.cards import YES, Button, Card
-from bot.domain.events import Person
+from bot.domain.events import Person, Place
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
 from bot.jobs.store import JobStore
 from bot.ports.store import Store
-from bot.rules.retention import cutoffs_at
+from bot.rules.retention import clean_up, cutoffs_at
 from bot.rules.rulebook import Rulebook
 from bot.wording import buttons
 from bot.wording import commands as words
@@ -38,8 +39,9 @@ async def cleanup(
 
 
 @command("clean", Lane.CHORE, admin=True)
-async def clean(confirmed: str, database: Store, rulebook: Rulebook) -> Card:
+async def clean(confirmed: str, database: Store, rulebook: Rulebook, asker: Person, place: Place) -> Card:
     """Delete idle conversations by the confirmed cutoff, so nothing goes that the admin was not shown."""
     general, _, shown_at = confirmed.partition(" ")
     cutoffs = await cutoffs_at(float(shown_at or general), 0, rulebook)  # an older button has no second part
-    return Card(text=words.DELETED(count=await database.clean_idle(float(general), cutoffs.by_channel)))
+    count = await clean_up(database, replace(cutoffs, general=float(general)), asker, place)
+    return Card(text=words.DELETED(count=count))

@@ -30,6 +30,9 @@ async def export(store: JobStore, platform: Platform, place: Place, state: TurnS
             if (parts := parts + 1) > state.parts_done:
                 path = Path(folder, "conversation.md" if parts == 1 else f"conversation-{parts}.md")
                 await asyncio.to_thread(path.write_bytes, content)
+                if parts == 1:  # first, so that no crash leaves a file that was not logged
+                    async with store.writing() as tx:
+                        await tx.audit("export", outcome="begun")
                 await platform.upload(place, path)
                 await asyncio.to_thread(path.unlink)
                 state.parts_done = parts
@@ -37,6 +40,8 @@ async def export(store: JobStore, platform: Platform, place: Place, state: TurnS
                     await tx.save_progress()
     if not parts:
         raise Refusal(words.NOTHING_TO_EXPORT())
+    async with store.writing() as tx:
+        await tx.audit("export", outcome="done")
     return Card(text=words.EXPORTED() if parts == 1 else words.EXPORTED_IN_PARTS(count=parts))
 
 

@@ -139,6 +139,7 @@ async def _switch_now(store: JobStore, target: Context) -> None:
         text = words.CHANNEL_DEFAULT(model=target.model.title)
     async with store.writing() as tx:
         await tx.revise(model=target.model.title)
+        await tx.audit("model_switch", target.model.title)
         await tx.conclude(Card(text=text))
 
 
@@ -169,5 +170,6 @@ async def compress_and_switch(
         return await replies.respond(card)
     async with store.writing() as tx:
         await tx.change(model=wanted.title)
+        await tx.audit("model_switch", wanted.title)
         await compactor.commit(tx, target, checkpoint, words.COMPRESSED(model=wanted.title))
         return await tx.conclude()

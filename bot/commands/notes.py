@@ -39,6 +39,7 @@ async def forget(number: str, place: Place, store: JobStore, contexts: ContextLo
     async with store.writing() as tx:
         if note := by_number(notes := await tx.db.notes.of(place), number):
             await tx.db.notes.remove(note)
+            await tx.audit("note", note.source, "removed")
             await tx.conclude(Card(text=words.FORGOTTEN(text=one_line(note.text, 200)), quotes=True))
             return None
     fault = words.NO_SUCH_NOTE(number=one_line(number, 20)) if number else words.FORGET_WHICH()

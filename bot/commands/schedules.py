@@ -43,6 +43,7 @@ async def schedule(given: Command, settings: Settings, store: JobStore, place: P
             raise Refusal(words.TOO_MANY(limit=MOST_PER_PERSON))
         by = owner.id, owner.name, now.timestamp()
         await db.schedules.add(Schedule(here, given.source, origin, *by, timing, when.cron, when.first, text))
+        await tx.audit("schedule", given.source, "added")
         sentence = words.REPEATS if when.cron else words.ONCE
         number = len(await db.schedules.of(here))
         await tx.conclude(Card(text=sentence(number=number, next=_moment(when.first, settings))))
@@ -61,6 +62,7 @@ async def unschedule(number: str, settings: Settings, store: JobStore, asker: Pe
             if found.author_id != asker.id and not asker.admin:
                 raise Refusal(words.NOT_YOURS(name=found.author))
             await tx.db.schedules.remove(found)
+            await tx.audit("schedule", found.source, "removed")
             await tx.conclude(Card(text=words.UNSCHEDULED(text=one_line(found.text, 200)), quotes=True))
             return None
     return _list(listed, settings, words.NO_SUCH(number=one_line(number, 20)) if number else words.WHICH())

@@ -19,4 +19,5 @@ async def erase_notes(db: Records, target: Target) -> bool:
             await db.notes.rewrite(replace(note, text=text, tokens=note.tokens + longer_by // 3))
         else:
             await db.notes.remove(note)
+            await db.audit.record(target.removal_of("note"))
     return bool(notes)

@@ -17,4 +17,5 @@ async def erase_schedule(db: Records, target: Target) -> bool:
         await db.schedules.rewrite(schedule, text)
     else:
         await db.schedules.remove(schedule)
+        await db.audit.record(target.removal_of("schedule"))
     return True

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from bot.domain.audit import Action, AuditEvent
 from bot.domain.conversation import Conversation
-from bot.domain.events import EditDeletion, FileDeletion, MessageChange, key_of
+from bot.domain.events import THE_BOT, EditDeletion, FileDeletion, MessageChange, Place, key_of
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Target:
         """The origins of all that goes. Copies of an edited message may hold its deleted edit."""
         message = key_of(self.platform, self.channel, self.message_id) if self.text_left is not None else ""
         return list(filter(None, (self.key, message, self.reply_key)))
+
+    def removal_of(self, what: Action) -> AuditEvent:
+        """For a note or a schedule that goes with the message. Slack does not tell who deleted that."""
+        return AuditEvent(what, THE_BOT, Place(self.platform, self.channel), self.message_id, "removed")
 
     def is_in(self, conversation: Conversation) -> bool:
         """Whether the conversation is in the message's channel, outside which its id means nothing."""

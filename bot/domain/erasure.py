@@ -31,9 +31,13 @@ class Subject:
         return _digest(self.id.lower() if self.kind == "person" else self.id)
 
     @property
+    def label(self) -> str:
+        return f"{self.kind} {self.digest}"
+
+    @property
     def tombstone(self) -> str:
         """The key that is stored with the time of its latest erasure."""
-        return f"erased {self.kind} {self.digest}"
+        return f"erased {self.label}"
 
     def covers(self, channel: str, person_id: str) -> bool:
         return person_id.lower() == self.id.lower() if self.kind == "person" else channel == self.id

@@ -41,6 +41,9 @@ class Person:
         return f"{self.name} (bot)" if self.bot else self.name
 
 
+THE_BOT = Person(id="longthread", name="Longthread")  # in reports, for what nobody asked for
+
+
 @dataclass(frozen=True)
 class File:
     name: str

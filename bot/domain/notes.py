@@ -17,6 +17,11 @@ class Note:
     tokens: int = 0
     id: int = 0
 
+    @property
+    def source(self) -> str:
+        """The id of the message that made it."""
+        return self.origin.rpartition(" ")[2]
+
     def entry(self, zone: tzinfo) -> Entry:
         """As a context holds it. Its seq is negative, so that it can be omitted like an entry of its own."""
         day = f"{datetime.fromtimestamp(self.at, zone):%Y-%m-%d}"

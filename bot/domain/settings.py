@@ -214,6 +214,7 @@ class Cleanup(Section):
     schedule: str = "0 3 * * *"
     timezone: TimeZone = "UTC"
     idle_days: float = Field(90, ge=0)
+    audit_days: float = Field(365, ge=0)
 
 
 class Budget(Section):

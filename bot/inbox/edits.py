@@ -71,6 +71,8 @@ class Editor:
             card = Card(text=str(too_large), note=card.text)
         async with self.store.writing() as tx:
             await (tx.db.notes.rewrite(edited) if edited else tx.db.notes.remove(note))
+            author = Person(note.author_id, note.author)
+            await tx.audit("note", note.source, "changed" if edited else "removed", by=author)
             await tx.conclude(None if edited else card)
         await self.database.purge_journal()
 
@@ -81,6 +83,7 @@ class Editor:
         owner = Person(schedule.author_id, schedule.author)
         async with self.store.writing() as tx:
             await tx.db.schedules.remove(schedule)
+            await tx.audit("schedule", schedule.source, "removed", by=owner)
             if argument:
                 again = Command("schedule", argument, owner, schedule.source)
                 key = self.store.claim.key_of("again")

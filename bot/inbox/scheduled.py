@@ -8,7 +8,7 @@ from datetime import datetime
 from bot.commands.parsing import parse_command
 from bot.domain.cards import Card
 from bot.domain.errors import Refusal
-from bot.domain.events import Message, Person, Place, key_of
+from bot.domain.events import THE_BOT, Message, Person, Place, key_of
 from bot.domain.schedules import Schedule
 from bot.domain.settings import Settings
 from bot.domain.tasks import Command, Lane, RunSchedule
@@ -49,6 +49,7 @@ class ScheduleRunner:
                     card = await self._ask(tx, schedule, owner)
                 elif is_known:
                     await tx.db.schedules.remove(schedule)
+                    await tx.audit("schedule", schedule.source, "removed", by=THE_BOT)
                     card = Card(text=words.ENDED(name=schedule.author))
                 else:
                     await tx.db.schedules.run_at(schedule, time.time() + _RETRY_SECONDS)
@@ -70,5 +71,6 @@ class ScheduleRunner:
             task = Command(*parsed, message.sender, run) if parsed else message
             key = key_of(place.platform, place.channel, run)
             await db.inbox.add(tx.conversation.id, key, Lane.TURN, task, at=now, metered=True)
+        await tx.audit("schedule", schedule.source, "skipped" if refusal else "run")
         text = words.DUE(name=message.sender.name, text=one_line(schedule.text, 300))
         return Card(text=text, note=words.SKIPPED(reason=refusal) if refusal else "", quotes=True)

@@ -7,7 +7,7 @@ from dataclasses import field, replace
 from bot import metrics
 from bot.context.context import Context
 from bot.domain.erasure import ERASED, byline
-from bot.domain.events import Person
+from bot.domain.events import THE_BOT, Person
 from bot.domain.llm import Try
 from bot.domain.settings import Prices, Settings
 from bot.domain.tasks import NOBODY
@@ -16,8 +16,6 @@ from bot.jobs.bills import Bill
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.store import Records
-
-_THE_BOT = Person(id="longthread", name="Longthread")  # in reports, for what nobody asked for
 
 
 @injectable
@@ -98,7 +96,7 @@ class Meter:
                     await self._add(tx.db, call)
 
     def _new(self, purpose: Purpose, model: str, prices: Prices | None) -> Bill:
-        self._bills.append(Bill(purpose, model, prices, _THE_BOT if self.asker == NOBODY else self.asker))
+        self._bills.append(Bill(purpose, model, prices, THE_BOT if self.asker == NOBODY else self.asker))
         return self._bills[-1]
 
     async def _record(self, db: Records, bill: Bill) -> None:

@@ -40,5 +40,6 @@ class Notebook:
         if await tx.db.origins.deleted([note.origin]):
             raise Refusal(turn_words.DELETED_MEANWHILE())
         await tx.db.notes.add(tx.conversation, note)
+        await tx.audit("note", note.source, "added", part=note.key)
         keys = [each.key for each in await tx.db.notes.of(self.place)]
         return keys.index(note.key) + 1

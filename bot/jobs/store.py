@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import Unpack
 
 from bot.domain.approvers import Approvers
+from bot.domain.audit import Action, AuditEvent
 from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, ConversationChanges, Entry, Kind
 from bot.domain.erasure import byline, is_byline
-from bot.domain.events import channel_key, key_of
+from bot.domain.events import Person, channel_key, key_of
 from bot.domain.restrictions import Restrictions
-from bot.domain.tasks import MAIN, Claim, Command, Lane, Task
+from bot.domain.tasks import MAIN, Claim, Command, Lane, Task, sender_of
 from bot.jobs.erased import erased
 from bot.ports.store import Records, Store
 
@@ -113,6 +114,21 @@ class Transaction:
         if found := await self.db.inbox.stop(self.conversation.id, Lane.DRAFT):
             await self.db.signal("stop", everywhere=True)
         return found
+
+    async def audit(
+        self,
+        action: Action,
+        subject: str = "",
+        outcome: str = "",
+        *,
+        by: Person | None = None,
+        part: str = "",
+    ) -> None:
+        """Log what the job's sender did. There is one event for each action and `part` of a job."""
+        event = AuditEvent(
+            action, by or sender_of(self._claim.task), self.conversation.place, subject, outcome
+        )
+        await self.db.audit.record(event, self._claim.key_of(f"{action} {part}"))
 
     async def save_progress(self) -> None:
         """Store how far the job has got, so that another try does not repeat this transaction's effect."""

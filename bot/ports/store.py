@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol, Unpack
 
+from bot.domain.audit import AuditEvent
 from bot.domain.button_sets import ButtonSet
 from bot.domain.conversation import Checkpoint, Conversation, ConversationChanges, Entry, Role
 from bot.domain.erasure import Outline, Subject
@@ -361,6 +362,14 @@ class Erasures(Protocol):
         """With their timers. Returns the channels that had any."""
 
 
+class AuditLog(Protocol):
+    async def record(self, event: AuditEvent, key: str = "") -> None:
+        """Under a key that was used before, it only gives that event the new outcome."""
+
+    async def delete_some(self, before: float, limit: int) -> int:
+        """Returns how many events went."""
+
+
 class Ledger(Protocol):
     """The record of model calls, and their totals."""
 
@@ -429,6 +438,8 @@ class Records(Protocol):
     def origins(self) -> Origins: ...
     @property
     def erasures(self) -> Erasures: ...
+    @property
+    def audit(self) -> AuditLog: ...
     @property
     def leases(self) -> Leases: ...
     @property

@@ -10,7 +10,7 @@ from bot.domain.approvers import Approvers
 from bot.domain.button_sets import CLOSED, ButtonSet
 from bot.domain.cards import NO, YES, Button, Card
 from bot.domain.errors import ToolError
-from bot.domain.events import Person
+from bot.domain.events import THE_BOT, Person
 from bot.domain.llm import Json
 from bot.domain.settings import Settings
 from bot.domain.tasks import TurnState
@@ -74,7 +74,7 @@ class Approvals:
         card = card or Card(title=words.APPROVE(tool=tool), text=shown)
         async with self._one_at_a_time:
             if not (answer := await self._answer(slot)):
-                answer = await self._ask(slot, card, self._approvers(listed))
+                answer = await self._ask(slot, tool, card, self._approvers(listed))
             await self._say(slot, replace(card, note=answer.outcome))
             self.turn.approvals.pop(slot, None)
         if answer.icon != YES:
@@ -90,31 +90,35 @@ class Approvals:
         lists = tuple(filter(None, (listed, self.policy.rules.approvers if self.policy.rules else None)))
         return Approvers(lists, self.asker.id) if lists else None
 
-    async def _who_approves(self, slot: str, card: Card, approvers: Approvers | None) -> str:
+    async def _who_approves(self, slot: str, tool: str, card: Card, approvers: Approvers | None) -> str:
         """The card's note. Raises ToolError if no approver would see it."""
         minutes, place = round(self.settings.limits.approval_seconds / 60, 1), self.store.conversation.place
         if not approvers:
             return words.WHO_APPROVES(name=self.asker.name, minutes=minutes)
         if not (names := [] if place.direct else await self.platform.channels.present(place, approvers)):
+            async with self.store.writing() as tx:
+                await tx.audit("refusal", tool, "no approver", by=THE_BOT, part=slot)
             await self._say(slot, replace(card, note=words.NO_APPROVER()))
             raise ToolError(prompts.NO_APPROVER)
         shown = ", ".join(storable(name) for name in names[:_MOST_NAMED]) + ", …" * (len(names) > _MOST_NAMED)
         return words.APPROVERS_CAN(names=shown, minutes=minutes)
 
-    async def _ask(self, slot: str, card: Card, approvers: Approvers | None) -> Answer:
-        seconds, note = self.settings.limits.approval_seconds, await self._who_approves(slot, card, approvers)
+    async def _ask(self, slot: str, tool: str, card: Card, approvers: Approvers | None) -> Answer:
+        seconds = self.settings.limits.approval_seconds
+        note = await self._who_approves(slot, tool, card, approvers)
         self.cancellation.check_stop()
         deadline, _ = self.turn.approvals.setdefault(slot, (time.time() + seconds, card.title))
         choices = (
-            Button(YES, words.RUN(), "approve", "primary"),
-            Button(NO, words.REFUSE(), "deny", "danger"),
+            Button(YES, words.RUN(), f"approve {tool}", "primary"),
+            Button(NO, words.REFUSE(), f"deny {tool}", "danger"),
         )
         await self._say(slot, replace(card, note=note, buttons=choices), approvers)
         pressed = self.signals.subscribe("press")
         while not (answer := await self._answer(slot)):
             if time.time() >= deadline:
                 async with self.store.writing() as tx:
-                    await self._close(tx.db, slot)
+                    if await self._close(tx.db, slot):
+                        await tx.audit("refusal", tool, "expired", by=THE_BOT, part=slot)
                 return await self._answer(slot) or Answer(CLOSED)
             await self.cancellation.wait(pressed, min(deadline - time.time(), _LOST_SIGNAL_SECONDS))
             pressed.clear()
@@ -132,9 +136,11 @@ class Approvals:
             return None
         return Answer(button_set.pressed[0], button_set.rules.answered_by)
 
-    async def _close(self, db: Records, slot: str) -> None:
-        if button_set := await self._buttons(db, slot):
-            await db.button_sets.press(button_set, CLOSED)
+    async def _close(self, db: Records, slot: str) -> bool:
+        """True if nobody had answered."""
+        if not (button_set := await self._buttons(db, slot)):
+            return False
+        return await db.button_sets.press(button_set, CLOSED) and not button_set.pressed
 
     async def _buttons(self, db: Records, slot: str) -> ButtonSet | None:
         place = self.store.conversation.place

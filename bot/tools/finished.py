@@ -23,10 +23,11 @@ class FinishedWork:
             self._earlier = {entry.seq: entry for entry in await self._stored()}
         return self._earlier.get(self.turn.finished.get(key, 0))
 
-    async def keep_result(self, key: str, result: Entry, *, aside: bool) -> Entry:
-        """Store a call's result. A sub-agent's is kept `aside`: out of the conversation's requests."""
+    async def keep_result(self, key: str, result: Entry, tool: str, outcome: str, *, aside: bool) -> Entry:
+        """Store and log a call's result. A sub-agent's is kept `aside`: out of the thread's requests."""
         async with self.store.writing() as tx:
             stored = await self._keep(tx, key, replace(result, kind=Kind.ASIDE) if aside else result)
+            await tx.audit("tool_call", tool, outcome, part=key)
             await index_if_abridged(tx, [stored])
         return stored
 

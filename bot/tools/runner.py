@@ -62,8 +62,8 @@ class ToolRunner:
         results = {key: entry for key in keys if (entry := await self.finished.earlier(key))}
 
         async def finish(place: int, key: str) -> None:
-            result = await self._result(context, said.calls[place], place, key, tokens)
-            results[key] = await self.finished.keep_result(key, result, aside=aside)
+            result, tool, outcome = await self._result(context, said.calls[place], place, key, tokens)
+            results[key] = await self.finished.keep_result(key, result, tool, outcome, aside=aside)
 
         try:
             async with asyncio.TaskGroup() as group:
@@ -74,7 +74,10 @@ class ToolRunner:
             raise failures.exceptions[0] from None
         return sorted(results.values(), key=lambda result: result.seq)
 
-    async def _result(self, context: Context, call: ToolCall, place: int, key: str, tokens: int) -> Entry:
+    async def _result(
+        self, context: Context, call: ToolCall, place: int, key: str, tokens: int
+    ) -> tuple[Entry, str, str]:
+        """With the tool and the outcome, for the audit log. A name that the model made up is not for that."""
         self.calls.note(key, call, call_list.RUNNING)
         tool, origins, read = None, list[str](), list[tuple[str, float]]()
         try:
@@ -107,7 +110,15 @@ class ToolRunner:
             origins=tuple(origins),
             read_from=min(read, default=None),
         )
-        return await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
+        result = await with_excerpt_if_long(self.counter, result, tokens, context.share(EXCERPT))
+        return result, call.name if tool else "", self._outcome(tool, key, state)
+
+    def _outcome(self, tool: Tool | None, key: str, state: str) -> str:
+        if key in self.turn.begun and (tool is None or state == call_list.BROKEN_OFF):
+            return "may have run"
+        if tool is None or (tool.has_effects and key not in self.turn.begun):
+            return "not run"
+        return {call_list.DONE: "done", call_list.FAILED: "failed", call_list.BROKEN_OFF: "stopped"}[state]
 
     async def _tool_named(self, name: str, context: Context) -> Tool | None:
         specs, deadline = list(context.preamble.tools), time.monotonic() + _RECONNECT_SECONDS
@@ -128,5 +139,6 @@ class ToolRunner:
             self.cancellation.check_stop()
             async with self.store.writing() as tx:
                 self.turn.begun.append(given.key)
+                await tx.audit("tool_call", given.name, "begun", part=given.key)
                 await tx.save_progress()
         return await self.injector.call(tool.run, given)

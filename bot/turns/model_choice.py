@@ -3,6 +3,7 @@
 from bot.context.context import Context
 from bot.domain.cards import Card
 from bot.domain.conversation import Conversation, Entry, Kind
+from bot.domain.events import THE_BOT
 from bot.domain.settings import Model
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.injector import injectable
@@ -33,7 +34,8 @@ class ModelChoice:
             model = self.policy.for_anyone.model_or_default(chosen)
             await tx.revise(model=model.title)
             if not is_new:
-                await tx.stage(_SLOT, Card(text=words.MOVED(former=former.title, model=model.title)))
+                await tx.audit("model_switch", model.title, "by the channel's rules", by=THE_BOT)
+            await tx.stage(_SLOT, Card(text=words.MOVED(former=former.title, model=model.title)))
         if not is_new:
             await self.replies.deliver(_SLOT)
         return await self.contexts.load()

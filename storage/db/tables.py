@@ -346,6 +346,24 @@ totals = Table(
     Index("ix_totals_channel", "channel", "day"),
 )
 
+# It names no conversation's row and holds no text, so only its own retention deletes from it.
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("key", Text, nullable=False, unique=True),  # so that another try at a job adds no second row
+    Column("action", Text, nullable=False),
+    Column("person_id", Text, nullable=False),
+    Column("person_name", Text, nullable=False),
+    Column("platform", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("thread", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Index("ix_audit_log_at", "at"),
+)
+
 key_values = Table(
     "notes",  # its released name
     metadata,

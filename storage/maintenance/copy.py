@@ -15,6 +15,7 @@ COPIED = (
     *(tables.conversations, tables.entries, tables.checkpoints, tables.inbox),
     *(tables.button_sets, tables.calls, tables.open_calls, tables.totals, tables.key_values),
     *(tables.origins, tables.edits, tables.tombstones, tables.timers, tables.team_notes, tables.schedules),
+    tables.audit_log,
 )
 _ROWS_AT_ONCE = 200
 

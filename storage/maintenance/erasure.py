@@ -6,7 +6,7 @@ from sqlalchemy import Executable, Text, case, cast, delete, func, select, updat
 
 from bot.domain.erasure import ERASED, Subject
 from storage.db.database import Database
-from storage.db.tables import button_sets, calls, conversations, inbox, key_values, open_calls
+from storage.db.tables import audit_log, button_sets, calls, conversations, inbox, key_values, open_calls
 from storage.queries.erasures import rows_of
 from storage.queries.ledger import CHANNEL_NAME, Ledger
 
@@ -32,6 +32,7 @@ def _of_person(subject: Subject, buttons: list[int]) -> Iterator[Executable]:
         yield delete(button_sets).where(b.id.in_(buttons[start : start + _ROWS_AT_ONCE]))
     nameless = {"person_id": ERASED.id, "person_name": ERASED.name}
     yield update(open_calls).where(rows_of(subject, open_calls)).values(nameless)
+    yield update(audit_log).where(rows_of(subject, audit_log)).values(nameless)
     yield update(calls).where(rows_of(subject, calls)).values(person_id=ERASED.id)
     yield update(inbox).where(rows_of(subject, inbox)).values(person_id="")
     is_click = (func.lower(inbox.c.key) + " ").contains(f":{subject.id.lower()} ", autoescape=True)

@@ -168,6 +168,14 @@ async def test_tools_approvers_and_who_may_use_a_model(start, chat, endpoint, se
     await chat.sees(thread, "Approved by Bob.")
     await chat.sees(thread, ANSWERED)
     assert endpoint.requests[-1].text.count("there is no tool named") == 3
+    logged = await bot.sql(
+        "SELECT action, person_id, subject, outcome FROM audit_log ORDER BY subject, action"
+    )
+    assert logged == [
+        *[("tool_call", ann, "", "not run")] * 3,
+        ("approval", bob, "test__note", ""),
+        ("tool_call", ann, "test__note", "done"),
+    ]
 
     # Ann is the server's approver, but not the channel's. Elsewhere Bob cannot see the card.
     for where, by, top in ((chat, "bob", None), (alone, "ann", None), (chat, "ann", DIRECT)):

@@ -32,6 +32,8 @@ def run(tmp_path):
 def test_they_need_no_secret_but_the_databases(run):
     assert run("report").output == "No model was called in that time.\n"
     assert run("cleanup").output == "Deleted 0 conversations idle for 90 days.\n"
+    assert "command line" in run("audit").output
+    assert "Nothing is stored under this id" in run("erase", "--person", "U0X", "--dry-run").output
     assert "UNSET_TOKEN" in run("run").output
 
 
@@ -46,3 +48,19 @@ def test_they_never_fall_back_on_another_database(run, text, fault):
     result = run("cleanup", text=text)
     assert (result.exit_code, len(result.output.splitlines())) == (2, 1)
     assert result.output.startswith(fault)
+
+
+@pytest.mark.parametrize(
+    ("options", "fault"),
+    [
+        ((), "give one of them"),
+        (("--person", "U0X", "--channel", "C0X"), "give one of them"),
+        (("--person", "Ursula"), "must be a member ID"),
+        (("--person", ""), "must be a member ID"),
+        (("--channel", "#team:example.org"), "must be a channel ID"),
+        (("--channel", "C0X"), "There is no database at"),
+    ],
+)
+def test_erase_refuses_what_may_be_a_mistake(run, options, fault):
+    result = run("erase", "--yes", *options)
+    assert (result.exit_code, fault in result.output) == (2, True)

@@ -46,3 +46,4 @@ async def test_nothing_of_a_person_is_left(stored):
         == []
     )
     assert await stored.sql(sums) == before
+    assert await stored.sql("SELECT action FROM audit_log") == [("erasure",)]

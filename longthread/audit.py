@@ -1,0 +1,81 @@
+"""`longthread audit`: who did what, where and when, as a table, CSV or JSON."""
+
+import getpass
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass, fields
+from datetime import UTC, datetime
+
+from rich.cells import cell_len, set_cell_size
+
+from bot.domain.audit import AuditFilter
+from bot.domain.events import Person
+from longthread.output import named, print_csv, printable
+from storage.db.database import Database
+from storage.queries.audit import AuditLog
+
+
+@dataclass(frozen=True)
+class Line:
+    time: str
+    action: str
+    person: str
+    person_name: str
+    platform: str
+    channel: str
+    channel_name: str
+    thread: str
+    subject: str
+    outcome: str
+
+
+def operator() -> Person:
+    """Whoever runs this command."""
+    try:
+        account = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        account = str(os.getuid())
+    return Person(account, "command line")
+
+
+async def lines_of(database: Database, wanted: AuditFilter) -> list[Line]:
+    async with database.reading() as connection:
+        events = await AuditLog(connection).events(wanted)
+    lines = []
+    for event, channel_name in events:
+        person, place, at = event.person, event.place, datetime.fromtimestamp(event.at, UTC)
+        who, where = (person.id, person.name), (place.platform, place.channel, channel_name, place.thread)
+        lines.append(
+            Line(f"{at:%Y-%m-%dT%H:%M:%SZ}", event.action, *who, *where, event.subject, event.outcome)
+        )
+    return lines
+
+
+def _print_table(lines: Sequence[Line]) -> None:
+    """One line for each event however narrow the terminal is, so that it can be searched."""
+    if not lines:
+        return print("The audit log has no such event.")
+    rows = [("Time", "Action", "Who", "Subject", "Outcome", "Channel", "Thread")]
+    for line in lines:
+        who, channel = named(line.person_name, line.person), named(line.channel_name, line.channel)
+        rows.append(
+            (
+                line.time,
+                line.action,
+                who,
+                printable(line.subject),
+                line.outcome,
+                channel,
+                printable(line.thread),
+            )
+        )
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return print("\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows))
+
+
+PRINTERS: dict[str, Callable[[Sequence[Line]], None]] = {
+    "table": _print_table,
+    "csv": lambda lines: print_csv((field.name for field in fields(Line)), map(astuple, lines)),
+    "json": lambda lines: print(json.dumps(list(map(vars, lines)), indent=2)),
+}
