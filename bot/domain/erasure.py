@@ -68,6 +68,13 @@ def byline_of(message: Message, quote: Quote | None = None) -> str:
     return byline(place.platform, place.channel, message.sender.id, message.first_sent_at or message.sent_at)
 
 
+def bylines_of(message: Message) -> list[str]:
+    """Its own, and one for each person whose words it may repeat."""
+    place = message.place
+    others = (byline(place.platform, place.channel, each, message.sent_at) for each in message.follows)
+    return [byline_of(message), *others]
+
+
 def is_byline(key: str) -> bool:
     return key.split(" ")[2:3] == ["by"]
 

@@ -91,6 +91,7 @@ class Message:
     is_aside: bool = False  # a sticker or a poll: context, never a question or one of a crowd
     first_sent_at: float = 0  # set if an edit added the mention; `sent_at` is then the time of that edit
     scheduled_by: str = ""  # if a schedule asks this: the message that made it, and whose text it is
+    follows: tuple[str, ...] = ()  # of the bot's own: the people before it in its thread, whom it may repeat
     kind: Literal["message"] = "message"
 
     @property

@@ -9,7 +9,7 @@ from bot.context.counting import counted, with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.context.stamps import Clock
 from bot.domain.conversation import Entry, Kind
-from bot.domain.erasure import byline_of
+from bot.domain.erasure import byline_of, bylines_of
 from bot.domain.events import Message, Place, key_of
 from bot.domain.settings import Settings
 from bot.jobs.injector import injectable
@@ -27,7 +27,7 @@ def origins_of(message: Message) -> tuple[str, ...]:
     quotes = [quote for quote in message.quotes if not quote.left_out]
     parts += [(quote.channel, quote.id) for quote in quotes]
     keys = (key_of(place.platform, channel, each) for channel, each in parts if each)
-    return (*keys, *(byline_of(message, quote) for quote in (None, *quotes)))
+    return (*keys, *bylines_of(message), *(byline_of(message, quote) for quote in quotes))
 
 
 def is_reply(message: Message) -> bool:

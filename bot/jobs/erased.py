@@ -1,13 +1,13 @@
 """What is left of entries and messages after a deletion or an erasure."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.context.counting import PER_CALL, PER_MESSAGE
 from bot.domain.conversation import Entry
-from bot.domain.erasure import byline_of, is_deleted, tombstones_for
-from bot.domain.events import Message, Person, Quote, key_of
+from bot.domain.erasure import byline_of, bylines_of
+from bot.domain.events import Message, Quote, key_of
 from bot.ports.store import Records
 from bot.wording import prompts
 
@@ -36,33 +36,39 @@ def unread(quote: Quote) -> Quote:
 async def without_erased(db: Records, messages: Sequence[Message], bot_id: str) -> list[Message]:
     """What may be kept of messages that were read from the chat, oldest first.
 
-    The chat still shows what was erased here, and a forward outlives its original. The bot's own messages may
-    repeat what an erased person said before them in their thread, so those go too.
+    The chat still shows what was erased here, and a forward outlives its original.
     """
 
-    def keys(message: Message, quote: Quote | None = None) -> tuple[str, ...]:
-        place, by = message.place, byline_of(message, quote)
+    def keys(message: Message, quote: Quote | None = None) -> list[str]:
+        platform, channel = message.place.platform, message.place.channel
         if quote:
-            return () if quote.left_out else (by, key_of(place.platform, quote.channel, quote.id))
-        return (
-            (by, key_of(place.platform, place.channel, message.id)) if message.sender.id == bot_id else (by,)
-        )
-
-    wanted = (key for each in messages for quote in (None, *each.quotes) for key in keys(each, quote))
-    if not (tombstones := await db.origins.tombstones(tombstones_for(wanted))):
-        return list(messages)
+            return (
+                []
+                if quote.left_out
+                else [byline_of(message, quote), key_of(platform, quote.channel, quote.id)]
+            )
+        return bylines_of(message) + [key_of(platform, channel, message.id)] * (message.sender.id == bot_id)
 
     def is_gone(message: Message, quote: Quote | None = None) -> bool:
-        return any(is_deleted(key, tombstones) for key in keys(message, quote))
+        return bool(deleted) and not deleted.isdisjoint(keys(message, quote))
 
-    kept, erased_in = [], defaultdict[str, set[Person]](set)
+    messages = list(_with_follows(messages, bot_id))
+    deleted = await db.origins.deleted(
+        {key for each in messages for quote in (None, *each.quotes) for key in keys(each, quote)}
+    )
+    return [
+        replace(each, quotes=tuple(unread(quote) if is_gone(each, quote) else quote for quote in each.quotes))
+        for each in messages
+        if not is_gone(each)
+    ]
+
+
+def _with_follows(messages: Sequence[Message], bot_id: str) -> Iterator[Message]:
+    speakers: dict[str, set[str]] = defaultdict(set)  # by thread
     for message in messages:
-        speakers = erased_in[message.place.thread]
-        if message.sender.id != bot_id and is_gone(message):
-            speakers.add(message.sender)
-        elif message.sender.id != bot_id or not any(
-            is_gone(replace(message, sender=each)) for each in (message.sender, *speakers)
-        ):
-            quotes = tuple(unread(quote) if is_gone(message, quote) else quote for quote in message.quotes)
-            kept.append(replace(message, quotes=quotes))
-    return kept
+        before = speakers[message.place.thread]
+        if message.sender.id == bot_id:
+            yield replace(message, follows=tuple(sorted(before)))
+        else:
+            before.add(message.sender.id)
+            yield message

@@ -174,9 +174,6 @@ class Origins(Protocol):
         Cleanup keeps those that are `lasting`.
         """
 
-    async def tombstones(self, keys: Collection[str]) -> dict[str, float]:
-        """Those of the keys that have one, with its time."""
-
     async def deleted(self, keys: Collection[str]) -> set[str]:
         """Those with a tombstone, and erased bylines. Ask in the transaction that stores their text."""
 

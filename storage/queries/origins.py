@@ -101,12 +101,11 @@ class Origins:
         rows = [{"key": key, "at": time.time(), "lasting": lasting} for key in keys]
         await self.connection.execute(new.on_conflict_do_update(index_elements=[t.key], set_=again), rows)
 
-    async def tombstones(self, keys: Collection[str]) -> dict[str, float]:
-        rows = await self.connection.execute(_TOMBSTONES, {"keys": list(keys)}) if keys else ()
-        return {row.key: row.at for row in rows}
-
     async def deleted(self, keys: Collection[str]) -> set[str]:
-        found = await self.tombstones(tombstones_for(keys))
+        rows = (
+            await self.connection.execute(_TOMBSTONES, {"keys": list(tombstones_for(keys))}) if keys else ()
+        )
+        found = {row.key: row.at for row in rows}
         return {key for key in keys if is_deleted(key, found)} if found else set()
 
     async def erase_buttons(self, conversation_id: int, message_id: str) -> None:

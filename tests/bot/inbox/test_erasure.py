@@ -68,6 +68,7 @@ async def test_a_person_goes_from_everywhere_and_is_not_read_in_again(start, cha
     await chat.ask(shared, f"!schedule in 2 days: {SECRET} later", "Next run", by="bob")
     await chat.ask(shared, filler(300, "More of Ann's"), ANSWERED, mention=True)
     await chat.ask(shared, f"!compact {SECRET} focus", "Conversation checkpoint", by="bob")
+    await chat.ask(shared, "!pins", SECRET)  # a card of the bot's, which the link below copies
     await chat.ask(shared, "!fork", "Forked")
     await opened(chat, f"See {chat.link(shared)}")
     await bot.settled()
