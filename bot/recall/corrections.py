@@ -16,7 +16,7 @@ from bot.recall.terms import whole_terms
 
 MOST_FACTS = 8
 _REACH = 60  # entries after a fact, in which a correction needs no word of it
-_FACTS_FOLLOWED, _TERMS_FOLLOWED = 3, 10  # whose words are looked for in all that came later
+_FACTS_FOLLOWED, _TERMS_FOLLOWED = 3, 8  # whose words are looked for in all that came later
 _MENTIONS = 6  # the newest of each of those words. One that has fewer is rare.
 
 _FOR_CUE = {Cue.CHANGE: 1.0, Cue.RETRACTION: 3.0}
@@ -61,8 +61,9 @@ async def find_corrections(
     mentions = await archive.find(index, search_range, [Query((term,)) for term in followed], _MENTIONS)
     rare = {term for term, found in zip(followed, mentions, strict=True) if len(found) < _MENTIONS}
     seqs = {position // STRIDE for found in mentions for position in found}
-    for fact in facts:
-        seqs.update(range(fact.seq + 1, fact.seq + _REACH + 1))
+    for place, fact in enumerate(facts):
+        reach = _REACH if place < _FACTS_FOLLOWED else _REACH // 2
+        seqs.update(range(fact.seq + 1, fact.seq + reach + 1))
     later = sorted(seq for seq in seqs if seq > first)
 
     corrections = []

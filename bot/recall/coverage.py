@@ -15,7 +15,7 @@ _LENT = sorted(
     + [(share, distance, distance > STRIDE) for distance, share in _LENT_TO_PARTS.items()]
 )
 _FULL_COVER = 3.0  # the least weight that counts as a full match: one word in a twentieth of all passages
-_MOST_COVERED = 800  # the rest have no chance, and would only cost time
+_MOST_COVERED = 500  # the rest have no chance, and would only cost time
 
 BLOCK = 12 * STRIDE  # a stretch is two adjacent blocks of twelve entries
 _SATURATION = 1.2  # BM25's k1

@@ -56,6 +56,8 @@ def _phrases(written: str) -> frozenset[bytes | tuple[bytes, ...]]:
 
 _RETRACTION = _phrases(_RETRACTIONS)
 _ANY = _RETRACTION | _phrases(_CHANGES)
+# Most texts have none of these, and are spared the search for pairs.
+_LONGEST_WORDS = frozenset(max(cue[::-1], key=len) if isinstance(cue, tuple) else cue for cue in _ANY)
 # "No news yet" and "Update the docs" take nothing back. "No, it's 45" and "Update: it's 45" do.
 _OPENING = re.compile(r"\W*(?:actually|\w+\s*[^\w\s'’])", re.IGNORECASE)
 _MENDED_TYPO = re.compile(r"\*\w[^*]*|[^*]*\w\*")  # *9120
@@ -64,7 +66,7 @@ _MENDED_TYPO = re.compile(r"\*\w[^*]*|[^*]*\w\*")  # *9120
 def cue_in(text: str) -> Cue:
     """The strongest cue. This runs on hundreds of texts for each answer, where a pattern would be slow."""
     words = text.replace("’", "'").encode(errors="ignore").lower().translate(_SPACED).split()
-    found = _ANY.intersection(chain(words, pairwise(words)))
+    found = () if _LONGEST_WORDS.isdisjoint(words) else _ANY.intersection(chain(words, pairwise(words)))
     if words and (b"^", words[0]) in _ANY and _OPENING.match(text):
         return Cue.RETRACTION
     if not _RETRACTION.isdisjoint(found) or (len(words) <= 3 and _MENDED_TYPO.fullmatch(text)):

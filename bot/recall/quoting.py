@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, tzinfo
 from itertools import groupby
+from operator import itemgetter
 
 from bot.context.counting import NO_SUFFIX, Suffix, suffix
 from bot.domain.excerpts import Excerpt
@@ -31,16 +32,14 @@ def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter, zone: tzinf
         elif (misfits := misfits + 1) == _MISFITS:
             break
     # The count of a whole can exceed the sum of its lines.
-    while counter.count(quote(chosen.values(), zone)) > tokens and chosen:
+    while counter.count(_joined(chosen.items())) > tokens and chosen:
         chosen.popitem()
     return list(chosen.values())
 
 
 def quote(excerpts: Iterable[Excerpt], zone: tzinfo = UTC) -> str:
     """The excerpts with their speakers and dates, in the order in which they were said."""
-    in_order = sorted(excerpts, key=lambda excerpt: (excerpt.seq, excerpt.offset))
-    by_day = groupby(in_order, key=lambda excerpt: _day(excerpt, zone))
-    return "".join(day + "".join(map(_line, said)) for day, said in by_day).rstrip()
+    return _joined(((_day(excerpt, zone), _line(excerpt)), excerpt) for excerpt in excerpts)
 
 
 def as_suffix(excerpts: Sequence[Excerpt], counter: Counter, zone: tzinfo) -> Suffix:
@@ -52,6 +51,12 @@ def as_suffix(excerpts: Sequence[Excerpt], counter: Counter, zone: tzinfo) -> Su
         items=len(excerpts),
         excerpts=tuple(excerpts),
     )
+
+
+def _joined(written: Iterable[tuple[tuple[str, str], Excerpt]]) -> str:
+    in_order = [texts for texts, _ in sorted(written, key=lambda each: (each[1].seq, each[1].offset))]
+    by_day = groupby(in_order, key=itemgetter(0))
+    return "".join(day + "".join(map(itemgetter(1), said)) for day, said in by_day).rstrip()
 
 
 def _day(excerpt: Excerpt, zone: tzinfo) -> str:

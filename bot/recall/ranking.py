@@ -38,7 +38,8 @@ Signals = dict[str, Scores]  # by name. Where a position is missing, the value i
 def best_hits(matches: Matches) -> list[Position]:
     """The passages that have a keyword themselves, best first."""
     hits = set[Position]().union(*(match.positions for match in matches.terms if match.is_keyword))
-    scores = {position: matches.own[position] for position in hits}
+    own = matches.own
+    scores = {position: own[position] for position in hits}
     for position in hits & matches.named:
         scores[position] *= _NAMED_HIT
     return _best_first(scores)

@@ -18,7 +18,7 @@ from bot.recall.quoting import choose
 from bot.recall.ranking import Ranking, best_hits
 
 # For each token of the budget. Either way, about three times as much is weighed as fits.
-_CANDIDATES, _CANDIDATE_CHARACTERS = 0.08, 14
+_CANDIDATES, _CANDIDATE_CHARACTERS = 0.075, 12
 _LEAST_WEIGHED, _MOST_WEIGHED = 500, 8_000  # tokens
 _SPARE = 3  # times as many are asked for as are wanted, since some do not exist
 

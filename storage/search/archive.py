@@ -16,6 +16,7 @@ from storage.search.indexing import Indexer
 from storage.search.tables import indexes, passages, vectors
 
 _VECTORS_PER_DELETE = 500
+_KINDS = {kind.value: kind for kind in Kind}  # several times quicker than calling Kind
 _LOOKED_BACK = 200  # entries
 _POSITION = cast(passages.c.seq, BigInteger) * STRIDE + passages.c.part
 _NEWEST_VECTORS = (
@@ -82,7 +83,7 @@ class SqlArchive:
         async with self._database.reading() as connection:
             rows = (await engine_of(connection).passages(connection, positions, values)).all()
         return {
-            position: Excerpt(seq, offset, Kind(kind), *rest) for position, seq, offset, kind, *rest in rows
+            position: Excerpt(seq, offset, _KINDS[kind], *rest) for position, seq, offset, kind, *rest in rows
         }
 
     async def remarks(
@@ -92,7 +93,7 @@ class SqlArchive:
             return []
         async with self._database.reading() as connection:
             rows = (await engine_of(connection).remarks(connection, index.conversation_id, wanted)).all()
-        return [Excerpt(seq, 0, Kind(kind), *rest) for seq, kind, *rest in rows]
+        return [Excerpt(seq, 0, _KINDS[kind], *rest) for seq, kind, *rest in rows]
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         done = select(func.coalesce(func.max(vectors.c.passage_id), 0)).where(
