@@ -93,6 +93,7 @@ def _channels(config: Table, models: dict[Place, Table], titles: dict[Place, str
         unknown = [*_unknown_models(wanted, [*names, embedder])]
         unknown += _unknown_models({(*place, "default_model"): default}, names)
         yield from unknown
+        yield from _shared_ids(wanted, models, titles)
         allowed = {named[name.casefold()] for name in listed if name.casefold() in named}
         if unknown or not (listed and named):
             continue
@@ -100,6 +101,16 @@ def _channels(config: Table, models: dict[Place, Table], titles: dict[Place, str
             yield Fault((*place, "models"), "needs a model that can answer, besides the embedding model")
         elif default and named[default.casefold()] not in allowed:
             yield Fault((*place, "default_model"), f'"{default}" is not among this entry\'s models')
+
+
+def _shared_ids(
+    references: dict[Place, str], models: dict[Place, Table], titles: dict[Place, str]
+) -> Iterator[Fault]:
+    """The same model may be served at home and by a provider, and a guess could choose the provider."""
+    for place, wanted in references.items():
+        meant = [titles[each] for each in models if _text(models[each], "id").casefold() == wanted.casefold()]
+        if len(meant) > 1 and wanted.casefold() not in map(str.casefold, titles.values()):
+            yield Fault(place, f'"{wanted}" is the id of {" and ".join(meant)}. List them by name')
 
 
 def _fallback_cycles(models: dict[Place, Table], titles: dict[Place, str]) -> Iterator[Fault]:

@@ -252,7 +252,7 @@ class Context:
 
     def is_native(self, entry: Entry) -> bool:
         """Whether its tool calls are sent as the model wrote them: with their ids and provider state."""
-        if entry.speaker != self.model.title or entry.seq in self.omissions.entries:
+        if entry.speaker != self.model.title or entry.seq in self.left_out:
             return False
         if upto := self.omissions.provider_state_upto:
             return bool(entry.provider_state) and entry.seq > max(upto, self._turn_start)

@@ -170,6 +170,7 @@ class Unreadable:
 
 
 Event = Message | MessageChange | FileDeletion | EditDeletion | ButtonPress | Unreadable
+DERIVED = "derived"  # in a key, in place of an event's id
 
 
 def key_of(platform: str, channel: str, event_id: str) -> str:
@@ -180,6 +181,12 @@ def key_of(platform: str, channel: str, event_id: str) -> str:
 def channel_key(platform: str, channel: str) -> str:
     """The origin of all that the bot has read there from beyond a thread."""
     return key_of(platform, channel, "")
+
+
+def derived_key(key: str) -> str:
+    """The origin of what a model wrote while it could read text from the channel of this key."""
+    platform, channel, _ = key.split(" ", 2)
+    return key_of(platform, channel, DERIVED)
 
 
 def channel_in(key: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from bot.domain.events import channel_in
+from bot.domain.events import channel_in, derived_key
 
 # For a channel, the only models that may get its text. None if all that are used here may.
 Readers = Callable[[str], frozenset[str] | None]
@@ -34,6 +34,17 @@ class Restrictions:
             for seq, origins in self._origins.items()
             if any(model not in readers for readers in origins.values())
         )
+
+    def allow(self, model: str, keys: Iterable[str]) -> bool:
+        """Whether this model may get a text with these origins."""
+        found = map(self.readers_of, map(channel_in, keys)) if self.readers_of else ()
+        return all(readers is None or model in readers for readers in found)
+
+    def inherited(self, model: str, floor: int) -> tuple[str, ...]:
+        """The origins for what this model writes next, which may repeat all that it can read or recall."""
+        withheld = self.withheld_from(model)
+        readable = (seq for seq in self._origins if seq > floor and seq not in withheld)
+        return tuple(dict.fromkeys(map(derived_key, self.origins_of(readable))))
 
     def origins_of(self, seqs: Iterable[int]) -> list[str]:
         """What a text that quotes these entries must be traced to, so that it is restricted as they are."""

@@ -10,7 +10,7 @@ from bot.domain.approvers import Approvers
 from bot.domain.audit import Action, AuditEvent
 from bot.domain.button_sets import ButtonRules, ButtonSet, state_of
 from bot.domain.cards import Card
-from bot.domain.conversation import Conversation, ConversationChanges, Entry, Kind
+from bot.domain.conversation import ANSWERING, Conversation, ConversationChanges, Entry, Kind
 from bot.domain.erasure import byline, is_byline
 from bot.domain.events import Person, channel_key, key_of
 from bot.domain.restrictions import Restrictions
@@ -64,6 +64,8 @@ class Transaction:
         """Add entries to the history. They come back with their seqs, and erased if their message is gone."""
         deleted = await self.db.origins.deleted({key for entry in entries for key in self._origins(entry)})
         left = [_what_is_left(entry, deleted & self._origins(entry)) for entry in entries]
+        if self._job.restrictions.may_apply:
+            left = await self._with_inherited(left)
         stored = await self.db.entries.append(self.conversation.id, left)
         copies = [(key, entry.seq) for entry in stored for key in entry.origins]
         await self.db.origins.add(self.conversation.id, "copy", copies)
@@ -76,6 +78,18 @@ class Transaction:
         if stored:
             self._job.conversation = replace(self.conversation, last_seq=stored[-1].seq)
         return stored
+
+    async def _with_inherited(self, entries: Sequence[Entry]) -> list[Entry]:
+        """What a model makes of restricted text is restricted too, and so is a copy of such an answer."""
+        model, restrictions = self._claim.progress.turn.model, self._job.restrictions
+        written = restrictions.inherited(model, self.conversation.floor) if model else ()
+        shown = await self.db.origins.inherited({key for entry in entries for key in entry.origins})
+
+        def origins(entry: Entry) -> tuple[str, ...]:
+            copied = (each for key in entry.origins for each in shown.get(key, ()))
+            return (*entry.origins, *copied, *(written if entry.kind in ANSWERING else ()))
+
+        return [replace(entry, origins=tuple(dict.fromkeys(origins(entry)))) for entry in entries]
 
     async def _note_sources(self, stored: Sequence[Entry]) -> None:
         """Trace what was read beyond the thread to its channel, so that who may read it is checked again."""

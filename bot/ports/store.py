@@ -153,6 +153,9 @@ class Origins(Protocol):
     async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
         """The key and the seq for each message of another channel that an entry holds text of."""
 
+    async def inherited(self, keys: Collection[str]) -> dict[str, list[str]]:
+        """For those chat messages that show an answer made from restricted text, its `derived_key`s."""
+
     async def has_origin(self, conversation_id: int, seq: int) -> bool: ...
 
     async def holders(self, platform: str, channel: str, message_id: str, keys: Collection[str]) -> list[int]:

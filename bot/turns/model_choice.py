@@ -49,7 +49,14 @@ class ModelChoice:
         told_at = max((each.seq for each in before if _is_answer_of(each, context.model)), default=0)
         if any(entry.seq > told_at and entry.seq in context.withheld for entry in before):
             notes.append(words.WITHHELD(model=context.model.title))
+        if self._is_first_to_inherit(context):
+            notes.append(words.INHERITS())
         return notes
+
+    def _is_first_to_inherit(self, context: Context) -> bool:
+        restricted = context.restrictions.withheld_from(None)
+        answers = [each.seq for each in context.entries if _is_answer_of(each, context.model)]
+        return bool(answers) and restricted.intersection(answers[-2:]) == {answers[-1]}
 
     def _kept_from_asker(self, conversation: Conversation) -> Model | None:
         chosen = self.policy.for_anyone.find_model(conversation.model)

@@ -19,6 +19,12 @@ WITHHELD = Sentence(
     "{model} was not given text from another channel, whose rules keep it to other models.",
     "来自另一个频道的内容没有提供给 {model}，因为该频道的规则只允许其他模型读取。",
 )
+INHERITS = Sentence(
+    "This answer draws on a channel that is kept to certain models. Until !new, it and the answers after it "
+    "are kept from other models and out of summaries. Recall still finds them.",
+    "此回答用到了一个仅限特定模型读取的频道。在 !new 之前，此回答及之后的回答不会提供给其他模型，"
+    "也不会写入摘要，但仍可通过回忆找到。",
+)
 UNRESOLVED = Sentence(
     "The config has rules for {address}, and that room has not been found yet. "
     "An admin can check the address, or use the room's id.",

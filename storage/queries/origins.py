@@ -8,13 +8,22 @@ from sqlalchemy import bindparam, exists, func, select, text, union
 
 from bot.domain.conversation import Conversation, Role
 from bot.domain.erasure import is_deleted, tombstones_for
-from bot.domain.events import Place, key_of
+from bot.domain.events import DERIVED, Place, key_of
 from bot.wording.prompts import DELETED
 from storage.db.database import Connection, insert_new, upsert
 from storage.db.tables import button_sets, conversations, edits, entries, inbox, origins, tombstones
 from storage.queries.conversations import in_channel
 
 c, e, o, t = conversations.c, entries.c, origins.c, tombstones.c
+_KEYS_AT_ONCE = 500
+_made = origins.alias().c
+_INHERITED = select(o.key, _made.key).where(
+    o.key.in_(bindparam("keys", expanding=True)),
+    o.role == "answer",
+    _made.conversation_id == o.conversation_id,
+    _made.seq == o.seq,
+    _made.key.endswith(f" {DERIVED}"),
+)
 # On PostgreSQL the clause also takes the table lock that `mark_deleted` waits for.
 _TOMBSTONES = (
     select(t.key, t.at)
@@ -50,6 +59,14 @@ class Origins:
             select(o.key, o.seq).where(o.conversation_id == conversation.id, o.role == "copy", is_foreign)
         )
         return [(row.key, row.seq) for row in result]
+
+    async def inherited(self, keys: Collection[str]) -> dict[str, list[str]]:
+        listed, found = list(keys), dict[str, list[str]]()
+        for start in range(0, len(listed), _KEYS_AT_ONCE):
+            some = {"keys": listed[start : start + _KEYS_AT_ONCE]}
+            for key, origin in await self.connection.execute(_INHERITED, some):
+                found.setdefault(key, []).append(origin)
+        return found
 
     async def has_origin(self, conversation_id: int, seq: int) -> bool:
         traced = exists().where(o.conversation_id == conversation_id, o.seq == seq, o.role == "copy")

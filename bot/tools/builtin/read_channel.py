@@ -12,6 +12,7 @@ from bot.elsewhere import when
 from bot.elsewhere.copies import Copier, by_thread, origins_of
 from bot.elsewhere.reader import ChannelReader
 from bot.jobs.cancellation import Cancellation
+from bot.jobs.store import JobStore
 from bot.ports.channels import Reading, Span
 from bot.ports.llm import Counter
 from bot.tools.tool import Tool, ToolInput, object_schema
@@ -31,6 +32,7 @@ async def read_channel(
     copier: Copier,
     counter: Counter,
     cancellation: Cancellation,
+    store: JobStore,
 ) -> str:
     now, until = datetime.now(settings.zone), call.arguments.get("until")
     start = when.start_of(call.arguments.get("since") or "24h", now)
@@ -45,13 +47,14 @@ async def read_channel(
         raise ToolError(f"{refusal} Tell the person that you could not read the channel.") from None
 
     room, lines = max(_LEAST_TOKENS, call.max_tokens - _NOTES_TOKENS), dict[str, str]()
-    most = room // 2
+    most, withheld = room // 2, await _withheld(store, call.context.model.title, found.messages)
     for message in reversed(found.messages):
-        line = _line(copier, counter, message, most)
+        # One placeholder, since a result that held the text would be withheld as a whole.
+        line = prompts.WITHHELD if message.id in withheld else _line(copier, counter, message, most)
         if (room := room - counter.count(line) - 1) < 0 and lines:
             break
         lines[message.id] = line
-        call.origins.extend(origins_of(message))
+        call.origins.extend(() if message.id in withheld else origins_of(message))
         call.read.append((place.channel, message.sent_at))
     shown, notes = [message for message in found.messages if message.id in lines], list(found.gaps)
     if shown and (len(shown) < len(found.messages) or len(reading) >= span.most):
@@ -59,6 +62,20 @@ async def read_channel(
         notes.append(f"There is more. Call again with until={oldest:%Y-%m-%d %H:%M:%S}.")
     messages = [lines[message.id] for thread in by_thread(shown) for message in thread]
     return "\n".join([*(messages or ["No messages."]), *notes])
+
+
+async def _withheld(store: JobStore, model: str, messages: list[Message]) -> set[str]:
+    """The ids of forwards from a channel whose rules keep them from the model, and of answers about it."""
+    if not store.restrictions.may_apply:
+        return set()
+    origins = {message.id: origins_of(message) for message in messages}
+    async with store.reading() as db:
+        inherited = await db.origins.inherited([key for keys in origins.values() for key in keys])
+    return {
+        message_id
+        for message_id, keys in origins.items()
+        if not all(store.restrictions.allow(model, (key, *inherited.get(key, ()))) for key in keys)
+    }
 
 
 def _line(copier: Copier, counter: Counter, message: Message, tokens: int) -> str:

@@ -20,7 +20,8 @@ async def remember(
     conversation = store.conversation
     if not (text := storable(call.arguments["text"]).strip()):
         raise ToolError("the note is empty")
-    if conversation.copied_from.keys() - {conversation.place.channel}:
+    is_restricted = store.restrictions.inherited(call.context.model.title, conversation.floor)
+    if is_restricted or conversation.copied_from.keys() - {conversation.place.channel}:
         # Who may read a copy is checked again and again, which could not be done for a note made from it.
         raise ToolError("this conversation has text from another channel, so a person must type !remember")
     async with store.reading() as db:
