@@ -12,6 +12,7 @@ from adapters.llm.embeddings import embedding_endpoint
 from adapters.llm.tokenizer import Tokenizer
 from bot.context.limits import TokenLimits
 from bot.domain.findings import Finding
+from bot.domain.patterns import matches
 from bot.domain.text import one_line
 from bot.tools.builtin import BUILTIN_TOOLS
 from longthread.config import Config
@@ -61,10 +62,13 @@ def _checks(config: Config) -> Iterator[Coroutine[Any, Any, list[Finding]]]:
         yield PLATFORMS[name].check(settings, config.data_dir, config.named_channels)
     if not platforms:
         yield _no_platform()
-    if config.mcp:
+    patterns = dict.fromkeys(pattern for rules in config.channels for pattern in rules.tools or ())
+    remote = [each for each in patterns if not any(matches(name, [each]) for name in BUILTIN_TOOLS)]
+    if config.mcp or remote:
         from adapters.mcp import checks as mcp
 
-        yield mcp.check(config.mcp, room=max(config.limits.offered_tools - len(BUILTIN_TOOLS), 0))
+        room = max(config.limits.offered_tools - len(BUILTIN_TOOLS), 0)
+        yield mcp.check(config.mcp, room=room, wanted=remote)
     if config.workspace_dir or config.skills_dir:
         yield _check_library(config)
 

@@ -9,15 +9,18 @@ from adapters.mcp.settings import McpServer
 from bot.domain.findings import Finding
 from bot.domain.patterns import matches
 from bot.domain.text import one_line
+from bot.ports.tool_servers import RemoteTool
 
 if TYPE_CHECKING:
     from adapters.mcp.connection import Connection
 
 
-async def check(servers: Sequence[McpServer], seconds: float = 30, room: float = math.inf) -> list[Finding]:
-    """`room` is how many of their tools a request is sure to hold."""
+async def check(
+    servers: Sequence[McpServer], seconds: float = 30, room: float = math.inf, wanted: Sequence[str] = ()
+) -> list[Finding]:
+    """`room` is how many of their tools a request is sure to hold. `wanted` are channels' patterns."""
     if not servers:
-        return []
+        return list(_unmatched(wanted, []))
     if not has_sdk():
         return [Finding("MCP", "the MCP SDK is not installed", INSTALL_SDK)]
     async with McpServers(servers, seconds) as running:
@@ -30,7 +33,17 @@ async def check(servers: Sequence[McpServer], seconds: float = 30, room: float =
             )
             remedy = "Offer fewer tools, or raise limits.offered_tools if all your models take more."
             findings.append(Finding("MCP", text, remedy, optional=True))
+        if not running.missing():
+            findings += _unmatched(wanted, running.tools())
         return findings
+
+
+def _unmatched(patterns: Sequence[str], tools: Sequence[RemoteTool]) -> Iterator[Finding]:
+    names = [name for tool in tools for name in (tool.spec.name, tool.full_name)]
+    for pattern in patterns:
+        if not any(matches(name, [pattern]) for name in names):
+            remedy = 'Name a built-in tool, or a server\'s as "server__tool" or "server_*".'
+            yield Finding("channels", f"tools lists {pattern!r}, which matches no tool", remedy)
 
 
 def _findings(connection: "Connection", seconds: float) -> Iterator[Finding]:

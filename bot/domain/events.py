@@ -92,6 +92,7 @@ class Message:
     first_sent_at: float = 0  # set if an edit added the mention; `sent_at` is then the time of that edit
     scheduled_by: str = ""  # if a schedule asks this: the message that made it, and whose text it is
     follows: tuple[str, ...] = ()  # of the bot's own: the people before it in its thread, whom it may repeat
+    inherited: tuple[str, ...] = ()  # on our own card, read back: the `derived_key`s of what it may quote
     kind: Literal["message"] = "message"
 
     @property

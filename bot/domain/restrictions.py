@@ -14,6 +14,7 @@ class Restrictions:
     """One job's record for its conversation. It grows as entries are loaded and stored."""
 
     readers_of: Readers | None = None  # None where no channel has `models`
+    answering: frozenset[str] = frozenset()  # the titles of the models that answer here
     _origins: dict[int, dict[str, frozenset[str]]] = field(default_factory=dict)  # by seq, then by key
 
     @property
@@ -28,15 +29,16 @@ class Restrictions:
                 self._origins.setdefault(seq, {})[key] = readers
 
     def withheld_from(self, model: str | None) -> frozenset[int]:
-        """The seqs that this model may not get. For None, those that any model may not."""
+        """The seqs that this model may not get. For None, those that any answering model may not."""
+        models = self.answering if model is None else {model}
         return frozenset(
             seq
             for seq, origins in self._origins.items()
-            if any(model not in readers for readers in origins.values())
+            if not all(models <= readers for readers in origins.values())
         )
 
-    def allow(self, model: str, keys: Iterable[str]) -> bool:
-        """Whether this model may get a text with these origins."""
+    def allow(self, model: str | None, keys: Iterable[str]) -> bool:
+        """Whether this model may get a text with these origins. For None, whether any model may."""
         found = map(self.readers_of, map(channel_in, keys)) if self.readers_of else ()
         return all(readers is None or model in readers for readers in found)
 

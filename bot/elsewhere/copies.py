@@ -27,7 +27,8 @@ def origins_of(message: Message) -> tuple[str, ...]:
     quotes = [quote for quote in message.quotes if not quote.left_out]
     parts += [(quote.channel, quote.id) for quote in quotes]
     keys = (key_of(place.platform, channel, each) for channel, each in parts if each)
-    return (*keys, *bylines_of(message), *(byline_of(message, quote) for quote in quotes))
+    bylines = (*bylines_of(message), *(byline_of(message, quote) for quote in quotes))
+    return (*keys, *bylines, *message.inherited)
 
 
 def is_reply(message: Message) -> bool:

@@ -5,11 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.domain.access import Audience, Denial, usable_since
 from bot.domain.errors import ChatUnavailable, Refusal
-from bot.domain.events import Message, Person, Place, Quote, left_out_message
+from bot.domain.events import Message, Person, Place, Quote, derived_key, key_of, left_out_message
 from bot.domain.settings import Settings
 from bot.domain.text import one_line, storable, storable_message
 from bot.jobs.command_parser import CommandParser
@@ -177,7 +177,27 @@ class ChannelReader:
             gaps.append(words.PARTIAL())
         commands = frozenset(m.id for m in usable if not m.sender.bot and self.parse_command(m.text))
         said = [message for message in usable if message.id not in commands or message.id == linked]
-        return Found(said, channel_name, tuple(gaps), commands)
+        return Found(await self._with_inherited(said), channel_name, tuple(gaps), commands)
+
+    async def _with_inherited(self, messages: list[Message]) -> list[Message]:
+        """Our own messages keep the restrictions of what they may quote.
+
+        An answer has its own. A card, or an answer that is still being written, has all of its thread's.
+        """
+        restrictions, me = self.store.restrictions, self.platform.channels.bot_id
+        own = {m.id: m for m in messages if m.sender.id == me}
+        if not (restrictions.may_apply and own):
+            return messages
+        keys = {m.id: key_of(m.place.platform, m.place.channel, m.id) for m in own.values()}
+        async with self.store.reading() as db:
+            answers = await db.origins.inherited(keys.values())
+            places = {m.place for m in own.values() if keys[m.id] not in answers}
+            held = {place: set(map(derived_key, await db.origins.held_in(place))) for place in places}
+        for each in own.values():
+            origins = answers.get(keys[each.id], held.get(each.place, ()))
+            barred = (key for key in origins if not restrictions.allow(None, [key]))
+            own[each.id] = replace(each, inherited=tuple(barred))
+        return [own.get(each.id, each) for each in messages]
 
     async def without_erased(self, messages: list[Message]) -> list[Message]:
         if not messages:

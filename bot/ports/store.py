@@ -154,7 +154,10 @@ class Origins(Protocol):
         """The key and the seq for each message of another channel that an entry holds text of."""
 
     async def inherited(self, keys: Collection[str]) -> dict[str, list[str]]:
-        """For those chat messages that show an answer made from restricted text, its `derived_key`s."""
+        """For those chat messages that show an answer, its `derived_key`s, if any."""
+
+    async def held_in(self, place: Place) -> list[str]:
+        """The keys of other channels' messages that this place's conversation holds text of."""
 
     async def has_origin(self, conversation_id: int, seq: int) -> bool: ...
 

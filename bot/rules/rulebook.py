@@ -77,7 +77,7 @@ class Rulebook:
             readers = _readers(self._narrowed[rules]) if rules else used_here
             return None if used_here <= readers else readers
 
-        return Restrictions(readers_of)
+        return Restrictions(readers_of, frozenset(model.title for model in policy.for_anyone.models))
 
     async def idle_days(self) -> dict[str, float]:
         """By channel, where it has its own. Raises Refusal if a channel's rules are in doubt."""

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, exists, func, select, text, union
+from sqlalchemy import ColumnElement, bindparam, exists, func, select, text, union
 
 from bot.domain.conversation import Conversation, Role
 from bot.domain.erasure import is_deleted, tombstones_for
@@ -16,13 +16,16 @@ from storage.queries.conversations import in_channel
 
 c, e, o, t = conversations.c, entries.c, origins.c, tombstones.c
 _KEYS_AT_ONCE = 500
-_made = origins.alias().c
-_INHERITED = select(o.key, _made.key).where(
-    o.key.in_(bindparam("keys", expanding=True)),
-    o.role == "answer",
-    _made.conversation_id == o.conversation_id,
-    _made.seq == o.seq,
-    _made.key.endswith(f" {DERIVED}"),
+_made = origins.alias()
+_INHERITED = (
+    select(o.key, _made.c.key)
+    .outerjoin(
+        _made,
+        (_made.c.conversation_id == o.conversation_id)
+        & (_made.c.seq == o.seq)
+        & _made.c.key.endswith(f" {DERIVED}"),
+    )
+    .where(o.key.in_(bindparam("keys", expanding=True)), o.role == "answer")
 )
 # On PostgreSQL the clause also takes the table lock that `mark_deleted` waits for.
 _TOMBSTONES = (
@@ -30,6 +33,11 @@ _TOMBSTONES = (
     .where(t.key.in_(bindparam("keys", expanding=True)))
     .with_for_update(read=True, key_share=True)
 )
+
+
+def _is_foreign(place: Place) -> ColumnElement[bool]:
+    own = key_of(place.platform, place.channel, "")
+    return func.substr(o.key, 1, len(own)) != own  # SQLite's LIKE would ignore the letter case
 
 
 @dataclass(frozen=True)
@@ -53,8 +61,7 @@ class Origins:
         return list(await self.connection.scalars(keys))
 
     async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
-        own = key_of(conversation.place.platform, conversation.place.channel, "")
-        is_foreign = func.substr(o.key, 1, len(own)) != own  # SQLite's LIKE would ignore the letter case
+        is_foreign = _is_foreign(conversation.place)
         result = await self.connection.execute(
             select(o.key, o.seq).where(o.conversation_id == conversation.id, o.role == "copy", is_foreign)
         )
@@ -65,8 +72,13 @@ class Origins:
         for start in range(0, len(listed), _KEYS_AT_ONCE):
             some = {"keys": listed[start : start + _KEYS_AT_ONCE]}
             for key, origin in await self.connection.execute(_INHERITED, some):
-                found.setdefault(key, []).append(origin)
+                found.setdefault(key, []).extend(filter(None, [origin]))
         return found
+
+    async def held_in(self, place: Place) -> list[str]:
+        there = in_channel(place.platform, place.channel) & (c.thread == place.thread)
+        keys = select(o.key).join(conversations).where(there, o.role == "copy", _is_foreign(place))
+        return list(await self.connection.scalars(keys.distinct()))
 
     async def has_origin(self, conversation_id: int, seq: int) -> bool:
         traced = exists().where(o.conversation_id == conversation_id, o.seq == seq, o.role == "copy")

@@ -37,7 +37,10 @@ async def test_each_fault_is_named_with_a_remedy(tmp_path, caplog):
 
 
 async def test_too_many_tools_are_a_note():
-    *_, finding = await check([McpServer(**UNUSUAL)], room=120)
+    server = McpServer(**UNUSUAL)
+    *_, finding, typo = await check([server], room=120, wanted=[f"{server.name.upper()}_*", "grafna_*"])
+    assert (typo.text, typo.is_fault) == ("tools lists 'grafna_*', which matches no tool", True)
+    assert await check([], wanted=["grafna_*"]) == [typo]
     assert "have 133 tools" in finding.text
     assert finding.remedy
     assert not finding.is_fault

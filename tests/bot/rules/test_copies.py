@@ -47,6 +47,7 @@ async def test_what_a_listed_model_writes_about_a_copy_reaches_no_other(start, c
     endpoint.script(Reply(calls=calls), f"The sub-agent says {SECRET}", f"The vault opens with {SECRET}")
     thread = await opened(f"Read {closed.link(source)}")
     await chat.sees(thread, "kept from other models and out of summaries")
+    await chat.ask(thread, "!recall vault", SECRET)
     await bot.settled()
 
     await chat.ask(thread, "!model large", "Switched")

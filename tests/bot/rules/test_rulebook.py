@@ -92,6 +92,15 @@ def test_a_copy_keeps_the_models_of_its_channel(here, expected):
     assert [restrictions.withheld_from(model) for model in ("A", None)] == expected
 
 
+def test_a_copy_that_only_the_embedding_model_may_not_get_stays_in_summaries():
+    book = rulebook({"A": {}}, channels=[{"id": "C01", "models": ["A"]}], recall={"embedding_model": "e"})
+    place = Place("slack", "C02")
+    restrictions = book.restrictions(place, book.policy(place, ANN))
+    restrictions.note([("slack C01 1.0", 1), ("slack C01 2.0", 2)])
+    assert (restrictions.withheld_from(None), restrictions.withheld_from("e")) == (set(), {1, 2})
+    assert [restrictions.inherited("A", floor) for floor in (0, 2)] == [("slack C01 derived",), ()]
+
+
 @pytest.mark.parametrize(
     ("person", "channel", "limits"),
     [(BOB, "C02", [1, 2, 3]), (ANN, "C02", [2, 3, 10]), (BOB, "!new", [1, 2, 30]), (ANN, "C01", [3, 10, 20])],
@@ -150,3 +159,14 @@ def test_rules_that_could_not_hold_are_refused(tmp_path, keys, fault):
         load_config(path)
     [only] = raised.value.faults
     assert fault in only
+
+
+def test_an_id_that_two_models_share_does_not_say_which_a_channel_may_use(tmp_path):
+    models = (
+        f'[[models]]\nid = "llama"\nname = "{name}"\nbase_url = "http://x"\ncontext_window = 8192\n'
+        for name in ("Cloud", "Local")
+    )
+    path = tmp_path / "longthread.toml"
+    path.write_text(f'{"".join(models)}[[channels]]\nid = "C01"\nmodels = [" Llama"]')
+    with pytest.raises(ConfigError, match="is the id of Cloud and Local"):
+        load_config(path)
