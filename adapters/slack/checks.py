@@ -73,4 +73,8 @@ async def _unknown(api: SlackApi, channels: Sequence[str]) -> list[Finding]:
                 text = f"{channel} has rules or a budget, but the bot sees no such channel"
                 remedy = "If the ID is wrong, the channel that you mean goes without them. Else add the bot."
                 findings.append(Finding("Slack", text, remedy, optional=True))
+            elif error.code == "missing_scope":
+                text = f"{channel} has rules or a budget, and the ID cannot be checked"
+                remedy = "Add channels:read and groups:read, or type !help there to see that its rules apply."
+                findings.append(Finding("Slack", text, remedy, optional=True))
     return findings

@@ -94,6 +94,10 @@ async def test_doctor_notes_rules_for_a_channel_that_slack_does_not_know(slack):
     assert note.text.startswith("C0TYPO has rules")
     assert not note.is_fault
 
+    slack.scopes -= {"groups:read"}
+    *_, note = await check(settings_for(slack), ["C0TYPO"])
+    assert (note.text, note.is_fault) == ("C0TYPO has rules or a budget, and the ID cannot be checked", False)
+
 
 @pytest.mark.parametrize(
     ("changes", "words"),
