@@ -55,9 +55,14 @@ def automatic_cut(context: Context, *, answering: bool = True) -> int | None:
     cut, last = cut_keeping(context, context.share(KEPT)), context.entries[-1]
     room = context.token_limits.share(1) - context.fixed - context.share(SUMMARY) - context.instruction.tokens
     kept = cut.kept if cut else sum(map(context.tokens_of, context.entries))
-    if kept > room and not (answering and _is_asking(last)):
+    upto = cut.upto if cut else None
+    if kept <= room:
+        return upto
+    if not (answering and _is_asking(last)):
         return last.seq
-    return cut.upto if cut else None
+    # Another message that was taken for the caption of the question's file must not get the question refused.
+    others = (e.seq for e in context.entries if e.kind is Kind.USER and e.source != last.source)
+    return max(upto or 0, *others, 0) or None
 
 
 def cut_before_last_turn(context: Context) -> int | None:

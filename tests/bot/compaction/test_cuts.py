@@ -30,6 +30,11 @@ STEP = [assistant(20, "a", "b"), result(400, "a"), result(400, "b")]
         pytest.param(
             [*TURN * 6, user(900, kind=Kind.ATTACHMENT), user(400)], 12, id="keeps a file with its caption"
         ),
+        pytest.param(
+            [*TURN, replace(user(2000), source="earlier"), user(300, kind=Kind.IMAGE), user(2000)],
+            3,
+            id="parts a file from the message before it, if the question needs the room",
+        ),
         pytest.param([user(), *STEP * 6], 16, id="inside a long turn, after all results of a step"),
         pytest.param(
             [user(), assistant(3000, "a"), result(1000, "a")], 3, id="all, if the last step is too large"
