@@ -1,12 +1,14 @@
 """The end of an erasure: the ids and names that are left outside the histories."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from sqlalchemy import Executable, Text, case, cast, delete, func, select, update
+from sqlalchemy import ColumnElement, Executable, Text, case, cast, delete, func, select, update
 
 from bot.domain.erasure import ERASED, Subject
-from storage.db.database import Database
+from storage.db.database import Connection, Database
 from storage.db.tables import audit_log, button_sets, calls, conversations, inbox, key_values, open_calls
+from storage.queries.conversations import Conversations, conversation_of
 from storage.queries.erasures import rows_of
 from storage.queries.ledger import CHANNEL_NAME, Ledger
 
@@ -22,8 +24,10 @@ async def remove_traces(database: Database, subject: Subject, events: Collection
     for statement in statements:
         async with database.writing() as connection:
             await connection.execute(statement)
-    if subject.kind == "person":  # last, since the statements before keep open calls from adding to them
+    if subject.kind == "person":
         async with database.writing() as connection:
+            await _forget_speaker_before_new(connection, subject)
+        async with database.writing() as connection:  # last, when no open call can add to them any more
             await Ledger(connection).anonymise(subject.id)
 
 
@@ -55,10 +59,27 @@ def _of_channel(subject: Subject) -> Iterator[Executable]:
     yield delete(key_values).where(key_values.c.key == CHANNEL_NAME + subject.id)
 
 
+async def _forget_speaker_before_new(connection: Connection, person: Subject) -> None:
+    naming = select(conversations).where(_names(person, c.before_new)).order_by(c.id)
+    for conversation in map(
+        conversation_of, await connection.execute(naming.with_for_update(key_share=True))
+    ):
+        left = tuple(
+            replace(each, speaker_id=ERASED.id if each.crowded else None)
+            if person.covers("", each.speaker_id or "")
+            else each
+            for each in conversation.before_new
+        )
+        await Conversations(connection).change(conversation.id, before_new=left)
+
+
+def _names(person: Subject, document: ColumnElement[object]) -> ColumnElement[bool]:
+    return func.lower(cast(document, Text)).contains(f'"{person.id.lower()}"', autoescape=True)
+
+
 async def _buttons_of(database: Database, person: Subject, events: Collection[str]) -> list[int]:
     """Those that were for the person, or may repeat their words. Another's open question stays open."""
-    terms = func.lower(cast(b.terms, Text))
-    naming = terms.contains(f'"{person.id.lower()}"', autoescape=True)
+    naming = _names(person, b.terms)
     is_theirs = (func.lower(b.terms["only_for"].as_string()) == person.id.lower()) | (
         naming & (b.pressed != "")
     )

@@ -99,16 +99,19 @@ async def test_a_person_goes_from_everywhere_and_is_not_read_in_again(start, cha
 
 async def test_an_answer_under_way_ends_and_is_counted_without_the_name(start, chat, endpoint):
     bot = await start()
+    thread = await opened(chat, f"{SECRET} at first", by="bob")
+    await chat.ask(thread, "!new", "New conversation")  # which keeps the first speaker, for !restore
     endpoint.script(Reply([f"Half of {SECRET} ", "and the rest."], hold=asyncio.Event()))
-    thread = await chat.start(f"Tell me of {SECRET}", by="bob")
+    await chat.say(thread, f"Tell me of {SECRET}", by="bob", mention=True)
     await until(lambda: any(SECRET in shown.text for shown in chat.shown(thread)))
     await chat.say(thread, f"{SECRET} waits", by="bob")
     await bot.stores("SELECT id FROM inbox WHERE CAST(task AS text) LIKE '%waits%'")
     await erased(bot, "person", chat.user_id("bob"))
     await chat.sees(thread, "dropped this reply")
-    await bot.stores("SELECT calls FROM totals")
-    assert await bot.sql("SELECT person_id, calls FROM totals") == [("erased", 1)]
+    await bot.stores("SELECT person_id FROM totals GROUP BY person_id HAVING sum(calls) = 2")
+    assert await bot.sql("SELECT DISTINCT person_id FROM totals") == [("erased",)]
     assert [await holders_of(bot, text) for text in (SECRET, chat.user_id("bob"))] == [[], []]
+    await chat.ask(thread, "!restore", "!new is taken back")
     await chat.ask(thread, "Go on", ANSWERED, mention=True)
 
 
