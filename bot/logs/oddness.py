@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 
 from bot.logs.templates import EDGE, Group
 
@@ -19,6 +19,15 @@ _TROUBLE_BONUS = math.log(2)  # decides only between lines that are about equall
 
 
 def oddest_first(groups: Sequence[Group]) -> list[Group]:
+    """Odd words and odd values take turns, so that many of one kind cannot crowd out the other."""
+    by_words = _by_words([group for group in groups if not group.rarity])
+    by_values = sorted((group for group in groups if group.rarity), key=lambda g: len(g.rows) / g.rarity)
+    return [
+        group for turn in zip_longest(by_words[::2], by_values, by_words[1::2]) for group in turn if group
+    ]
+
+
+def _by_words(groups: Sequence[Group]) -> list[Group]:
     """Each group that is odd for the same reason as an earlier one counts for less."""
     pairs, words = Counter[tuple[str, str]](), Counter[str]()
     for group in groups:
@@ -29,11 +38,17 @@ def oddest_first(groups: Sequence[Group]) -> list[Group]:
     surprise = _pair_surprises(pairs)
     novelties = [sum(words[word] <= _RARE_WORD for word in set(group.words)) for group in groups]
     novelty_surprise = _novelty_surprises(groups, novelties)
+    # A short line, such as "Killed", has few rare words, but nothing else.
+    all_new = [
+        novelty >= len(set(g.words) - {"#", "*"}) for g, novelty in zip(groups, novelties, strict=True)
+    ]
+    all_new_surprise = _novelty_surprises(groups, all_new)
 
     scored = []
-    for group, novelty in zip(groups, novelties, strict=True):
+    for group, novelty, is_new in zip(groups, novelties, all_new, strict=True):
         reason = max(_pairs(group), key=surprise.__getitem__)
         score = surprise[reason] + novelty_surprise[novelty] - math.log(len(group.rows)) / 4
+        score += all_new_surprise[is_new]
         score += _TROUBLE_BONUS * bool(_TROUBLE.search(" ".join(group.words).lower()))
         scored.append((score, reason, group))
     turns, ranked = Counter[tuple[str, str]](), []

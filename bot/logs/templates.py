@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, zip_longest
 
 Words = tuple[str, ...]
 EDGE = ""  # stands before a template's first word, and after its last
@@ -17,8 +17,9 @@ _VALUE = re.compile(r"(?<![\w-])([A-Za-z_-]*+\d[\w-]*+|[a-f]{6,}+(?![\w-]))", re
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts in which each character counts as a word
 _WORD = re.compile(rf"(?:[^\W{_UNSPACED}]|[#./\\@-])++|[^\s\x00-\x7f]")
 _VALUES = re.compile(r"#[\s#.,:/-]*#")
+_NO_PUNCTUATION = re.compile(r"[\w\s-]+")
 _PEERS = 10  # words that take turns in one place, from which on it holds a name
-_FEW_VALUES = 8  # in a column of codes, as against one of measurements
+_FEW_VALUES = 30  # in a column of codes, as against one of measurements
 _MOST_COLUMNS = 40
 _RARE = 100  # a value is odd if at most one line in so many has it
 
@@ -27,6 +28,7 @@ _RARE = 100  # a value is odd if at most one line in so many has it
 class Group:
     words: Words
     rows: list[int]  # indexes of its lines, ascending
+    rarity: float = 0  # if only a value sets it apart: its template's lines for each that is set apart
 
 
 def groups_of(lines: Sequence[str]) -> list[Group]:
@@ -79,19 +81,22 @@ def _names(by_words: dict[Words, list[int]]) -> set[tuple[str, str, str]]:
 
 
 def _split_by_odd_values(group: Group, lines: Sequence[str]) -> list[Group]:
-    """Sets apart a 500 among 200s, and a number with more digits than its column usually has."""
+    """Sets apart a 500 among 200s, a value of an unusual form, and a line with other punctuation."""
     if len(group.rows) < _RARE:
         return [group]
     marks: dict[int, str] = {}
-    columns = zip(*(_VALUE.findall(lines[row]) for row in group.rows), strict=False)
-    for place, column in enumerate(islice(columns, _MOST_COLUMNS)):
+    values = zip_longest(*(_VALUE.findall(lines[row]) for row in group.rows), fillvalue="")
+    punctuation = [_NO_PUNCTUATION.sub("", lines[row]) for row in group.rows]
+    for place, column in enumerate(chain(islice(values, _MOST_COLUMNS), [punctuation])):
         if odd := _odd_values(column):
             found = zip(group.rows, column, strict=True)
             marks |= {row: f"#{place} {odd[value]}" for row, value in found if value in odd}
-    parts: dict[Words, list[int]] = defaultdict(list)
+    parts: dict[str, list[int]] = defaultdict(list)
     for row in group.rows:
-        parts[(*group.words, marks[row]) if row in marks else group.words].append(row)
-    return [Group(words, rows) for words, rows in parts.items()]
+        parts[marks.get(row, "")].append(row)
+    return [
+        Group(group.words, rows, len(group.rows) / len(marks) if mark else 0) for mark, rows in parts.items()
+    ]
 
 
 def _odd_values(column: Sequence[str]) -> dict[str, str]:
@@ -101,5 +106,9 @@ def _odd_values(column: Sequence[str]) -> dict[str, str]:
         if list(column) == sorted(column):  # a date or an hour, which has only just begun
             return {}
         return {value: value for value, count in counts.items() if count <= most}
-    usual = sorted(map(len, column))[-most - 1]
-    return {value: str(len(value)) for value in counts if len(value) > usual + 1}
+    lengths = sorted(map(len, column))
+    shortest, longest = lengths[most], lengths[-most - 1]
+    usual = range(longest, longest + 1) if shortest == longest else range(longest + 2)
+    odd = {value: str(len(value)) for value in counts if len(value) not in usual}
+    negative = [value for value in counts if value.startswith("-")]
+    return odd | dict.fromkeys(negative, "-") if sum(map(counts.__getitem__, negative)) <= most else odd

@@ -38,6 +38,27 @@ def test_a_line_may_be_odd_by_a_number_or_by_the_order_of_its_words(odd):
     assert "[×1000, last at 1001]" in shown
 
 
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "id 1234 => 12 ms 503",
+        "id 1234 => 12 ms 200 E11000",
+        "id 1234 => 12 ms",
+        "id 1234 != 12 ms 200",
+        "id 1234 => -1 ms 200",
+        "id 0 => 12 ms 200",
+    ],
+)
+def test_a_line_may_be_odd_with_only_the_usual_words(odd):
+    lines = [f"id {1000 + n * 37 % 999} => {n % 150} ms {200 + n % 12}" for n in range(400)]
+    lines[200:200] = [odd, "id 1234 => 13 ms"] if "503" in odd else [odd]  # a short line hides no column
+    assert f"201: {odd}" in folded(COUNTER, "\n".join(lines), 400)
+
+
+def test_one_new_word_is_an_odd_line():
+    assert "Killed" in folded(COUNTER, with_line(log_lines("varied", 2000), "Killed"), 600)
+
+
 def test_lines_that_differ_in_names_and_paths_are_counted_together():
     counts = re.findall(r"\[×(\d+),", folded(COUNTER, "\n".join(log_lines("access", 3000)), 3000))
     assert sum(map(int, counts)) > 2500
