@@ -4,7 +4,7 @@ import bz2
 import gzip
 import lzma
 import tarfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from io import BufferedIOBase, BytesIO
 from pathlib import PurePosixPath
@@ -61,9 +61,8 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 def zip_text(source: Source, archive: ZipFile, read: Read) -> str:
     members = [one for one in archive.infolist() if not one.is_dir() and not _is_clutter(one.filename)]
     source.count_unpacked(0, len(members))
-    return _listed(
-        source, (source.inner(one.filename, unzipped(source, archive, one)) for one in members), read
-    )
+    files = (source.inner(one.filename, unzipped(source, archive, one)) for one in members)
+    return source.joined(inner_text(file, read) for file in files)
 
 
 def tar_text(source: Source, read: Read) -> str:
@@ -72,9 +71,16 @@ def tar_text(source: Source, read: Read) -> str:
         for member in archive:
             if not _is_clutter(member.name):
                 source.count_unpacked(member.size if member.issparse() else 0, files=1)
-                members += [member] if member.isfile() else []
-        files = ((member.name, archive.extractfile(member)) for member in members)
-        return _listed(source, (source.inner(name, file.read()) for name, file in files if file), read)
+                members += [] if member.isdir() else [member]
+        return source.joined(_member_text(source, archive, member, read) for member in members)
+
+
+def _member_text(source: Source, archive: tarfile.TarFile, member: tarfile.TarInfo, read: Read) -> str:
+    file = source.inner(member.name, b"")
+    if member.isfile() and (stream := archive.extractfile(member)):
+        return inner_text(file.with_data(stream.read()), read)
+    kind = f"A link to {member.linkname}" if member.linkname else "A device or a pipe"
+    return f"[File: {file.name}]\n[{kind}]"
 
 
 def inner_text(file: Source, read: Read) -> str:
@@ -86,10 +92,6 @@ def inner_text(file: Source, read: Read) -> str:
     except Refusal as refusal:
         text = file.note(str(refusal))
     return f"[File: {file.name}]\n{text}"
-
-
-def _listed(source: Source, files: Iterable[Source], read: Read) -> str:
-    return source.joined(inner_text(file, read) for file in files)
 
 
 def _is_clutter(name: str) -> bool:

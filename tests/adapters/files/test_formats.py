@@ -118,6 +118,12 @@ def test_a_compressed_file_reads_as_the_one_inside(compress):
     assert text_of("a.html.GZ", compress(b"<p>one</p>")) == "one"
 
 
+def test_a_link_in_a_tar_is_named():
+    link = tarfile.TarInfo("latest.log")
+    link.type, link.linkname = tarfile.SYMTYPE, "../b.log"
+    assert text_of("a.tar", link.tobuf() + bytes(1024)) == "[File: a.tar/latest.log]\n[A link to ../b.log]"
+
+
 def test_an_archive_names_each_file_and_those_that_it_could_not_read():
     files = {
         "logs/": "",
