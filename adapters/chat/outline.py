@@ -12,12 +12,14 @@ from adapters.chat.render_threads import give_way
 from bot.domain.cards import Code
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,8})(?!`).{1,1000}?(?<!`)(?P=ticks)(?!`)"
+CITATION = r"\[(?:[0-9]{1,3}|\^[\w-]{1,50})\]"  # or a footnote's mark
 
 _DEEPEST = 20
 _MAY_OPEN = frozenset(" >-*+`~0123456789")
 _LINE = re.compile(r"(.*)\n|(.+)")
 _MARK = re.compile(r" {0,3}(?:(>) ?|(?:[-*+]|([0-9]{1,9})[.)])(?: {1,4}(?! )|[ \t]|$))")
 _FENCE = re.compile(r"( {0,3})(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_BEFORE_FENCE = re.compile(r"^[ \t>*+0-9.)-]*+(?=```|~~~)")
 LANGUAGE = re.compile(r"[\w+#.-]{1,20}(?![\w+#.-])", re.ASCII)
 _HEADING_OR_RULE = re.compile(r" {0,3}(?:#{1,6}(?:\s|$)|([-*_])(?: *+\1){2,}+\s*$)")
 _DELIMITER_ROW = re.compile(r" {0,3}\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*+\|?\s*$")
@@ -52,6 +54,8 @@ class Fence:
     marker: str
     info: str
     closed_at: int | None = None  # the start of its closing line
+    is_empty: bool = True
+    margin: int | None = None  # where its code starts, if that is left of its list item's text
     open_inside: int = 0
     longest_inside: int = 0  # of the fences in it that Markdown would take for its end
 
@@ -61,6 +65,7 @@ class Fence:
 
     def read(self, start: int, text: str) -> None:
         """Models nest fences of one length, which Markdown cannot. The inner ones name a language."""
+        self.is_empty &= not text.strip()
         if not (found := _FENCE.match(text)) or not found[2].startswith(self.marker):
             return
         if info := found[3].strip():
@@ -82,7 +87,7 @@ class Table:
 
 class Line(NamedTuple):
     start: int
-    marks: str  # those of its containers
+    marks: str  # those of its containers, as they should have been written
     text: str
     containers: tuple[Container, ...]
     block: Fence | Table | None
@@ -139,11 +144,18 @@ def with_escaped_code(row: str) -> str:
 def _line(start: int, text: str, before: Line) -> Line:
     if not (before.containers or before.block) and text[:1] not in _MAY_OPEN:  # most lines
         return Line(start, "", text, (), None)
+    if "\t" in text and (before.containers or not _open_fence(before)):
+        text = _BEFORE_FENCE.sub(lambda marks: marks[0].expandtabs(4), text)
     at, kept = _continued(text, before.containers)
     inside = len(kept) == len(before.containers)
-    if inside and isinstance(fence := before.block, Fence) and fence.closed_at is None:
-        fence.read(start, text[at:])
-        return Line(start, text[:at], text[at:], kept, fence)
+    if fence := _open_fence(before):
+        if (code := _outdented(text, fence, before.containers, inside)) is not None:
+            fence.read(start, code)
+            marks = "".join(each.prefix for each in before.containers)
+            return Line(start, marks, code, before.containers, fence)
+        if inside:
+            fence.read(start, text[at:])
+            return Line(start, text[:at], text[at:], kept, fence)
     in_paragraph = not before.block and bool(before.text.strip()) and not _HEADING_OR_RULE.match(before.text)
     containers = kept
     while len(containers) < _DEEPEST and (mark := _MARK.match(text, at)):
@@ -163,6 +175,22 @@ def _line(start: int, text: str, before: Line) -> Line:
         if inside and isinstance(before.block, Table):
             return Line(start, marks, text, kept, before.block)
     return Line(start, marks, text, containers, None)
+
+
+def _open_fence(line: Line) -> Fence | None:
+    return line.block if isinstance(line.block, Fence) and line.block.closed_at is None else None
+
+
+def _outdented(text: str, fence: Fence, containers: tuple[Container, ...], inside: bool) -> str | None:
+    """Models indent a fence under a list item, and forget to indent its code or its closing fence."""
+    if (inside and fence.margin is None) or not all(each.is_item for each in containers):
+        return None
+    if text.strip() == fence.marker:
+        return fence.marker
+    indent = len(text) - len(text.lstrip(" "))
+    if fence.is_empty:
+        fence.margin = indent
+    return None if fence.margin is None else text[min(indent, fence.margin) :]
 
 
 def _continued(text: str, containers: tuple[Container, ...]) -> tuple[int, tuple[Container, ...]]:

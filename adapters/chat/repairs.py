@@ -1,12 +1,9 @@
 """Rewriting what models write, where Markdown would drop some of it or take code for prose."""
 
-import re
 from collections.abc import Callable
 
-from adapters.chat.outline import Fence, Line, Table, cells, outline, with_escaped_code
+from adapters.chat.outline import Fence, Line, Table, cells, has_fence, outline, with_escaped_code
 from adapters.chat.render_threads import give_way
-
-_NAMED_FENCE = re.compile(r"(?:```|~~~) *[\w+#.-]")
 
 
 def rewritten(markdown: str, rewrite: Callable[[Line], str]) -> str:
@@ -23,15 +20,15 @@ def with_plain_line_ends(markdown: str) -> str:
     return markdown.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def longer_fences(markdown: str) -> str:
-    """A code block that holds fences gets longer ones."""
-    return rewritten(markdown, _with_longer_fence) if _NAMED_FENCE.search(markdown) else markdown
+def with_sound_fences(markdown: str) -> str:
+    """A code block that holds fences gets longer ones, and one in a list item all its indentation."""
+    return rewritten(markdown, _with_longer_fence) if has_fence(markdown) else markdown
 
 
 def with_repairs(markdown: str) -> str:
     if "|" in markdown:
         return rewritten(markdown, repaired)
-    return longer_fences(with_plain_line_ends(markdown))
+    return with_sound_fences(with_plain_line_ends(markdown))
 
 
 def repaired(line: Line) -> str:

@@ -8,7 +8,7 @@ from itertools import islice
 from adapters.chat.continuation import outside_items, reopening
 from adapters.chat.outline import Fence, Line, Table, code_blocks, outline
 from adapters.chat.render_threads import give_way
-from adapters.chat.repairs import longer_fences, with_plain_line_ends
+from adapters.chat.repairs import with_plain_line_ends, with_sound_fences
 from bot.domain.cards import Code
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # best first
@@ -24,7 +24,7 @@ def split_markdown(text: str, fits: Callable[[str], bool], most: int | None = No
     A code block moves whole to the next part; one too long for that is closed and reopened. A cut
     depends only on the text that would have fitted, so earlier parts stay the same as the text grows.
     """
-    text = longer_fences(with_plain_line_ends(text))
+    text = with_sound_fences(with_plain_line_ends(text))
     parts = (part.strip("\n") for part in _parts(text, fits) if part.strip())
     return list(islice(parts, most))
 

@@ -13,6 +13,8 @@ from adapters.chat.render_threads import give_way
 from adapters.chat.repairs import with_repairs
 from adapters.matrix import markdown_rules as rules
 
+Definitions = tuple[tuple[str, str], ...]  # the label and the address of each
+
 DEEPEST_NESTING = 40  # a list takes two levels; at 100 the parser would silently drop text
 _ADDRESS = re.compile(r"https?://|mailto:|matrix:u/", re.IGNORECASE)
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]+)\]: *<?(https?://[^\s<>]+)", re.MULTILINE)
@@ -30,12 +32,16 @@ class _Parser(BoundedParser):
         return bool(_ADDRESS.match(url))
 
 
-def parse(markdown: str) -> list[Token]:
-    """Raises TooComplex. The definitions of links count, but also stay in the text."""
+def definitions_in(markdown: str) -> Definitions:
+    return tuple(_DEFINITION.findall(markdown))
+
+
+def parse(markdown: str, definitions: Definitions = ()) -> list[Token]:
+    """Raises TooComplex. Links count with these definitions and the text's own, which stay in it."""
     markdown = with_repairs(markdown)
     references = {
         normalizeReference(label): {"href": PARSER.normalizeLink(url), "title": ""}
-        for label, url in reversed(_DEFINITION.findall(markdown))
+        for label, url in reversed(definitions + definitions_in(markdown))
     }
     tokens = PARSER.parse_bounded(markdown, DEEPEST_NESTING, references)
     _check_cells(tokens, markdown.split("\n"))
@@ -60,5 +66,6 @@ PARSER.disable("reference")  # it would swallow a line such as "[ERROR]: timeout
 PARSER.block.ruler.before("fence", "formula", rules.formula_block, {"alt": ["paragraph"]})
 PARSER.inline.ruler.before("escape", "formula", rules.formula)
 PARSER.inline.ruler.before("escape", "literal", rules.literal)
+PARSER.inline.ruler.before("link", "citation", rules.citation)
 PARSER.inline.ruler.before("strikethrough", "emphasis_marks", rules.emphasis_marks)
 parse("*a*")  # the rules are compiled at first use, which is not thread-safe

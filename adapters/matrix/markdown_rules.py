@@ -3,15 +3,20 @@
 import re
 from unicodedata import category, east_asian_width
 
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 
+from adapters.chat.outline import CITATION
+
 _LONGEST_FORMULA_LINES = 60
+_CITATION = re.compile(rf"{CITATION}(?={CITATION}|(?![(\[]))")
 _BLOCK_START = re.compile(r"\$\$|\\\[|\\begin(\{[a-zA-Z]+\*?\})")
 _FORMULA = re.compile(
     r"\$\$([^`$]{1,2000})\$\$"
     r"|\\\((.{1,2000}?)\\\)"
     r"|\\\[(?![\w-]+\\\])(.{1,2000}?)\\\]"  # but \[1\] is a pair of escaped brackets
+    r"|\$ (?=[^$\n]{0,500}?(?:\\[a-z{]|[_^]\{))([^`$\n]{1,500}) \$(?!\w)"  # spaced, and plainly LaTeX
     # Between single dollars, which must not be those of two prices or shell variables:
     r"|(?<![0-9A-Za-z])\$(?![\s\d.,]++[^\x00-\x7f]|\s)([^`$\n]{1,500})(?<![\s*(])\$(?![0-9A-Za-z{(])",
     re.DOTALL,
@@ -41,7 +46,8 @@ def formula_block(state: StateBlock, first: int, end: int, silent: bool) -> bool
     closing = rf"\end{opening[1]}" if opening[1] else opening[0].replace("[", "]")
     for last in range(first, min(end, first + _LONGEST_FORMULA_LINES)):
         _, found, after = text(last)[opening.end() if last == first else 0 :].partition(closing)
-        if after or state.isEmpty(last) or (found and last == first and not opening[1]):
+        unpaired = closing == "$$" and state.isEmpty(last)  # what seemed to open one may have closed one
+        if after or unpaired or (found and last == first and not opening[1]):
             return False
         if found:
             if not silent:
@@ -59,6 +65,19 @@ def formula(state: StateInline, silent: bool) -> bool:
     if not silent:
         token = state.push("formula", "span", 0)
         token.markup, token.content = found[0], found[found.lastindex or 0]
+    state.pos = found.end()
+    return True
+
+
+def citation(state: StateInline, silent: bool) -> bool:
+    """It keeps its brackets. CommonMark reads `[1][2]` as one link, and hides the 2."""
+    if silent or state.linkLevel or not (found := _CITATION.match(state.src, state.pos, state.posMax)):
+        return False
+    if source := state.env["references"].get(normalizeReference(found[0][1:-1])):
+        state.push("link_open", "a", 1).attrs = {"href": source["href"]}
+    state.pending += found[0]
+    if source:
+        state.push("link_close", "a", -1)
     state.pos = found.end()
     return True
 
@@ -94,6 +113,7 @@ def emphasis_marks(state: StateInline, silent: bool) -> bool:
             mark.close |= not before.isspace() and after.isalnum()
         elif re.fullmatch(r"[0-9A-Za-z)][0-9A-Za-z(]", before + after):
             mark.open = False
+            mark.close &= not (before + after).isdigit()
     return True
 
 

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from adapters.chat.bounded_parser import TooComplex
 from adapters.chat.outline import LANGUAGE
 from adapters.chat.render_threads import give_way
-from adapters.matrix.markdown_parser import PARSER, parse
+from adapters.matrix.markdown_parser import PARSER, Definitions, parse
 from adapters.matrix.tables import Cell, table_html
 
 _ROOM_PING = re.compile(r"@(?=room\b)", re.IGNORECASE)
@@ -34,9 +34,9 @@ def link_html(label: str, url: str) -> str:
     return _CLEANER.clean(f'<a href="{escape(url)}">{text_html(label)}</a>')
 
 
-def markdown_html(markdown: str) -> str:
+def markdown_html(markdown: str, definitions: Definitions = ()) -> str:
     try:
-        html = _html(list(_without_tables(_numbered_as_written(parse(markdown)))))
+        html = _html(list(_without_tables(_numbered_as_written(parse(markdown, definitions)))))
     except TooComplex:
         return f"<pre>{escape(unpinging(markdown), quote=False)}</pre>"
     return _CLEANER.clean(html).strip()
@@ -90,15 +90,20 @@ def _text(_: RendererHTML, tokens: Sequence[Token], index: int, *__: object) -> 
 
 
 def _image_as_link(_: RendererHTML, tokens: Sequence[Token], index: int, *__: object) -> str:
-    url = str(tokens[index].attrGet("src"))
-    return link_html(tokens[index].content or url, url) + _title(tokens[index])
+    image, url = tokens[index], str(tokens[index].attrGet("src"))
+    if image.level:  # it may be a badge: links do not nest, so its own follows the one around it
+        marks = (tokens[at].type for at in range(index, -1, -1) if tokens[at].tag == "a")
+        if next(marks, "") == "link_open":
+            return text_html(image.content) + _title(image)
+    return link_html(image.content or url, url) + _title(image)
 
 
 def _link_end(_: RendererHTML, tokens: Sequence[Token], index: int, *__: object) -> str:
     start = next(at for at in range(index, -1, -1) if tokens[at].type == "link_open")
     unlabelled = not any(token.content.strip() for token in tokens[start:index])
     address = text_html(str(tokens[start].attrGet("href"))) if unlabelled else ""
-    return f"{address}</a>{_title(tokens[start])}"
+    images = (link_html("🖼", str(each.attrGet("src"))) for each in tokens[start:index] if each.tag == "img")
+    return " ".join([f"{address}</a>{_title(tokens[start])}", *images])
 
 
 def _title(link: Token) -> str:

@@ -9,6 +9,7 @@ from itertools import chain
 
 from adapters.chat.splitting import split_markdown
 from adapters.matrix.fields import Json, text_at
+from adapters.matrix.markdown_parser import definitions_in
 from adapters.matrix.markup import link_html, markdown_html, text_html, unpinging
 from bot.domain.cards import MOST_MESSAGES, Button, Card, Row
 from bot.domain.text import one_line, storable
@@ -17,6 +18,7 @@ from bot.wording import matrix as wording
 # An event may have 65,536 bytes. Encryption adds a third, and an edit its short fallback.
 PART_BYTES = 42_000
 _SOURCE_BYTES = 18_000  # text goes out twice, plain and as HTML
+_MOST_DEFINITIONS = 200  # of links, that also serve an answer's other messages
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,19 @@ class Renderer:
         self._markdown = lru_cache(maxsize=64)(markdown_html)
 
     def render(self, card: Card) -> list[Part]:
+        markdown = storable(card.markdown)
+        definitions = definitions_in(markdown)[:_MOST_DEFINITIONS]
+
+        def html(piece: str) -> str:
+            lower = piece.lower()  # only what a piece uses, so that it stays cached while the list grows
+            return self._markdown(
+                piece, tuple(each for each in definitions if f"[{each[0]}]".lower() in lower)
+            )
+
         pieces = chain(
             _pieces(card.title, lambda text: f"<p><strong>{text_html(text)}</strong></p>"),
             _pieces(card.text, lambda text: f"<p>{text_html(text)}</p>"),
-            _pieces(storable(card.markdown), self._markdown),
+            _pieces(markdown, html),
             _lines([_row(row) for row in card.rows]),
             _pieces(card.note, lambda text: f"<p><em>{text_html(text)}</em></p>"),
             _pieces(card.footer, lambda text: f"<p><sub>{text_html(text)}</sub></p>"),

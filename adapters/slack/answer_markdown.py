@@ -2,16 +2,20 @@
 
 import re
 
-from adapters.chat.outline import CODE_SPAN, Fence, Line, without_code
+from adapters.chat.outline import CITATION, CODE_SPAN, Fence, Line, without_code
 from adapters.chat.repairs import repaired, rewritten
 from adapters.slack.markup import ZERO_WIDTH_SPACE
 
 _IMAGE_OR_CODE = re.compile(
-    rf"{CODE_SPAN}|(?P<image>!\[(?P<no_label>\]\()?)|(?P<tag><)(?=im(?:g|age)\b)", re.IGNORECASE
+    rf"{CODE_SPAN}|(?P<image>!\[(?P<no_label>\]\()?)|(?P<tag><)(?=im(?:g|age)\b)"
+    r"|\[!(?P<badge>\[[^\[\]<`]++\])(?P<source>\([^\s()<\[]++\))\](?P<target>\([^\s()<\[]++\))",
+    re.IGNORECASE,
 )
 _PART_OF_A_WORD = re.compile(r"[\w!#\\]", re.ASCII)  # as in vec![1]
 _DEFINITION = re.compile(r"^\s*+\[?(?:[^\[\]\\]|\\.)*+\](?=:)")  # its "[" may be on an earlier line
 _SHOWN_DEFINITION = re.compile(rf"^(\[[^\[\]\n]+\]){ZERO_WIDTH_SPACE}(: *https?://\S+ *)$", re.MULTILINE)
+# As links they would lose their brackets, and "[1][2]" its 2. So their sources stay in sight.
+_CITATIONS = re.compile(rf"(?<!\])(?:{CITATION})++(?!{ZERO_WIDTH_SPACE})")
 _NEEDS_A_LOOK = re.compile(r"[\[<|]|(?:```|~~~)[^\n]")
 _MOST_DEFINITIONS = 100
 _UNFINISHED = re.compile(r"(?:!(?:\[\]?)?|<(?:i|im|ima|imag)?)\Z", re.IGNORECASE)
@@ -54,6 +58,8 @@ def _prose(text: str) -> str:
 def _without_image(found: re.Match[str]) -> str:
     if found["tag"]:
         return f"<{ZERO_WIDTH_SPACE}"
+    if found["badge"]:  # links do not nest
+        return f"{found['badge']}{found['target']} [🖼]{found['source']}"
     if not found["image"]:
         return found[0]
     link = "[🖼](" if found["no_label"] else "["
@@ -65,7 +71,7 @@ def _with_used_definitions(part: str) -> str:
     """A web address that a link in the same message refers to is a definition after all."""
     if not _SHOWN_DEFINITION.search(part):
         return part
-    prose = re.sub(CODE_SPAN, "", without_code(part)).lower()
+    prose = _CITATIONS.sub("", re.sub(CODE_SPAN, "", without_code(part))).lower()
 
     def restored(found: re.Match[str]) -> str:
         label = found[1].lower()

@@ -66,6 +66,19 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         (r"$\{x\}$", r'<span data-mx-maths="\{x\}"><code>$\{x\}$</code></span>'),
         ("so\n\\[\na\n=\n- b\n\\]", '<div data-mx-maths="a=- b"><pre><code>\\[a=- b\\]</code></pre></div>'),
         (r"\[1\]", "<p>[1]</p>"),
+        ("\\[\na \\\\\n\n- b\n\\]", r'<div data-mx-maths="a \\- b">'),
+        (r"$ \{a\} $, $ ls a_b $ c", r"<code>$ \{a\} $</code></span>, $ ls a_b $ c"),
+        ("**kwargs, 2**8", "**kwargs, 2**8"),
+        ("a[1][2]\n\n[2]: https://b.example", '<p>a[1]<a href="https://b.example">[2]</a></p>'),
+        ("a[^b]\n\n[^b]: https://b.example", '<p>a<a href="https://b.example">[^b]</a></p>'),
+        ("[[1]](https://a.example)", '<a href="https://a.example">[1]</a>'),
+        (
+            "[![a](https://b.example)](https://c.example)",
+            '<a href="https://c.example">a</a> <a href="https://b.example">🖼</a>',
+        ),
+        ("1. a\n   ```\n# b\n    c\n   ```\n2. d", "<code># b    c</code></pre></li><li>d</li>"),
+        ("1. a\n   ```\n   b\n```\n2. c", "<code>b</code></pre></li><li>c</li>"),
+        ("1. a\n   ```\n   b\n2. c", "<code>b</code></pre></li><li>c</li>"),
         ("![a][b]\n\n[b]: https://example.org", '<p><a href="https://example.org">a</a></p>'),
         ('[](https://example.org "a")', '<a href="https://example.org">https://example.org</a> (a)'),
         ("```py title=a.py\nb\n```", '<p>py title=a.py</p><pre><code class="language-py">b'),
@@ -76,6 +89,12 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
 )
 def test_markdown_as_models_write_it(markdown, html):
     assert html in markdown_html(markdown).replace("\n", "")
+
+
+def test_a_link_finds_its_definition_in_another_message():
+    first, *_, last = Renderer().render(Card(markdown=f"[a][B] {'字' * 4000}\n\n[b]: https://b.example"))
+    assert first.html.startswith('<p><a href="https://b.example">a</a>')
+    assert ": https://b.example" in last.html
 
 
 def test_a_narrow_table_is_aligned_and_keeps_every_cell():
