@@ -13,7 +13,7 @@ from bot.domain.notes import Note
 from bot.domain.tasks import Command, Lane
 from bot.domain.text import one_line
 from bot.jobs.context_loader import ContextLoader
-from bot.jobs.notebook import Notebook
+from bot.jobs.notebook import Notebook, drop_summaries_with
 from bot.jobs.store import JobStore
 from bot.wording import notes as words
 
@@ -40,6 +40,7 @@ async def forget(number: str, place: Place, store: JobStore, contexts: ContextLo
         if note := by_number(notes := await tx.db.notes.of(place), number):
             await tx.db.notes.remove(note)
             await tx.audit("note", note.source, "removed")
+            await drop_summaries_with(tx, note)
             await tx.conclude(Card(text=words.FORGOTTEN(text=one_line(note.text, 200)), quotes=True))
             return None
     fault = words.NO_SUCH_NOTE(number=one_line(number, 20)) if number else words.FORGET_WHICH()

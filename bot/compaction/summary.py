@@ -14,6 +14,7 @@ from bot.context.context import Context
 from bot.context.counting import NO_SUFFIX, PER_MESSAGE, counted
 from bot.context.preamble import build_preamble
 from bot.domain.conversation import Checkpoint, Entry, Kind
+from bot.domain.erasure import byline
 from bot.domain.errors import ModelError, Overflow, Rejected, SummaryError
 from bot.domain.llm import Completion
 from bot.domain.settings import Model, Settings
@@ -39,6 +40,10 @@ class _Runaway(SummaryError):
 
 class _TrySmaller(Exception):
     """A piece was refused, and half of it is to be tried."""
+
+
+class _NoteGone(Exception):
+    """One that the writer was given has been forgotten or edited since."""
 
 
 @injectable
@@ -75,6 +80,8 @@ class Summariser:
             plan = SummaryPlan(context, self._writer_context(context, author), focus, self.counter)
             try:
                 return await self._fold(plan, upto, on_progress, keep_drafts, must_shrink)
+            except _NoteGone:
+                context = replace(context, notes=(await self.contexts.load()).notes)
             except ModelError as error:
                 if not self.fallbacks.can_replace(plan.writer.model, error):
                     raise SummaryError(explain(error, plan.writer)) from error
@@ -117,12 +124,13 @@ class Summariser:
                 self.counter, prompts.SYSTEM, context.conversation.place, zone=context.clock.zone
             )
             writer = replace(
-                writer, preamble=bare, pins=(), conversation=replace(writer.conversation, effort=None)
+                writer,
+                preamble=bare,
+                pins=(),
+                notes=(),
+                conversation=replace(writer.conversation, effort=None),
             )
-        # A summary that repeated a note would keep it after !forget.
-        return replace(
-            writer, notes=(), recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX, is_for_summary=True
-        )
+        return replace(writer, recalled=NO_SUFFIX, now=NO_SUFFIX, instruction=NO_SUFFIX, is_for_summary=True)
 
     async def _fold_some(
         self, plan: SummaryPlan, done: Checkpoint | None, waiting: deque[Sequence[Entry]]
@@ -178,8 +186,23 @@ class Summariser:
                 raise SummaryError(words.ONLY_A_TOOL_CALL())
             checkpoint = await asyncio.to_thread(plan.audited, completion.text, request, upto)
             if checkpoint.tokens <= plan.allowance:
+                await self._trace_notes(request, upto)
                 return checkpoint
         raise SummaryError(words.TOO_LONG())
+
+    async def _trace_notes(self, request: Context, upto: int) -> None:
+        """Record which notes the summary may repeat, so that it goes when one of them does."""
+        if not (given := [entry for entry in request.standing if entry.kind is Kind.NOTE]):
+            return
+        place = request.conversation.place
+        async with self.store.writing() as tx:
+            kept = {(-note.id, note.text): note for note in await tx.db.notes.of(place)}
+            keys = []
+            for entry in given:
+                if not (note := kept.get((entry.seq, entry.text))):
+                    raise _NoteGone
+                keys += [note.origin, byline(place.platform, place.channel, note.author_id, note.at)]
+            await tx.db.origins.add(tx.conversation.id, "note", [(key, upto) for key in keys])
 
     async def _ask(self, plan: SummaryPlan, request: Context) -> tuple[Context, Completion]:
         """The request as it was accepted, and what the model made of it."""

@@ -116,7 +116,7 @@ class SummaryPlan:
             request.preamble.system,
             self.focus,
             *map(str, request.stamps.values()),
-            *map(prompts.as_transcript, [*request.pins, *entries]),
+            *map(prompts.as_transcript, [*request.standing, *entries]),
         ]
         sources = "\n".join([*shown, prompts.summary(request.checkpoint)] if request.checkpoint else shown)
         bare = Checkpoint(upto, audit.mark_invented(text, sources), 0, time.time(), focus=self.focus)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from bot.commands.parsing import parse_command
 from bot.deletion.target import Target
-from bot.domain.conversation import Conversation, Entry, Kind
+from bot.domain.conversation import IN_SUMMARIES, Conversation, Entry, Kind
 from bot.domain.tasks import Lane, UpdateIndex
 from bot.jobs.erased import erased
 from bot.ports.store import Records
@@ -33,14 +33,14 @@ class Erased:
 async def erase_history(db: Records, conversation: Conversation, target: Target) -> Erased:
     traced = await db.origins.traced_to(conversation.id, target.keys)
     own = await _own_entries(db, conversation, target) if target.is_in(conversation) else []
-    others = await db.entries.at(conversation.id, [seq for role, seq in traced if role != "focus"])
+    others = await db.entries.at(conversation.id, [seq for role, seq in traced if role not in IN_SUMMARIES])
     if target.text_left is not None:  # the message's files stay
         others = [entry for entry in others if entry.kind not in _FILES]
     found = {entry.seq: entry for entry in own + others if entry != erased(entry)}
     replacements = {seq: erased(entry) for seq, entry in found.items()}
     if own and target.text_left is not None and (restored := _restored(own[0], target.text_left)):
         found[restored.seq], replacements[restored.seq] = own[0], restored
-    focused = [seq for role, seq in traced if role == "focus"]
+    focused = [seq for role, seq in traced if role in IN_SUMMARIES]
     if not (found or focused):
         return Erased()
 
@@ -85,7 +85,7 @@ async def erase_derived(
 
     `focused` are seqs from which on the summaries go too.
     """
-    firsts = _first_on_each_side(conversation, [entry.seq for entry in entries])
+    firsts = conversation.first_on_each_side([entry.seq for entry in entries])
     for first in firsts:
         results = await _recalled_after(
             db, conversation.id, first - 1
@@ -95,8 +95,9 @@ async def erase_derived(
         )
         await db.entries.rewrite(conversation.id, [erased(result) for result in reached])
 
-    pins = _first_on_each_side(conversation, [entry.seq for entry in entries if entry.kind is Kind.PIN])
-    survivor, any_went = await db.checkpoints.erase(conversation, covering=[*firsts, *focused], seeing=pins)
+    pins = conversation.first_on_each_side([entry.seq for entry in entries if entry.kind is Kind.PIN])
+    covering = [*firsts, *conversation.first_on_each_side(focused)]
+    survivor, any_went = await db.checkpoints.erase(conversation, covering=covering, seeing=pins)
     if any_went:
         held = conversation.compaction_held and survivor == conversation.checkpoint_id
         conversation = await db.conversations.revise(
@@ -118,12 +119,6 @@ async def _recalled_after(db: Records, conversation_id: int, seq: int) -> list[E
     turns = {result.source for result in results if result.kind is Kind.ASIDE}
     reports = await db.entries.results_of(conversation_id, delegate.TOOL.spec.name, seq) if turns else []
     return results + [report for report in reports if report.source in turns]
-
-
-def _first_on_each_side(conversation: Conversation, seqs: Sequence[int]) -> list[int]:
-    """The first before !new, and the first after it: nothing made on one side has seen the other."""
-    sides = [s for s in seqs if s <= conversation.floor], [s for s in seqs if s > conversation.floor]
-    return [min(side) for side in sides if side]
 
 
 async def _own_entries(db: Records, conversation: Conversation, target: Target) -> list[Entry]:

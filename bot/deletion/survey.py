@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bot.domain.conversation import ANSWERING, Kind
+from bot.domain.conversation import ANSWERING, IN_SUMMARIES, Kind
 from bot.domain.erasure import Outline, Subject
 from bot.domain.events import Place, key_of
 from bot.ports.store import Records
@@ -16,7 +16,7 @@ class Survey:
 
     own: dict[int, list[int]] = field(default_factory=dict)  # the subject's messages, with their answers
     copies: dict[int, list[int]] = field(default_factory=dict)  # other entries that hold text of those
-    focused: dict[int, list[int]] = field(default_factory=dict)  # summaries from here on had their focus
+    focused: dict[int, list[int]] = field(default_factory=dict)  # summaries from here on had a focus or note
     messages: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # commands too, which may have left no entry
     answers: set[str] = field(default_factory=set)
@@ -40,7 +40,7 @@ async def survey(db: Records, subject: Subject, earlier: Survey | None = None) -
     traced: dict[int, set[int]] = defaultdict(set)
     keys = found.messages | found.events | found.answers
     for conversation_id, role, seq in await db.erasures.traced_to(subject, keys):
-        if role == "focus":
+        if role in IN_SUMMARIES:
             found.focused.setdefault(conversation_id, []).append(seq)
         else:
             traced[conversation_id].add(seq)

@@ -28,8 +28,9 @@ class Kind(StrEnum):
 RESULTS = (Kind.TOOL, Kind.SUBAGENT)
 ANSWERING = (Kind.ASSISTANT, Kind.ASIDE, *RESULTS)
 # What a chat message is to the entry at a seq: the entry is a copy of it, it shows that answer,
-# or it is the !compact whose focus the summaries from that entry on may repeat.
-Role = Literal["copy", "answer", "focus"]
+# or the summaries from that entry on may repeat it, as the focus of a !compact or as a note.
+Role = Literal["copy", "answer", "focus", "note"]
+IN_SUMMARIES: tuple[Role, ...] = ("focus", "note")
 _WORTH_SETTING_ASIDE = 100  # tokens; smaller output costs hardly more than the note that would replace it
 
 
@@ -177,6 +178,11 @@ class Conversation:
         """Where an entry was said."""
         thread = next((each.thread for each in self.ancestors if seq <= each.upto), self.place.thread)
         return replace(self.place, thread=thread)
+
+    def first_on_each_side(self, seqs: Collection[int]) -> list[int]:
+        """The first before !new, and the first after it: nothing made on one side has seen the other."""
+        sides = [s for s in seqs if s <= self.floor], [s for s in seqs if s > self.floor]
+        return [min(side) for side in sides if side]
 
     def omissions_without(self, seqs: Collection[int]) -> dict[str, Omissions]:
         """The omissions, with these entries given another chance on every model."""

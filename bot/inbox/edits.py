@@ -21,7 +21,7 @@ from bot.jobs.context_loader import ContextLoader
 from bot.jobs.erased import erased
 from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
-from bot.jobs.notebook import Notebook
+from bot.jobs.notebook import Notebook, drop_summaries_with
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
 from bot.ports.store import Store
@@ -73,6 +73,7 @@ class Editor:
             await (tx.db.notes.rewrite(edited) if edited else tx.db.notes.remove(note))
             author = Person(note.author_id, note.author)
             await tx.audit("note", note.source, "changed" if edited else "removed", by=author)
+            await drop_summaries_with(tx, note)
             await tx.conclude(None if edited else card)
         await self.database.purge_journal()
 

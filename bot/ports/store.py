@@ -147,6 +147,9 @@ class Origins(Protocol):
 
     async def traced_to(self, conversation_id: int, keys: Collection[str]) -> list[tuple[Role, int]]: ...
 
+    async def summarised_with(self, key: str) -> list[int]:
+        """The conversations for which a summary was written with a note from this message in view."""
+
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
         """Those whose deletion erases this entry, apart from its source."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam, exists, func, select, text, union
 
-from bot.domain.conversation import Conversation, Role
+from bot.domain.conversation import IN_SUMMARIES, Conversation, Role
 from bot.domain.erasure import is_deleted, tombstones_for
 from bot.domain.events import DERIVED, Place, key_of
 from bot.wording.prompts import DELETED
@@ -27,6 +27,7 @@ _INHERITED = (
     )
     .where(o.key.in_(bindparam("keys", expanding=True)), o.role == "answer")
 )
+_FROM_ANYWHERE = ("copy", "note")  # roles whose message need not be in the conversation's thread
 # On PostgreSQL the clause also takes the table lock that `mark_deleted` waits for.
 _TOMBSTONES = (
     select(t.key, t.at)
@@ -56,8 +57,14 @@ class Origins:
         )
         return [(row.role, row.seq) for row in result]
 
+    async def summarised_with(self, key: str) -> list[int]:
+        noted = select(o.conversation_id).where(o.key == key, o.role == "note").distinct()
+        return list(await self.connection.scalars(noted))
+
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
-        keys = select(o.key).where(o.conversation_id == conversation_id, o.seq == seq, o.role != "focus")
+        keys = select(o.key).where(
+            o.conversation_id == conversation_id, o.seq == seq, o.role.not_in(IN_SUMMARIES)
+        )
         return list(await self.connection.scalars(keys))
 
     async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
@@ -104,7 +111,9 @@ class Origins:
         conversation_id, inherited = row or (None, 0)
         keys = union(
             select(inbox.c.key).where(inbox.c.conversation_id == conversation_id),
-            select(o.key).where(o.conversation_id == conversation_id, o.role != "copy", o.seq > inherited),
+            select(o.key).where(
+                o.conversation_id == conversation_id, o.role.not_in(_FROM_ANYWHERE), o.seq > inherited
+            ),
         ).subquery()
         undeleted = select(keys.c.key).where(~exists().where(tombstones.c.key == keys.c.key))
         said = select(e.source).where(

@@ -14,7 +14,7 @@ async def test_missed_runs_become_one_and_a_deletion_takes_all(start, chat, endp
     message = await chat.say(thread, "!schedule 0 9 1 1 *: Feed the marmot", by="bob")
     await chat.sees(thread, "Scheduled as number 1", "-01-01 09:00 (UTC)")
     await bot.settled()
-    assert await clean_idle(bot.database, time.time() + 1) == 0
+    assert await clean_idle(bot.database, time.time() + 1, {}) == 0
     assert "timers" not in await holders_of(bot, "marmot")
 
     await fall_due(bot, days_ago=2000)
