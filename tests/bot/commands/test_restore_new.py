@@ -51,7 +51,7 @@ async def test_it_brings_back_nothing_deleted_or_cleaned(start, chat, talk, open
     await chat.press(first, "Restore")
     await chat.sees(thread, "out of date")
     await bot.settled()
-    await clean_idle(bot.database, time.time() + 1)
+    await clean_idle(bot.database, time.time() + 1, {})
     await chat.ask(thread, "!restore", "nothing to restore")
 
 
