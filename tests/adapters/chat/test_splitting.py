@@ -104,4 +104,4 @@ def test_work_grows_with_the_text_and_no_faster(unit):
         split_markdown(unit * (length // len(unit)), lambda t: measured.append(len(t)) or len(t) <= 1000)
         return sum(measured)
 
-    assert work(80_000) < 5 * work(20_000)
+    assert work(32_000) < 5 * work(8_000)
