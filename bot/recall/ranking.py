@@ -1,6 +1,5 @@
 """Scoring passages for a question: each signal's value, times its weight."""
 
-import heapq
 import math
 import re
 from collections import defaultdict
@@ -25,7 +24,7 @@ _LENDERS = 80
 _NAMED_HIT = 1.5  # the factor for a named speaker, where words alone rank
 _NEAR_DATE = 0.7  # what is hoped of a passage from around the period, until its day is read
 # A discussion goes on after its subject was last named. By distance in blocks, the share that is left.
-_GOES_ON = {0: 1.0, 1: 0.6, 2: 0.45, 3: 0.3, 4: 0.2}
+_GOES_ON = {1: 0.6, 2: 0.45, 3: 0.3, 4: 0.2}
 _DISCUSSED_BLOCKS = 30
 _FACT_SHARE = 0.5
 _ALIKE = 3.0  # standard deviations
@@ -35,21 +34,21 @@ _DIGIT = re.compile(r"\d")
 Signals = dict[str, Scores]  # by name. Where a position is missing, the value is 0.
 
 
-def best_hits(matches: Matches) -> list[Position]:
+def best_hits(matches: Matches, limit: int | None = None) -> list[Position]:
     """The passages that have a keyword themselves, best first."""
     hits = set[Position]().union(*(match.positions for match in matches.terms if match.is_keyword))
     own = matches.own
     scores = {position: own[position] for position in hits}
     for position in hits & matches.named:
         scores[position] *= _NAMED_HIT
-    return _best_first(scores)
+    return _best_first(scores, limit)
 
 
 class Ranking:
     def __init__(self, question: Question, matches: Matches, similarities: "Similarities | None") -> None:
         self.question = question
         self.matches = matches
-        self.hits = best_hits(matches)
+        self.hits = best_hits(matches, _LENDERS)
         self.tables = ["always", "meaning"] if similarities else ["always"]
         self._weights: dict[str, float] = defaultdict(float)
         for table in self.tables:
@@ -57,7 +56,7 @@ class Ranking:
                 self._weights[name] += weight
         self._similarities = similarities
 
-    def shortlist(self) -> list[Position]:
+    def shortlist(self, limit: int) -> list[Position]:
         """The passages most worth reading, best first, by what is known without their text."""
         hoped = self._scores(
             self._unread
@@ -67,7 +66,7 @@ class Ranking:
             }
         )
         hoped.update(dict.fromkeys(self.hits[:SAFE], math.inf))
-        return _best_first(hoped)
+        return _best_first(hoped, limit)
 
     def signals(self, found: Mapping[Position, Excerpt]) -> Signals:
         """All that speaks for or against these passages."""
@@ -115,13 +114,12 @@ class Ranking:
     @cached_property
     def _unread(self) -> Signals:
         """The signals that need no text, for every passage that matches by its words or its meaning."""
-        lenders = self.hits[:_LENDERS]
-        signals = {"words": nearby(self.matches.terms, self.matches.own, set(lenders))}
-        blocks = stretches(self.matches, lenders)
+        signals = {"words": nearby(self.matches.terms, self.matches.own, set(self.hits))}
+        blocks = stretches(self.matches, self.hits)
         wanted = signals["words"].keys() | self.matches.named | self.matches.dated
         if self.question.asks_for_discussion:
             blocks = _prolonged(blocks)
-            for block in heapq.nlargest(_DISCUSSED_BLOCKS, blocks, key=lambda at: (blocks[at], at)):
+            for block in _best_first(blocks, _DISCUSSED_BLOCKS):
                 wanted.update(range(block * BLOCK, (block + 1) * BLOCK, STRIDE))
         if self._similarities:
             signals["similar"], signals["similar_nearby"] = self._similarities.of(wanted)
@@ -144,13 +142,17 @@ def _is_filler(text: str) -> bool:
 
 
 def _prolonged(blocks: dict[int, float]) -> dict[int, float]:
-    prolonged: dict[int, float] = {}
-    for block, score in blocks.items():
-        for distance, share in _GOES_ON.items():
-            prolonged[block + distance] = max(prolonged.get(block + distance, 0), score * share)
+    prolonged = dict(blocks)
+    for distance, share in _GOES_ON.items():
+        for block, score in blocks.items():
+            if score * share > prolonged.get(block + distance, 0):
+                prolonged[block + distance] = score * share
     return prolonged
 
 
-def _best_first(scores: Scores) -> list[Position]:
+def _best_first(scores: Scores, limit: int | None = None) -> list[Position]:
     """Of equals, the newest."""
-    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+    if limit and len(scores) > limit:  # bare scores are much quicker to sort
+        least = sorted(scores.values())[-limit]
+        scores = {at: score for at, score in scores.items() if score >= least}
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:limit]

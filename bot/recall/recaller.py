@@ -109,7 +109,7 @@ class Recall:
                 index, search_range, asked.without(matches.speakers), [] if tries is None else tries
             )
         ranking = Ranking(asked, matches, similarities)
-        found = await self._read_best(index, search_range, ranking.shortlist(), tokens)
+        found = await self._read_best(index, search_range, ranking, tokens)
         return Candidates(index, search_range, ranking, found)
 
     async def search(
@@ -126,11 +126,11 @@ class Recall:
         return list((await self._archive.read(index, search_range, best, limit)).values())
 
     async def _read_best(
-        self, index: IndexState, search_range: SearchRange, shortlist: list[Position], tokens: int
+        self, index: IndexState, search_range: SearchRange, ranking: Ranking, tokens: int
     ) -> dict[Position, Excerpt]:
         weighed = min(max(tokens, _LEAST_WEIGHED), _MOST_WEIGHED)
         count = int(weighed * _CANDIDATES)
-        found = await self._archive.read(index, search_range, shortlist[: count * _SPARE], count)
+        found = await self._archive.read(index, search_range, ranking.shortlist(count * _SPARE), count)
         ends = list(accumulate(len(excerpt.text) for excerpt in found.values()))
         return dict(islice(found.items(), bisect(ends, weighed * _CANDIDATE_CHARACTERS)))
 

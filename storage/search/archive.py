@@ -83,7 +83,8 @@ class SqlArchive:
         async with self._database.reading() as connection:
             rows = (await engine_of(connection).passages(connection, positions, values)).all()
         return {
-            position: Excerpt(seq, offset, _KINDS[kind], *rest) for position, seq, offset, kind, *rest in rows
+            position: Excerpt(seq, offset, _KINDS[kind], speaker, name, source, at, said)
+            for position, seq, offset, kind, speaker, name, source, at, said in rows
         }
 
     async def remarks(
@@ -93,7 +94,10 @@ class SqlArchive:
             return []
         async with self._database.reading() as connection:
             rows = (await engine_of(connection).remarks(connection, index.conversation_id, wanted)).all()
-        return [Excerpt(seq, 0, _KINDS[kind], *rest) for seq, kind, *rest in rows]
+        return [
+            Excerpt(seq, 0, _KINDS[kind], speaker, name, source, at, said)
+            for seq, kind, speaker, name, source, at, said in rows
+        ]
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         done = select(func.coalesce(func.max(vectors.c.passage_id), 0)).where(
