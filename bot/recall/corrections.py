@@ -14,7 +14,8 @@ from bot.recall.cues import Cue, cue_in, kinds_of_value
 from bot.recall.question import Question
 from bot.recall.terms import whole_terms
 
-MOST_FACTS = 8
+MAIN_FACTS = 8
+_MOST_FACTS, _SHORT_REACH = 48, 15  # those after the main ones get only a retraction, and only from nearby
 _REACH = 60  # entries after a fact, in which a correction needs no word of it
 _FACTS_FOLLOWED, _TERMS_FOLLOWED = 3, 8  # whose words are looked for in all that came later
 _MENTIONS = 6  # the newest of each of those words. One that has fewer is rare.
@@ -55,6 +56,7 @@ async def find_corrections(
     """The later messages that may change these facts, which are given best first. Likeliest first."""
     if not facts:
         return []
+    facts = facts[:_MOST_FACTS]
     stated = [_Said(fact) for fact in facts]
     first = min(fact.seq for fact in facts)
     followed = _followed_terms(stated[:_FACTS_FOLLOWED], asked)
@@ -62,7 +64,7 @@ async def find_corrections(
     rare = {term for term, found in zip(followed, mentions, strict=True) if len(found) < _MENTIONS}
     seqs = {position // STRIDE for found in mentions for position in found}
     for place, fact in enumerate(facts):
-        reach = _REACH if place < _FACTS_FOLLOWED else _REACH // 2
+        reach = _REACH if place < _FACTS_FOLLOWED else _REACH // 2 if place < MAIN_FACTS else _SHORT_REACH
         seqs.update(range(fact.seq + 1, fact.seq + reach + 1))
     later = sorted(seq for seq in seqs if seq > first)
 
@@ -107,6 +109,8 @@ def _pairings(facts: Sequence[_Said], later: _Said, cue: Cue, rare: set[str]) ->
     for place, fact in enumerate(facts):
         if (distance := later.excerpt.seq - fact.excerpt.seq) <= 0:
             continue
+        if place >= MAIN_FACTS and (cue is not Cue.RETRACTION or distance > _SHORT_REACH):
+            continue
         shared = fact.terms & later.terms
         if distance <= _REACH or shared:
             score = (
@@ -115,6 +119,6 @@ def _pairings(facts: Sequence[_Said], later: _Said, cue: Cue, rare: set[str]) ->
                 + _SAME_KIND_OF_VALUE * bool(fact.values & later.values)
                 + (_RARE_WORD if shared & rare else _SHARED_WORD * bool(shared))
                 + _FOR_EACH_ENTRY * min(distance, _REACH)
-                + _FOR_EACH_PLACE * place
+                + _FOR_EACH_PLACE * min(place, MAIN_FACTS)
             )
             yield Correction(fact.excerpt, later.excerpt, score, cue is Cue.RETRACTION and score >= _SURE)

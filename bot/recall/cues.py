@@ -29,16 +29,17 @@ replacing renamed reassigned rescheduled postponed delayed pushed slipped shifte
 canceled called_off is_off s_off is_out dropped dropping ditched scrapped reverted rolled_back withdrawn
 updated extended extending shortened raised lowered increased reduced bumped cut rotated fell_through
 turns_out turned_out should_be should_have should_read go_with going_with take_over takes_over taking_over
-took_over step_in stepping_in bad_news heads_up
+took_over step_in stepping_in bad_news heads_up sry old_one bad_info
 """
 _CHINESE_RETRACTION = re.compile(
     "更正|纠正|订正|勘误|[说打写记看搞弄发听]错|错了|[口笔手]误|有误|不对|不算|作废|收回|撤回|忽略|别管|无视|当我没说"
-    "|我是说|有变|变更|改主意|算了|想了想|^(?:等等|等一?下|慢着|更新|不是|不[，,])"
+    "|我是说|有变|变更|改主意|算了|想了想|^[啊哦噢呃]?(?:等等|等一?下|慢着|更新|不是|不[，,])"
+    "|[說打寫記看搞弄發聽]錯|錯了|[口筆手有]誤|不對|作廢"
 )
 _CHINESE_CHANGE = re.compile(
-    "[改换挪搬迁移调][到成为去至回在用由了掉]|改[期名天订]|变[成为了]|调整|更[改换新]|替换|[取接代]替|接手|推[迟到]"
+    "[改换挪搬迁移调][到成为去至回在用由了掉]|改[期名天订周]|变[成为了]|调整|更[改换新]|替换|[取接代]替|接手|推[迟到]"
     "|提前|延[期后迟长到]|顺延|缩短|取消|[停弃]用|不[再用要]|不了|[降涨升提加减砍]到|其实|实际上|应该是|还是|而不是"
-    "|现在|以后|抱歉|不好意思|对不起|坏消息"
+    "|现在|以后|抱歉|不好意思|对不起|坏消息|旧的"
 )
 _SPACED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 

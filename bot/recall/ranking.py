@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -100,11 +100,15 @@ class Ranking:
         }
         return [at for at in dict.fromkeys(self.hits[:SAFE] + _best_first(worth)) if at in found]
 
-    def facts(self, ranked: Iterable[Position]) -> Iterator[Position]:
-        """Those that match about as well as the best, by their own words or by their meaning."""
+    def facts(self, ranked: Iterable[Position], limit: int) -> list[Position]:
+        """The first that match about as well as the best, by their own words or by their meaning.
+
+        Past `limit` come those that match just as well, since any of them may be the one that is meant.
+        """
         own = self.matches.own
-        least = _FACT_SHARE * own[self.hits[0]] if self.hits else math.inf
-        return (at for at in ranked if own.get(at, 0) >= least or at in self._alike)
+        best = own[self.hits[0]] if self.hits else math.inf
+        facts = [at for at in ranked if own.get(at, 0) >= _FACT_SHARE * best or at in self._alike]
+        return facts[:limit] + [at for at in facts[limit:] if own.get(at, 0) >= best]
 
     @cached_property
     def _alike(self) -> set[Position]:

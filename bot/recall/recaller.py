@@ -11,7 +11,7 @@ from bot.domain.excerpts import Excerpt
 from bot.domain.llm import Try
 from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange, Withheld
-from bot.recall.corrections import MOST_FACTS, find_corrections, with_corrections
+from bot.recall.corrections import MAIN_FACTS, find_corrections, with_corrections
 from bot.recall.lookup import look_up
 from bot.recall.question import EARLIER, Question, read_question, with_subject
 from bot.recall.quoting import choose
@@ -82,7 +82,7 @@ class Recall:
             return []
         ranking, found = weighed.ranking, weighed.found
         order = [position for position in ranking.by_worth(found) if found[position].seq not in without]
-        facts = [found[position] for position in islice(ranking.facts(order), MOST_FACTS)]
+        facts = [found[position] for position in ranking.facts(order, MAIN_FACTS)]
         corrections = await find_corrections(self._archive, weighed.index, weighed.search_range, facts, asked)
         ranked = with_corrections([found[position] for position in order], corrections, tokens)
         return choose((each for each in ranked if each.seq not in without), tokens, self._counter, self._zone)

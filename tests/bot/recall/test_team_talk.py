@@ -19,7 +19,11 @@ TODAY = date(2025, 3, 10)
             Cue.RETRACTION,
             ["SCRATCH THAT!", "No, it’s 45", "Update: 9", "*9120", "Actually it is 5", "说错了"],
         ),
-        (Cue.CHANGE, ["We moved to the annex", "Use the other one instead", "改到附楼了"]),
+        (Cue.RETRACTION, ["啊不，是45个", "剛才說錯了"]),
+        (
+            Cue.CHANGE,
+            ["sry, 45", "改周四吧", "We moved to the annex", "Use the other one instead", "改到附楼了"],
+        ),
         (Cue.NONE, ["No news yet", "Update the docs", "*bold*", "2 * 3", "我在改文档", "", "\ud800"]),
     ],
 )
@@ -38,6 +42,14 @@ async def test_a_fact_comes_with_what_changed_it(new_thread):
         quoted = await thread.recall(question, tokens=45)
         assert quoted.index(fact) < quoted.index(correction)
         assert "Oops" not in quoted
+
+
+async def test_a_fact_among_many_equal_matches_comes_with_its_retraction(new_thread):
+    fact, correction = "The review is in room 4, upstairs.", "Scratch that, we moved to the annex."
+    others = [f"Review {number} is done." for number in range(12)]
+    thread = await new_thread(fact, *chatter(10), correction, *chatter(20), *others)
+    quoted = await thread.recall("Where is the review?", tokens=150)
+    assert correction in quoted
 
 
 async def test_a_fact_does_not_fit_without_its_retraction_which_obeys_the_range(new_thread):
