@@ -81,7 +81,7 @@ class SqlArchive:
             return {}
         values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
         async with self._database.reading() as connection:
-            rows = (await engine_of(connection).passages(connection, positions, values)).all()
+            rows = await engine_of(connection).passages(connection, positions, values)
         return {
             position: Excerpt(seq, offset, _KINDS[kind], speaker, name, source, at, said)
             for position, seq, offset, kind, speaker, name, source, at, said in rows
@@ -93,7 +93,7 @@ class SqlArchive:
         if not (wanted := [seq for seq in seqs if search_range.first <= seq <= search_range.upto]):
             return []
         async with self._database.reading() as connection:
-            rows = (await engine_of(connection).remarks(connection, index.conversation_id, wanted)).all()
+            rows = await engine_of(connection).remarks(connection, index.conversation_id, wanted)
         return [
             Excerpt(seq, 0, _KINDS[kind], speaker, name, source, at, said)
             for seq, kind, speaker, name, source, at, said in rows

@@ -6,7 +6,18 @@ from dataclasses import asdict
 from hashlib import blake2b
 from typing import Any, Protocol
 
-from sqlalchemy import ColumnElement, Result, column, insert, literal, literal_column, select, table, text
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    TextClause,
+    column,
+    insert,
+    literal,
+    literal_column,
+    select,
+    table,
+    text,
+)
 
 from bot.domain.conversation import Kind, is_set_aside
 from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
@@ -36,6 +47,8 @@ _REMARK_COLUMNS = "e.seq, e.kind, e.speaker, e.name, e.source, e.at, e.text"
 _REMARK = f"""
     e.conversation_id = :conversation AND e.seq = wanted.value AND e.kind IN ('{Kind.USER}', '{Kind.COPY}')
     AND e.tokens <= {_REMARK_TOKENS} AND e.excerpt IS NULL AND NOT e.withdrawn"""
+
+Rows = Sequence[Row[*tuple[Any, ...]]]
 
 
 def digester(index: IndexState) -> Callable[[str], str]:
@@ -73,12 +86,10 @@ class Engine(Protocol):
 
     async def passages(
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Result[*tuple[Any, ...]]:
+    ) -> Rows:
         """Rows of a position and the fields of its excerpt."""
 
-    async def remarks(
-        self, connection: Connection, conversation_id: int, seqs: Sequence[int]
-    ) -> Result[*tuple[Any, ...]]:
+    async def remarks(self, connection: Connection, conversation_id: int, seqs: Sequence[int]) -> Rows:
         """Rows of the excerpts' fields, without the offset."""
 
 
@@ -128,19 +139,17 @@ class _Fts5:
         digest = digester(index)
         written = [expression(query, digest, " AND ", " OR ") for query in queries]
         values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
-        found = await connection.scalars(self._find, {**values, "queries": json.dumps(written)})
-        return [json.loads(hits) for hits in found]
+        found = await _rows(connection, self._find, {**values, "queries": json.dumps(written)})
+        return [json.loads(hits) for (hits,) in found]
 
     async def passages(
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Result[*tuple[Any, ...]]:
-        return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
+    ) -> Rows:
+        return await _rows(connection, self._passages, {**values, "positions": json.dumps(positions)})
 
-    async def remarks(
-        self, connection: Connection, conversation_id: int, seqs: Sequence[int]
-    ) -> Result[*tuple[Any, ...]]:
-        return await connection.execute(
-            self._remarks, {"conversation": conversation_id, "seqs": json.dumps(seqs)}
+    async def remarks(self, connection: Connection, conversation_id: int, seqs: Sequence[int]) -> Rows:
+        return await _rows(
+            connection, self._remarks, {"conversation": conversation_id, "seqs": json.dumps(seqs)}
         )
 
 
@@ -190,13 +199,16 @@ class _Postgresql:
 
     async def passages(
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Result[*tuple[Any, ...]]:
-        return await connection.execute(self._passages, {**values, "positions": positions})
+    ) -> Rows:
+        return await _rows(connection, self._passages, {**values, "positions": positions})
 
-    async def remarks(
-        self, connection: Connection, conversation_id: int, seqs: Sequence[int]
-    ) -> Result[*tuple[Any, ...]]:
-        return await connection.execute(self._remarks, {"conversation": conversation_id, "seqs": seqs})
+    async def remarks(self, connection: Connection, conversation_id: int, seqs: Sequence[int]) -> Rows:
+        return await _rows(connection, self._remarks, {"conversation": conversation_id, "seqs": seqs})
+
+
+async def _rows(connection: Connection, statement: TextClause, values: dict[str, Any]) -> Rows:
+    """Quicker than `execute`, whose buffered result makes each row twice."""
+    return await connection.run_sync(lambda sync: sync.execute(statement, values).all())
 
 
 def expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:
