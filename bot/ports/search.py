@@ -90,8 +90,11 @@ class Query:
 class Archive(Protocol):
     """The database's side of recall. All of it can be made again from the entries."""
 
-    async def last_missing(self, conversation: Conversation, upto: int) -> int:
-        """The last entry that a request lacks, wholly or in part; `upto` if there is none after it."""
+    async def index_missing(self, conversation: Conversation, upto: int) -> tuple[IndexState | None, int]:
+        """Index up to the last entry that a request lacks, wholly or in part, and give that entry's seq too.
+
+        It is `upto` if none is lacking after it. The index is None if the request lacks nothing.
+        """
 
     async def said_before(self, conversation: Conversation, seq: int, limit: int) -> dict[int, str]:
         """People's last messages before an entry, by seq, newest first."""

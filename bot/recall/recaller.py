@@ -98,8 +98,8 @@ class Recall:
         """What `recall` chooses from, and what the weights are fitted on."""
         if tokens <= 0 or not asked.terms:
             return None
-        last = await self._archive.last_missing(conversation, upto)
-        if last <= conversation.floor or not (index := await self._archive.index(conversation, last)):
+        index, last = await self._archive.index_missing(conversation, upto)
+        if not index:
             return None
         search_range = SearchRange(index.floor + 1, last, upto, conversation.set_aside)
         matches = await look_up(self._archive, index, search_range, asked)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import BigInteger, bindparam, cast, delete, func, select, text, update
+from sqlalchemy import BigInteger, bindparam, cast, column, delete, func, select, text, update
 
 from bot.domain.conversation import Conversation, Kind
 from bot.domain.excerpts import Excerpt
@@ -12,7 +12,7 @@ from bot.wording.prompts import DELETED
 from storage.db.database import Database, upsert
 from storage.db.tables import entries
 from storage.search.engines import ABRIDGED, engine_of
-from storage.search.indexing import Indexer
+from storage.search.indexing import STATE, Indexer, index_reaching
 from storage.search.tables import indexes, passages, vectors
 
 _VECTORS_PER_DELETE = 500
@@ -33,7 +33,8 @@ _NEWEST_VECTORS = (
 )
 _LAST_MISSING = text(f"""
     SELECT max(e.seq) FROM entries e
-    WHERE e.conversation_id = :conversation AND e.seq > :after AND {ABRIDGED}""")
+    WHERE e.conversation_id = :conversation AND e.seq > :after AND {ABRIDGED}""").columns(column("seq"))
+_STATE_AND_LAST_MISSING = STATE.add_columns(_LAST_MISSING.scalar_subquery().label("last_missing"))
 
 
 class SqlArchive:
@@ -41,11 +42,14 @@ class SqlArchive:
         self._database = database
         self._indexer = Indexer(database)
 
-    async def last_missing(self, conversation: Conversation, upto: int) -> int:
+    async def index_missing(self, conversation: Conversation, upto: int) -> tuple[IndexState | None, int]:
         after = max(upto, conversation.floor)
         values = {"conversation": conversation.id, "after": after, "set_aside": conversation.set_aside}
         async with self._database.reading() as connection:
-            return await connection.scalar(_LAST_MISSING, values) or upto
+            state = (await connection.execute(_STATE_AND_LAST_MISSING, values)).one_or_none()
+        if state is None or (last := state.last_missing or upto) <= conversation.floor:
+            return None, upto
+        return index_reaching(state, last) or await self.index(conversation, last), last
 
     async def said_before(self, conversation: Conversation, seq: int, limit: int) -> dict[int, str]:
         said = (

@@ -9,9 +9,10 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
+from typing import Any
 from weakref import WeakValueDictionary
 
-from sqlalchemy import bindparam, case, exists, func, insert, select, update
+from sqlalchemy import Row, bindparam, case, exists, func, insert, select, update
 
 from bot.domain.conversation import Kind
 from bot.ports.search import IndexState
@@ -30,7 +31,7 @@ _PASSAGE_OVERHEAD = 100
 _ENTRIES_PER_READ = 200
 _SHORT_TOKENS = 500  # longer entries are read one at a time
 
-_STATE = (
+STATE = (
     select(conversations.c.floor.label("current_floor"), conversations.c.last_seq, indexes)
     .outerjoin_from(conversations, indexes)
     .where(conversations.c.id == bindparam("conversation"))
@@ -74,22 +75,30 @@ class Indexer:
         database = self._database
         while True:
             async with database.reading() as connection:
-                state = (await connection.execute(_STATE, {"conversation": conversation_id})).one_or_none()
+                state = (await connection.execute(STATE, {"conversation": conversation_id})).one_or_none()
             if state is None:
                 return None
             if state.floor != state.current_floor:
                 if not await _begin(database, conversation_id):
                     return None
                 continue
-            index = IndexState(*state[2:])
             target = state.last_seq if upto is None else min(upto, state.last_seq)
-            if index.upto >= target:
+            if index := index_reaching(state, target):
                 return index
             turn = self._turns.setdefault(conversation_id, asyncio.Lock())
             must_wait = turn.locked()
             async with turn:
                 if not must_wait:  # or else the state is out of date
-                    await _advance(database, index, target)
+                    await _advance(database, _index_of(state), target)
+
+
+def index_reaching(state: Row[*tuple[Any, ...]], seq: int) -> IndexState | None:
+    """The index in a row of `STATE`, if it is up to date as far as this entry."""
+    return _index_of(state) if state.floor == state.current_floor and state.upto >= seq else None
+
+
+def _index_of(state: Row[*tuple[Any, ...]]) -> IndexState:
+    return IndexState(state.conversation_id, state.key, state.floor, state.upto, state.size, state.erasures)
 
 
 async def _begin(database: Database, conversation_id: int) -> bool:
