@@ -68,7 +68,7 @@ async def test_text_that_is_deleted_while_it_is_analysed_is_not_indexed(new_thre
 
 
 async def test_a_lookup_gives_the_newest_passages_in_scope_up_to_its_limit(new_thread, monkeypatch):
-    monkeypatch.setattr("storage.search.engines._Postgresql._ERA", 3)
+    monkeypatch.setattr("storage.search.engines.ERA", 3)
     thread = await new_thread(*["red", "red blue"] * 6)
     index = await thread.archive.index(thread.conversation)
     queries = [Query(("red",)), Query(("red", "blue")), Query(("blue",), ("red", "tan")), Query((), ("tan",))]
