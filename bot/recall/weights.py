@@ -1,7 +1,8 @@
 """What each signal adds to a passage's score. `benchmarks/recall_fit.py` fits and prints these tables.
 
 A score is the logarithm of the odds that the passage holds the answer: 0.7 makes it twice as likely, and 2.3
-ten times. Where there are embeddings, the table `meaning` is added to the other.
+ten times. Where there are embeddings, the table `meaning` is added to the other. That one is estimated: a
+fit on personal chat alone finds no more, and takes most of the weight from stretches, which meetings need.
 """
 
 WEIGHTS = {
