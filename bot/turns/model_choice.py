@@ -35,7 +35,7 @@ class ModelChoice:
             await tx.revise(model=model.title)
             if not is_new:
                 await tx.audit("model_switch", model.title, "by the channel's rules", by=THE_BOT)
-            await tx.stage(_SLOT, Card(text=words.MOVED(former=former.title, model=model.title)))
+                await tx.stage(_SLOT, Card(text=words.MOVED(former=former.title, model=model.title)))
         if not is_new:
             await self.replies.deliver(_SLOT)
         return await self.contexts.load()
