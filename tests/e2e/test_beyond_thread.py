@@ -320,8 +320,8 @@ async def test_a_catch_up_reads_threads_in_pieces_and_takes_follow_ups(scene, se
     decision = await chat.say(root, "We roll back", by="bob")
 
     async def respond(request):
-        mark = re.search(r"(\[m\d+\])[^\n]*We roll back", request.text)
-        return f"Rolled back {mark[1]}." if mark else "They talked."
+        mark = re.search(r"(\[m\d+\])[^\n]*We roll back", request.text)  # in the message, or in a summary
+        return f"{mark[1]} We roll back." if mark else "They talked."
 
     endpoint.respond, before = respond, len(endpoint.requests)
     request, _ = await scene.ask(chat, "!catchup 3h")
