@@ -155,7 +155,7 @@ def audit(
     output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
     since: Day = None,
     until: Day = None,
-    person: Annotated[str | None, typer.Option(help="Only what the person with this id did.")] = None,
+    person: Annotated[str | None, typer.Option(help="Only what was done under this id or name.")] = None,
     channel: Annotated[str | None, typer.Option(help="Only in the channel with this id.")] = None,
     action: Annotated[
         list[Action] | None, typer.Option(case_sensitive=False, help="Repeat it for several.")
@@ -167,7 +167,7 @@ def audit(
     wanted = AuditFilter(
         since=since.replace(tzinfo=UTC).timestamp() if since else None,
         before=until.replace(tzinfo=UTC).timestamp() + 86_400 if until else None,
-        person_id=None if person is None else read_id("person", person),
+        person=None if person is None else person.strip(),
         channel=None if channel is None else read_id("channel", channel),
         actions=tuple(each.value for each in action or ()),
     )
@@ -185,16 +185,17 @@ def erase(
 ) -> None:
     """Erase all that a person has said, or that was said in a channel. The bot may be running."""
     from bot.wording import language
+    from longthread.erase import confirm, preview, subject_of
     from longthread.erase import erase as carry_out
-    from longthread.erase import subject_of
 
     subject, settings = subject_of(person, channel), _load(config, database_only=True)
     language.set(settings.language)  # for the replies that it ends
-    raise typer.Exit(
-        _with_database(
-            settings, lambda database: carry_out(database, subject, dry_run=dry_run, confirmed=yes), new=False
-        )
-    )
+    if dry_run or not yes:
+        _with_database(settings, lambda database: preview(database, subject), new=False)
+        if dry_run:
+            return
+        confirm()
+    _with_database(settings, lambda database: carry_out(database, subject), new=False)
 
 
 @app.command()

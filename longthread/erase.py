@@ -23,20 +23,23 @@ def subject_of(person: str | None, channel: str | None) -> Subject:
     return Subject(given.kind, read_id(given.kind, given.id))
 
 
-async def erase(database: Database, subject: Subject, *, dry_run: bool, confirmed: bool) -> int:
-    """Returns the exit status."""
+async def preview(database: Database, subject: Subject) -> None:
+    typer.echo(f"Would erase {_described(subject, await tally(SqlStore(database), subject))}")
+
+
+def confirm() -> None:
+    """Exits unless the answer is yes. Call it outside the event loop, which would hold back a Ctrl-C."""
+    if not sys.stdin.isatty():
+        typer.echo("Nothing was erased. Add --yes to do it without being asked.", err=True)
+        raise typer.Exit(2)
+    if not typer.confirm("This cannot be undone. Erase?"):
+        typer.echo("Nothing was erased.")
+        raise typer.Exit(1)
+
+
+async def erase(database: Database, subject: Subject) -> None:
     store = SqlStore(database)
     found = await tally(store, subject)
-    if dry_run or not confirmed:
-        typer.echo(f"Would erase {_described(subject, found)}")
-        if dry_run:
-            return 0
-        if not sys.stdin.isatty():
-            typer.echo("Nothing was erased. Add --yes to do it without being asked.", err=True)
-            return 2
-        if not typer.confirm("This cannot be undone. Erase?"):
-            typer.echo("Nothing was erased.")
-            return 1
     place = Place("", subject.id) if subject.kind == "channel" else NOWHERE
     event = AuditEvent("erasure", operator(), place, subject.label, "begun")
     key = f"erasure {event.subject} {event.at}"
@@ -49,7 +52,6 @@ async def erase(database: Database, subject: Subject, *, dry_run: bool, confirme
     typer.echo(f"Erased {_described(subject, found)}")
     if not is_purged:
         typer.echo("SQLite's files may still hold erased bytes: see docs/privacy.md.", err=True)
-    return 0
 
 
 def _described(subject: Subject, found: Tally) -> str:

@@ -27,6 +27,6 @@ class AuditEvent:
 class AuditFilter:
     since: float | None = None
     before: float | None = None
-    person_id: str | None = None
+    person: str | None = None  # an id or a name
     channel: str | None = None
     actions: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 
-from sqlalchemy import Insert, delete, select
+from sqlalchemy import Insert, delete, func, select
 
 from bot.domain.audit import AuditEvent, AuditFilter
 from bot.domain.erasure import Subject
@@ -49,9 +49,10 @@ class AuditLog:
             query = query.where(a.at >= wanted.since)
         if wanted.before is not None:
             query = query.where(a.at < wanted.before)
-        if wanted.person_id is not None:
-            person = Subject("person", wanted.person_id)
-            query = query.where(rows_of(person, audit_log) | (a.subject == person.label))
+        if wanted.person is not None:
+            person = Subject("person", wanted.person)
+            is_named = func.lower(a.person_name) == func.lower(wanted.person)
+            query = query.where(rows_of(person, audit_log) | is_named | (a.subject == person.label))
         if wanted.channel is not None:
             query = query.where(a.channel == wanted.channel)
         if wanted.actions:

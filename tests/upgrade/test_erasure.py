@@ -39,7 +39,7 @@ async def test_nothing_of_a_person_is_left(stored):
     before = await stored.sql(sums)
     assert all([await holders_of(stored, text) for text in texts])
 
-    assert await erase(stored.database, Subject("person", ANN), dry_run=False, confirmed=True) == 0
+    await erase(stored.database, Subject("person", ANN))
     assert {text: await holders_of(stored, text) for text in texts} == {text: [] for text in texts}
     assert (
         await stored.sql("SELECT seq FROM entries WHERE text != :gone OR data IS NOT NULL", gone=DELETED)

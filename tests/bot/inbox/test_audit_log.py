@@ -73,4 +73,5 @@ async def test_who_did_what_is_listed_without_their_words(start, chat, endpoint)
     assert [(action, outcome) for action, _, _, outcome in await listed("--person", BOB)] == [
         ("erasure", "erased 1")
     ]
-    assert ("model_switch", "erased", "Small", "") in await listed()
+    assert ("model_switch", "erased", "Small", "") in await listed("--person", "erased")
+    assert await listed("--person", " ann ") == await listed("--person", ANN) != []

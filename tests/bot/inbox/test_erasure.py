@@ -40,7 +40,7 @@ async def erased(bot, kind, subject_id):
     """As the command does it, on connections of its own."""
     database = Database(load_config(bot.config).database)
     try:
-        assert await erase(database, Subject(kind, subject_id), dry_run=False, confirmed=True) == 0
+        await erase(database, Subject(kind, subject_id))
     finally:
         await database.close()
     await bot.settled()
