@@ -6,7 +6,6 @@ from bot.compaction.compactor import Compactor
 from bot.compaction.cuts import cut_before_last_turn
 from bot.domain.cards import Card
 from bot.domain.errors import Refusal, SummaryError
-from bot.domain.events import key_of
 from bot.domain.tasks import Command, Lane
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
@@ -25,14 +24,13 @@ def checked_focus(focus: str) -> str:
 async def compact(
     given: Command, store: JobStore, contexts: ContextLoader, compactor: Compactor
 ) -> Card | None:
-    focus, place = checked_focus(given.argument), store.conversation.place
+    focus = checked_focus(given.argument)
     context = await contexts.load()
     if (upto := cut_before_last_turn(context)) is None:
         raise Refusal(words.NOTHING_NEW())
     if focus:  # before any piece of the summary is stored
         async with store.writing() as tx:
-            origin = key_of(place.platform, place.channel, given.source), min(upto, context.upto + 1)
-            await tx.db.origins.add(tx.conversation.id, "focus", [origin])
+            await tx.trace_focus(tx.conversation.id, given, min(upto, context.upto + 1))
     try:
         checkpoint = await compactor.summarise(context, upto, focus=focus)
     except SummaryError as error:

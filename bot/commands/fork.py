@@ -12,7 +12,7 @@ from bot.context.context import Context
 from bot.domain.cards import Card, Row
 from bot.domain.conversation import Checkpoint, Conversation
 from bot.domain.errors import Refusal, SummaryError, Undeliverable
-from bot.domain.events import Place, key_of
+from bot.domain.events import Place
 from bot.domain.tasks import MAIN, Command, Lane, TurnState, UpdateIndex
 from bot.jobs.cancellation import Cancellation
 from bot.jobs.context_loader import ContextLoader
@@ -49,7 +49,7 @@ class Forker:
                     fork = await tx.db.forks.copy_summaries(tx.conversation, fork)
                     await tx.db.conversations.change(fork.id, speaker_id=given.sender.id)
                     if summary:
-                        await self._start_from(tx, fork, summary, given.source)
+                        await self._start_from(tx, fork, summary, given)
                     self.state.parts_done = 1
                     await tx.save_progress()
 
@@ -90,10 +90,9 @@ class Forker:
             raise Refusal(words.NOT_FORKED(reason=error)) from None
 
     async def _start_from(
-        self, tx: Transaction, fork: Conversation, summary: Checkpoint, source: str
+        self, tx: Transaction, fork: Conversation, summary: Checkpoint, given: Command
     ) -> None:
-        typed_in = key_of(self.place.platform, self.place.channel, source)
-        await tx.db.origins.add(fork.id, "focus", [(typed_in, summary.upto)])
+        await tx.trace_focus(fork.id, given, summary.upto)
         checkpoint_id = await tx.db.checkpoints.add(fork, summary)
         await tx.db.conversations.revise(
             fork.id, checkpoint_id=checkpoint_id, compaction_held=False, recalled_tokens=0, recalled_items=0

@@ -31,6 +31,10 @@ async def survey(db: Records, subject: Subject, earlier: Survey | None = None) -
     earlier = earlier or Survey()
     found = Survey(messages=set(earlier.messages), answers=set(earlier.answers))
     found.events = await db.erasures.events_of(subject)
+    if subject.kind == "person":
+        # Cards, which may repeat their words. A model's answer goes only with its question, below.
+        replies = await db.erasures.replies_to(subject)
+        found.answers |= replies.difference(await db.origins.inherited(replies))
     for conversation_id in {*await db.erasures.conversations_of(subject), *earlier.own}:
         place = (await db.conversations.get(conversation_id)).place
         own = list(_own(await db.erasures.outline(conversation_id), place, subject, found.messages))

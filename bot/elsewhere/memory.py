@@ -106,7 +106,10 @@ class ChannelMemory:
         keys = []
         async with self.store.reading() as db:
             for stretch in stretches:
-                for excerpt in stretch.needed + stretch.optional:
+                excerpts = stretch.needed + stretch.optional
+                sources = {excerpt.source for excerpt in excerpts if excerpt.source}
+                keys += await db.origins.bylines_of(stretch.place, stretch.conversation_id, sources)
+                for excerpt in excerpts:
                     keys.append(key_of(stretch.place.platform, stretch.place.channel, excerpt.source))
                     keys += await db.origins.keys_of(stretch.conversation_id, excerpt.seq)
         return list(dict.fromkeys(keys))

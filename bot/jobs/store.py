@@ -110,6 +110,12 @@ class Transaction:
             keys |= {source, byline(place.platform, place.channel, entry.speaker_id, entry.at)}
         return keys - {self._claim.key}
 
+    async def trace_focus(self, conversation_id: int, given: Command, seq: int) -> None:
+        """The summaries from this entry on go when the command is deleted, or its sender erased."""
+        where = self.conversation.place.platform, self.conversation.place.channel
+        keys = key_of(*where, given.source), byline(*where, given.sender.id, self._claim.sent_at)
+        await self.db.origins.add(conversation_id, "focus", [(key, seq) for key in keys])
+
     async def withdraw(self, seqs: Sequence[int]) -> None:
         """Take entries out of every later request, and out of recall."""
         await self.db.entries.withdraw(self.conversation.id, seqs)

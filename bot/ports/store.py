@@ -153,6 +153,9 @@ class Origins(Protocol):
     async def keys_of(self, conversation_id: int, seq: int) -> list[str]:
         """Those whose deletion erases this entry, apart from its source."""
 
+    async def bylines_of(self, place: Place, conversation_id: int, sources: Collection[str]) -> list[str]:
+        """Those of the conversation's own messages with these ids."""
+
     async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
         """The key and the seq for each message of another channel that an entry holds text of."""
 
@@ -352,6 +355,9 @@ class Erasures(Protocol):
 
     async def events_of(self, subject: Subject) -> set[str]:
         """The keys of their jobs, finished or not."""
+
+    async def replies_to(self, subject: Subject) -> set[str]:
+        """The keys of the chat messages that the bot has posted for those events."""
 
     async def outline(self, conversation_id: int) -> list[Outline]: ...
 

@@ -180,7 +180,7 @@ tombstones = Table(
     Column("lasting", Boolean, nullable=False, server_default=false()),  # an erasure's, which cleanup keeps
 )
 
-# A finished job keeps only its key, which makes a repeated event harmless.
+# A finished job keeps its key, which makes a repeated event harmless, and for an erasure what it `posted`.
 inbox = Table(
     "inbox",
     metadata,

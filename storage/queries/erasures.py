@@ -7,9 +7,11 @@ from sqlalchemy import ColumnElement, Table, delete, func, select
 
 from bot.domain.conversation import Kind, Role
 from bot.domain.erasure import Outline, Subject
+from bot.domain.events import key_of
 from bot.wording.prompts import DELETED
 from storage.db.database import Connection
 from storage.db.tables import conversations, entries, inbox, origins, schedules, team_notes, timers, totals
+from storage.queries.job_rows import POSTED, parsed, unparsed
 
 c, e, o = conversations.c, entries.c, origins.c
 _KEYS_AT_ONCE = 500
@@ -34,6 +36,15 @@ class Erasures:
 
     async def events_of(self, subject: Subject) -> set[str]:
         return set(await self.connection.scalars(select(inbox.c.key).where(rows_of(subject, inbox))))
+
+    async def replies_to(self, subject: Subject) -> set[str]:
+        jobs = select(c.platform, c.channel, unparsed("posted")).join_from(inbox, conversations)
+        return {
+            key_of(row.platform, row.channel, message_id)
+            for row in await self.connection.execute(jobs.where(rows_of(subject, inbox)))
+            for message_ids in (parsed(POSTED, row.job_posted) or {}).values()
+            for message_id in message_ids
+        }
 
     async def outline(self, conversation_id: int) -> list[Outline]:
         flags = (e.call_id != "", e.text != DELETED, (e.speaker != "") | ~e.withdrawn)

@@ -117,7 +117,7 @@ class Inbox:
         )
 
     async def finish(self, job_id: int) -> None:
-        await self._update(job_id, task=None, progress=None, posted=None)
+        await self._update(job_id, task=None, progress=None)
 
     async def stop(self, conversation_id: int, lane: Lane, before: int | None = None) -> bool:
         jobs = (j.conversation_id == conversation_id, j.lane == lane, WAITING)

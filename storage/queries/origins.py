@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, bindparam, exists, func, select, text, union
 
 from bot.domain.conversation import IN_SUMMARIES, Conversation, Role
-from bot.domain.erasure import is_deleted, tombstones_for
+from bot.domain.erasure import byline, is_byline, is_deleted, tombstones_for
 from bot.domain.events import DERIVED, Place, key_of
 from bot.wording.prompts import DELETED
 from storage.db.database import Connection, insert_new, upsert
@@ -67,6 +67,12 @@ class Origins:
         )
         return list(await self.connection.scalars(keys))
 
+    async def bylines_of(self, place: Place, conversation_id: int, sources: Collection[str]) -> list[str]:
+        said = select(e.speaker_id, e.at).where(
+            e.conversation_id == conversation_id, e.source.in_(sources), e.speaker_id != ""
+        )
+        return [byline(place.platform, place.channel, *row) for row in await self.connection.execute(said)]
+
     async def from_elsewhere(self, conversation: Conversation) -> list[tuple[str, int]]:
         is_foreign = _is_foreign(conversation.place)
         result = await self.connection.execute(
@@ -120,7 +126,9 @@ class Origins:
             e.conversation_id == conversation_id, e.seq > inherited, e.speaker_id != "", e.text != DELETED
         )
         prefix = key_of(place.platform, place.channel, "")
-        found = {key.removeprefix(prefix) for key in await self.connection.scalars(undeleted)}
+        found = {
+            key.removeprefix(prefix) for key in await self.connection.scalars(undeleted) if not is_byline(key)
+        }
         return found | set(await self.connection.scalars(said))
 
     async def note_edit(self, conversation_id: int, key: str, message_id: str) -> None:

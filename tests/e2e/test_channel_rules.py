@@ -65,6 +65,7 @@ async def test_no_path_takes_a_restricted_channels_text_to_another_model(start, 
 
     await chat.ask(old, f"The code is {SECRET}", "do not allow Cloud, so this conversation now uses Local")
     await chat.sees(old, ANSWERED, after=1)
+    assert await bot.sql("SELECT subject, outcome FROM audit_log") == [("Local", "by the channel's rules")]
     assert "Be brief." in endpoint.requests[-1].texts[0]
     await chat.ask(old, "!model cloud", "do not allow Cloud")
     await chat.ask(old, "!retry cloud", "do not allow Cloud")
@@ -184,6 +185,7 @@ async def test_tools_approvers_and_who_may_use_a_model(start, chat, endpoint, se
         await where.sees(top or asked, "none can see it here")
         await where.sees(top or asked, ANSWERED)
     assert server.notes.read_text().count("once") == 1
+    assert await bot.sql("SELECT outcome FROM audit_log WHERE action = 'refusal'") == [("no approver",)] * 3
 
     await chat.ask(thread, "!model large", "Large is kept to certain people")
     await chat.ask(thread, "!model large", "Switched", by="bob")

@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 import pytest
 
+from bot.deletion import erasure
 from bot.domain.erasure import Subject
 from longthread.erase import erase
 from storage.db.database import Database
@@ -115,6 +117,53 @@ async def test_an_answer_under_way_ends_and_is_counted_without_the_name(start, c
     await chat.ask(thread, "Go on", ANSWERED, mention=True)
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_what_outlives_a_cleaned_thread_goes_too(start, chat, endpoint):
+    bot = await start(MODELS, memory="channel")
+    old = await opened(chat, f"The otter's name is {SECRET}", by="bob")
+    parent = await opened(chat, filler(300))
+    await chat.ask(parent, f"!fork {SECRET} focus", "Forked", by="bob")
+    endpoint.script(Reply(calls=[Call("recall", {"query": "otter"})]))
+    await opened(chat, "What is it called?")
+    await bot.settled()
+    await bot.sql(
+        "UPDATE conversations SET active_at = 1 WHERE thread IN (:old, :parent)", old=old, parent=parent
+    )
+    assert await SqlStore(bot.database).clean_idle(2) == 2
+    assert await bot.sql("SELECT seq FROM entries WHERE kind = 'tool' AND text LIKE :it", it=f"%{SECRET}%")
+    await erased(bot, "person", chat.user_id("bob"))
+    assert "checkpoints" not in await holders_of(bot, SECRET)
+    assert not await bot.sql("SELECT seq FROM entries WHERE text LIKE :it", it=f"%name is {SECRET}%")
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_an_interrupted_erasure_is_finished_by_the_next(start, chat, monkeypatch):
+    bot = await start()
+    thread = await opened(chat, f"{SECRET} asked", by="bob")
+    await chat.ask(thread, f"!fork {SECRET} focus", "Forked", by="bob")
+    await opened(chat, "With a lead-in, which has the fork's first message")
+    erase_entries, steps_left = erasure._erase_entries, 0
+
+    async def until_interrupted(*arguments, **options):
+        nonlocal steps_left
+        if (steps_left := steps_left - 1) < 0:
+            raise InterruptedError
+        await erase_entries(*arguments, **options)
+
+    monkeypatch.setattr(erasure, "_AT_ONCE", 1)
+    monkeypatch.setattr(erasure, "_erase_entries", until_interrupted)
+    for _ in range(3):
+        steps_left = 3
+        with suppress(InterruptedError):
+            await erased(bot, "person", chat.user_id("bob"))
+    monkeypatch.undo()
+    await erased(bot, "person", chat.user_id("bob"))
+    assert (await bot.sql("SELECT outcome FROM audit_log ORDER BY id"))[0] == ("begun",)
+    await opened(chat, "With another lead-in")
+    assert [await holders_of(bot, text) for text in (SECRET, chat.user_id("bob"), "Bob")] == [[], [], []]
+
+
+@ONE_DATABASE_EACH
 async def test_a_channel_goes_with_its_copies_elsewhere(start, chat, endpoint):
     bot = await start()
     there = await chat.another()

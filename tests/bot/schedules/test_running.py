@@ -27,6 +27,7 @@ async def test_missed_runs_become_one_and_a_deletion_takes_all(start, chat, endp
     await chat.delete(message)
     assert await holders_of(bot, "marmot") == []
     assert await bot.sql("SELECT name FROM timers") == []
+    assert await bot.sql("SELECT outcome FROM audit_log ORDER BY id") == [("added",), ("run",), ("removed",)]
 
 
 @sqlite_only

@@ -228,12 +228,14 @@ async def test_after_stop_the_model_learns_what_became_of_each_call(with_tools, 
 
 
 async def test_an_approval_expires(with_tools, chat, endpoint, opened, server):
-    await with_tools(limits={"approval_seconds": 0.1})
+    bot = await with_tools(limits={"approval_seconds": 0.1})
     endpoint.script(calls(("test__note", {"text": "late"})))
     thread = await opened()
     await chat.sees(thread, "Nobody answered in time")
     await chat.ask(thread, "!yes", "no open question")
     assert "nobody approved" in endpoint.requests[1].last
+    logged = await bot.sql("SELECT action, outcome FROM audit_log ORDER BY id")
+    assert logged == [("refusal", "expired"), ("tool_call", "not run")]
     assert server.notes.read_text() == ""
 
 
