@@ -1,4 +1,8 @@
+import gc
+
 from hypothesis import HealthCheck, settings
+
+gc.set_threshold(50_000)  # imports and each new service make many objects, and few of them are garbage
 
 pytest_plugins = [
     "tests.support.bot",

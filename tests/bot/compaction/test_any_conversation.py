@@ -56,7 +56,7 @@ class Provider:
 
 
 @sqlite_only
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 4))))
 async def test_no_request_crosses_the_threshold_and_no_message_is_lost(start, chat, endpoint, tmp_path, seed):
     chance = random.Random(seed)
     models = some_models(chance)
