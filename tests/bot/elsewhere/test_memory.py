@@ -32,10 +32,10 @@ async def test_only_what_stands_in_a_conversation_is_found(start, chat, talk, op
         await chat.say(thread, "The caterer is Luigi"),
         await chat.say(thread, "The band is Oasis"),
     )
-    await chat.ask(thread, "!pin The budget is 900")
+    await chat.ask(thread, "!pin The budget is frozen")
     await bot.settled()
     found = await recalled("Venue, caterer, band and budget?")
-    assert all(part in found for part in ("annex", "Luigi", "Oasis", "900", f"thread_ts={thread}"))
+    assert all(part in found for part in ("annex", "Luigi", "Oasis", "frozen", f"thread_ts={thread}"))
 
     await chat.edit(edited, "The caterer is Mario")
     await chat.delete(deleted)
@@ -43,7 +43,7 @@ async def test_only_what_stands_in_a_conversation_is_found(start, chat, talk, op
     await bot.settled()
     found = await recalled("Venue, caterer, band and budget?")
     assert "Mario" in found
-    assert not any(part in found for part in ("Luigi", "Oasis", "900", "(deleted)"))
+    assert not any(part in found for part in ("Luigi", "Oasis", "frozen", "(deleted)"))
 
     await chat.ask(thread, "!new")
     await talk(thread, "The venue is the roof")
