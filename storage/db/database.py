@@ -8,22 +8,22 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from sqlalchemy import URL, Double, FunctionElement, Insert, Table, exc
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.domain.errors import StorageError
-from storage.db.postgresql import postgresql_engine
 from storage.db.sqlite import SqliteConnection, SqlitePool
 from storage.db.urls import parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
+    from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-Connection = AsyncConnection | SqliteConnection
+Connection: TypeAlias = "AsyncConnection | SqliteConnection"
+_Pool: TypeAlias = "AsyncEngine | SqlitePool"
 
 _OUTAGES = (exc.DBAPIError, sqlite3.DatabaseError, OSError)
 _OUR_MISTAKES = (exc.IntegrityError, exc.ProgrammingError, exc.DataError)  # trying again will not help
@@ -43,14 +43,17 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = Path(self.url.database or "")  # SQLite's
         self.write_failed_at = -math.inf  # on the monotonic clock
-        self._writer: SqlitePool | AsyncEngine
-        self._renewer: SqlitePool | AsyncEngine
-        self._reader: SqlitePool | AsyncEngine
+        self._writer: _Pool
+        self._renewer: _Pool
+        self._reader: _Pool
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
             self._writer = self._renewer = SqlitePool(self.file, size=1)
             self._reader = SqlitePool(self.file, size=3)
         else:
+            # Not at the top: it brings in SQLAlchemy's ORM, which costs 6 MB.
+            from storage.db.postgresql import postgresql_engine
+
             self._writer = postgresql_engine(self.url, connections=8)
             self._renewer = postgresql_engine(self.url, connections=2)
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
@@ -71,9 +74,7 @@ class Database:
         return self._transaction(self._renewer, durable=False)
 
     @asynccontextmanager
-    async def _transaction(
-        self, pool: SqlitePool | AsyncEngine, *, durable: bool
-    ) -> AsyncIterator[Connection]:
+    async def _transaction(self, pool: _Pool, *, durable: bool) -> AsyncIterator[Connection]:
         try:
             async with (
                 _translated(pool) as connection,
@@ -123,7 +124,7 @@ def insert_new(dialect: str, table: Table) -> Insert:
 
 
 @asynccontextmanager
-async def _translated(pool: SqlitePool | AsyncEngine) -> AsyncIterator[Connection]:
+async def _translated(pool: _Pool) -> AsyncIterator[Connection]:
     connected = False
     try:
         async with pool.connect() as connection:

@@ -60,7 +60,8 @@ def conversation_key(*, primary_key: bool = False) -> Column[int]:
 
 
 def partial_index(name: str, *columns: str, where: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+    """The migrations give PostgreSQL the same condition. Naming its dialect here would load it, at 2 MB."""
+    return Index(name, *columns, sqlite_where=text(where))
 
 
 # A row outlives cleanup, emptied, so that whoever writes there again can be told.

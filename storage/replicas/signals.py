@@ -6,10 +6,10 @@ from typing import Any, get_args
 from weakref import WeakSet
 
 from sqlalchemy import func, select
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.ports.store import Signal
 from storage.db.database import Connection, Database
+from storage.db.sqlite import SqliteConnection
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Signals:
 
     async def _listen_until_disconnected(self) -> None:
         async with self._database.reading() as connection:
-            assert isinstance(connection, AsyncConnection)
+            assert not isinstance(connection, SqliteConnection)
             try:
                 driver: Any = (await connection.get_raw_connection()).driver_connection
                 await driver.add_listener(_CHANNEL, lambda *notice: self.announce(notice[-1]))

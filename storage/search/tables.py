@@ -6,6 +6,7 @@ On SQLite, the migration adds the FTS5 table `search_terms` over `search_passage
 from sqlalchemy import (
     Boolean,
     Column,
+    Dialect,
     Double,
     ForeignKey,
     ForeignKeyConstraint,
@@ -14,11 +15,27 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
 )
-from sqlalchemy.dialects.postgresql import TSVECTOR
+from sqlalchemy.types import TypeEngine
 
 from storage.db.tables import Id, conversation_key, metadata
+
+
+class _Terms(TypeDecorator[str]):
+    """TSVECTOR on PostgreSQL, and text on SQLite. Unlike `with_variant`, it loads only the dialect in use."""
+
+    impl = Text
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[str]:
+        if dialect.name == "sqlite":
+            return Text()
+        from sqlalchemy.dialects.postgresql import TSVECTOR
+
+        return TSVECTOR()
+
 
 # Whoever changes a conversation's passages or vectors updates this row first, and so holds its lock.
 indexes = Table(
@@ -41,7 +58,7 @@ passages = Table(
     Column("part", Integer, nullable=False),
     Column("characters", Integer, nullable=False),  # before it in the entry
     Column("last", Boolean, nullable=False),  # of its entry
-    Column("terms", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),  # as digests
+    Column("terms", _Terms, nullable=False),  # as digests
     # NULL for a whole entry. A part is copied, since a database reads all of a text to give a part of it.
     Column("text", Text),
     ForeignKeyConstraint(["conversation_id", "seq"], ["entries.conversation_id", "entries.seq"]),
@@ -84,7 +101,7 @@ channel_passages = Table(
     Column("number", Integer, nullable=False),  # how many entered the channel's index before it
     Column("at", Double, nullable=False),
     Column("characters", Integer, nullable=False),
-    Column("terms", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
+    Column("terms", _Terms, nullable=False),
     Column("text", Text),
     ForeignKeyConstraint(["conversation_id", "seq"], ["entries.conversation_id", "entries.seq"]),
     UniqueConstraint("conversation_id", "seq", "part"),
