@@ -12,7 +12,7 @@ class Schedule:
     author: str
     at: float  # when it was made
     timing: str  # its WHEN, as typed
-    cron: str | None  # None if it runs once
+    cron: str | None  # a cron line or an interval (bot/schedules/repeats.py); None if it runs once
     next_at: float
     text: str
     id: int = 0

@@ -17,7 +17,7 @@ from bot.inbox.limits import over_limit
 from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.platform import Platform
-from bot.schedules.cron import next_run
+from bot.schedules.repeats import next_run
 from bot.wording import schedules as words
 
 logger = logging.getLogger(__name__)

@@ -37,7 +37,7 @@ def _weekday_names(part: str) -> list[str]:
     return [_WEEKDAYS[day % 7] for day in days]
 
 
-def next_run(line: str, after: datetime) -> float | None:
+def next_cron_run(line: str, after: datetime) -> float | None:
     """The line's first time after this one, in its zone. None if there is none. Raises ValueError."""
     trigger, zone = cron_trigger(line, str(after.tzinfo)), after.tzinfo
     moment = after.timestamp()

@@ -22,9 +22,10 @@ _DATES = [  # not "1/4", which is January in one country and April in another
         rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
     )
 ]
-_IN_DAYS = re.compile(r"in (\d{1,4}) days?|(\d{1,4}) ?天[之以]?后")
-_EVERY = re.compile(r"(?:every |each |每个?)(.+)|(daily|weekends|工作日|.*days)")
-_MONTHLY = re.compile(r"(?:month on the |月 ?)(\d\d?)(?:st|nd|rd|th| ?[日号])")
+_IN_DAYS = re.compile(r"in (\d{1,4}|a) (?:day|week)s?|(\d{1,4}) ?(?:天|周|个?星期)[之以]?后")
+_EVERY = re.compile(r"(?:every |每个?)(.+)|(daily|weekends|工作日|.*days)")
+_MONTHLY = re.compile(r"(?:month on the |月 ?)(?:(\d\d?)(?:st|nd|rd|th| ?[日号])|last day)")
+_YEARLY = re.compile(r"(?:year (?:on )?|年 ?)(.+)")
 _CRON_DAYS = {"0-6": "day daily 天 日", "1-5": "weekday workday 工作日", "0,6": "weekend 周末"}
 _CHINESE_WEEKDAY = re.compile(r"(?:周|星期|礼拜)?([一二三四五六日天])")
 
@@ -34,7 +35,8 @@ def dates_meant(name: str, today: date) -> list[date]:
     if name in _DAYS_AHEAD:
         return [today + timedelta(_DAYS_AHEAD[name])]
     if ahead := _IN_DAYS.fullmatch(name):
-        return [today + timedelta(int(ahead[1] or ahead[2]))]
+        count = 1 if ahead[1] == "a" else int(ahead[1] or ahead[2])
+        return [today + timedelta(count * (1 if "day" in name or "天" in name else 7))]
     # Unlike "next Monday", these name a week of the calendar.
     if (week := re.fullmatch(r"([本这下])个?(.+)", name)) and (weekday := weekday_of(week[2])) is not None:
         return [today + timedelta(weekday - today.weekday() + 7 * (week[1] == "下"))]
@@ -42,9 +44,7 @@ def dates_meant(name: str, today: date) -> list[date]:
     if not name or weekday is not None:
         days = (today + timedelta(ahead) for ahead in range(8))
         return [day for day in days if weekday in (None, day.weekday())]
-    if not (written := next(filter(None, (form.fullmatch(name) for form in _DATES)), None)):
-        raise ValueError(name)
-    dates = []
+    written, dates = _written_date(name), []
     for year in [int(written["year"])] if written["year"] else [today.year, today.year + 1]:
         with suppress(ValueError):  # February 29 may be of the other year
             dates.append(date(year, _month(written["month"]), int(written["day"])))
@@ -57,12 +57,20 @@ def cron_days(name: str) -> str | None:
         return None
     days = (every[1] or every[2]).strip()
     if monthly := _MONTHLY.fullmatch(days):
-        return f"{monthly[1]} * *"
+        return f"{monthly[1] or 'last'} * *"
+    if (yearly := _YEARLY.fullmatch(days)) and not (written := _written_date(yearly[1]))["year"]:
+        return f"{written['day']} {_month(written['month'])} *"
     if days.startswith(("周", "星期", "礼拜")):  # 周一三五, 周一至五
         days = _CHINESE_WEEKDAY.sub(r"周\1,", days)
     days = re.sub(r"[ ,]*(?:-|–|~|\bto\b|\bthrough\b|到|至) ?", "-", days)
     names = [each for each in re.split(r"[ ,、和&/]+", days) if each not in ("", "and")]
     return f"* * {','.join(map(_cron_weekdays, names))}"
+
+
+def _written_date(name: str) -> re.Match[str]:
+    if not (written := next(filter(None, (form.fullmatch(name) for form in _DATES)), None)):
+        raise ValueError(name)
+    return written
 
 
 def _cron_weekdays(name: str) -> str:

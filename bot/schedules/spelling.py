@@ -21,11 +21,15 @@ _ENGLISH_NUMBER = re.compile(
 )
 _CHINESE_NUMBER = re.compile(  # but not the 一 of 周一
     r"(?<![周期拜])(?=[一二两三四五六七八九十])(?:([二三四五六七八九]?)(十))?([一二两三四五六七八九]?)"
-    r"(?=[点时分秒天号日月个刻]|小时|(?:周|星期)[之以]?后|$)"
+    r"(?=[点时分秒天号日月个刻]|小时|周|星期|$)"
 )
-_SAME = [
+_DAY_OF_MONTH = r"(\d\d?(?:st|nd|rd|th)|last day)"
+_SAME = [  # applied in this order
     (re.compile(written), usual)
     for written, usual in (
+        (r"钟头", "小时"),
+        (r"^1刻钟", "15分钟"),
+        (r"^再?过(.+?)后?$", r"\1后"),
         (r"\b(?:an? hour and a half)\b", "90 minutes"),
         (r"\b(?:half an|a half|half) hour\b|(?<!个)半个?小时", "30 minutes"),
         (r"(?<=\d)个半小时", ".5小时"),
@@ -35,8 +39,30 @@ _SAME = [
         (r"(?<=\d) o['’]?clock\b", ":00"),
         (r"(?<=-\d\d)t(?=\d)", " "),
         (r"\b(?:12 )?(?:noon|midday)\b", "12:00"),
+        (r"中午$", "12点"),
+        # On a named day, midnight may be its start or its end.
+        (r"^((?:every day |daily )?(?:at )?)midnight$", r"\g<1>0:00"),
+        (r"\b(?:tmrw?|tomorow)\b", "tomorrow"),
+        (r"\b(?:the )?day after tomorrow\b", "in 2 days"),
         (r"\btonight\b", "today evening"),
         (r"\bthis (?=morning|afternoon|evening)", "today "),
+        # A bare hour is clear with a part of the day, or from 13 on.
+        (r"((?:morning|afternoon|evening|night) at \d\d?)$", r"\1:00"),
+        (r"(?<![\d:-])(\d\d?)(?= in the [mae]| at night| today evening)", r"\1:00"),
+        (r"\b(at (?:1[3-9]|2[0-3]))(?=$| (?![ap]m))", r"\1:00"),
+        (r"\b(?:once an?|each)\b", "every"),
+        (r"\bnightly\b", "every night"),
+        (r"天天", "每天"),
+        (r"\bevery other (?=(?:mon|tue|wed|thu|fri|sat|sun)(?!th))", "every 2 weeks "),
+        (r"\bevery other\b", "every 2"),
+        (r"\b(?:business|working|work) (?=day)", "work"),
+        (r"\bmon(?:day)? ?(?:-|–|to|through) ?fri(?:day)?\b", "weekdays"),
+        (r"(?:周|星期)一[到至](?:周|星期)?五", "工作日"),
+        (r"\bfirst(?: day)?(?= of (?:every|the) month)", "1st"),
+        (rf"\b(?:the )?{_DAY_OF_MONTH} of every month\b", r"every month on the \1"),
+        (rf"\bevery {_DAY_OF_MONTH} of the month\b", r"every month on the \1"),
+        (r"\b(month|year)ly\b", r"every \1"),
+        (r"最后1天", "last day"),
         (r"\bevery(?:day| (?=morning|afternoon|evening|night))", "every day "),
         (r"\b(?:every week|weekly)(?: on)?\b", "every"),
         (r"^hourly$", "every hour"),

@@ -14,11 +14,13 @@ EXAMPLES = Sentence(
     "!schedule in 20 minutes: Is the deploy done?\n"
     "!schedule tomorrow 9:00: What is still open?\n"
     "!schedule every weekday 9:00: !catchup\n"
+    "!schedule every 2 weeks on Friday 15:00: What did we learn?\n"
     "!schedule 0 9 1 * *: Draft the monthly report.",
     "时间按 {zone} 计算。例如：\n"
     "!schedule 20分钟后：部署完成了吗？\n"
     "!schedule 明天 9:00：还有什么没解决？\n"
     "!schedule 每个工作日 9:00：!catchup\n"
+    "!schedule 每两周的周五 15:00：我们学到了什么？\n"
     "!schedule 0 9 1 * *：起草月报。",
 )
 WHERE = Sentence(

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.schedules.cron import next_run
+from bot.schedules.repeats import next_run
 from bot.schedules.when import read_when, when_and_text
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -72,11 +72,44 @@ FRIDAY = datetime(2026, 3, 27, 10, 0, tzinfo=BERLIN)  # the clocks go forward on
         ("每周二四六9点", "03-28 09:00", True),
         ("每周一至五 9点", "03-30 09:00", True),
         ("每月1号9点", "04-01 09:00", True),
+        ("tomorrow morning at 9", "03-28 09:00", False),
+        ("at 3 in the afternoon", "03-27 15:00", False),
+        ("the day after tomorrow at 15", "03-29 15:00", False),
+        ("in a week at 9am", "04-03 09:00", False),
+        ("at midnight", "03-28 00:00", False),
+        ("明天中午", "03-28 12:00", False),
+        ("过两个钟头", "03-27 12:00", False),
+        ("Mon-Fri 9:00", "03-30 09:00", True),
+        ("each business day 9:00", "03-30 09:00", True),
+        ("on the first of every month at 9am", "04-01 09:00", True),
+        ("每月最后一天17点", "03-31 17:00", True),
+        ("yearly on April 1 9:00", "04-01 09:00", True),
     ],
 )
 def test_a_time(typed, first, repeats):
     when = read_when(typed, FRIDAY)
     assert (f"{datetime.fromtimestamp(when.first, BERLIN):%m-%d %H:%M}", bool(when.cron)) == (first, repeats)
+
+
+@pytest.mark.parametrize(
+    ("typed", "runs"),
+    [
+        ("every 2 days", ["03-29 10:00", "03-31 10:00"]),
+        ("every other day at 9am", ["03-28 09:00", "03-30 09:00", "04-01 09:00"]),
+        ("每三天晚上八点", ["03-27 20:00", "03-30 20:00"]),
+        ("every other Friday 3pm", ["03-27 15:00", "04-10 15:00"]),
+        ("每两周的周一9点", ["03-30 09:00", "04-13 09:00"]),
+        ("every 90 minutes", ["03-27 11:30", "03-27 13:00"]),
+        ("每隔30小时", ["03-28 16:00", "03-29 23:00"]),
+    ],
+)
+def test_an_interval_keeps_its_times_however_late_a_run_is(typed, runs):
+    when = read_when(typed, FRIDAY)
+    at = when.first
+    for expected in runs:
+        assert f"{datetime.fromtimestamp(at, BERLIN):%m-%d %H:%M}" == expected
+        assert next_run(when.cron, datetime.fromtimestamp(at - 1, BERLIN)) == at
+        at = next_run(when.cron, datetime.fromtimestamp(at + 600, BERLIN))
 
 
 @pytest.mark.parametrize(
@@ -93,8 +126,10 @@ def test_a_time(typed, first, repeats):
             "25:00",
             "13pm",
         ),
+        *("每隔两天", "每隔一天9点", "every 2 weeks 9:00", "every 2 hours at 9:00", "every 0 days 9:00"),
+        *("tomorrow at 9", "Friday at midnight", "@every 1 0", "every 9999 weeks", "every other month 9:00"),
         *("1/4 9:00", "February 30 9:00", "tomorrow 9:00 UTC", "tonight 9am", "every week 9:00", "本周一9点"),
-        *("in 0 minutes", "in 999999 weeks", "every 7 minutes", "every 0 hours", "every second", "晚上12点"),
+        *("in 0 minutes", "in 999999 weeks", "every 90 seconds", "every 0 hours", "every second", "晚上12点"),
         *(
             "next friday 9:00",
             "61 * * * *",
