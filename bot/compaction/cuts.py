@@ -26,10 +26,11 @@ class Cut:
 def cuts_of(context: Context) -> list[Cut]:
     """Every place where a cut may fall, earliest first. The very end is not among them."""
     cuts, kept = [], sum(map(context.tokens_of, context.entries))
+    with_text = {entry.source for entry in context.entries if entry.kind is Kind.USER}
     for before, after in pairwise(context.entries):
         kept -= context.tokens_of(before)
         if _is_asking(after):
-            if not (_is_asking(before) and pair_in_history(before, after)):
+            if not (_is_asking(before) and pair_in_history(before, after, with_text)):
                 cuts.append(Cut(before.seq, kept, between_turns=True))
         elif before.kind in RESULTS and after.kind not in RESULTS:
             cuts.append(Cut(before.seq, kept, between_turns=False))
@@ -55,14 +56,9 @@ def automatic_cut(context: Context, *, answering: bool = True) -> int | None:
     cut, last = cut_keeping(context, context.share(KEPT)), context.entries[-1]
     room = context.token_limits.share(1) - context.fixed - context.share(SUMMARY) - context.instruction.tokens
     kept = cut.kept if cut else sum(map(context.tokens_of, context.entries))
-    upto = cut.upto if cut else None
-    if kept <= room:
-        return upto
-    if not (answering and _is_asking(last)):
+    if kept > room and not (answering and _is_asking(last)):
         return last.seq
-    # Another message that was taken for the caption of the question's file must not get the question refused.
-    others = (e.seq for e in context.entries if e.kind is Kind.USER and e.source != last.source)
-    return max(upto or 0, *others, 0) or None
+    return cut.upto if cut else None
 
 
 def cut_before_last_turn(context: Context) -> int | None:

@@ -3,6 +3,7 @@
 Some apps cannot send both together. Such a pair gets one answer, and no compaction parts it.
 """
 
+from collections.abc import Container
 from dataclasses import replace
 
 from bot.domain.conversation import Entry, Kind
@@ -38,10 +39,15 @@ def moved_under(mention: Message, file: Message) -> Message:
     return replace(file, place=mention.place, mentioned=True, sent_at=mention.sent_at)
 
 
-def pair_in_history(first: Entry, second: Entry) -> bool:
-    """Whether two neighbouring entries, neither of them the model's, must stay on one side of a cut."""
-    has_file = first.kind is not Kind.USER or second.kind is not Kind.USER
+def pair_in_history(first: Entry, second: Entry, with_text: Container[str]) -> bool:
+    """Whether two neighbouring entries, neither of them the model's, must stay on one side of a cut.
+
+    `with_text` has the ids of the messages in which someone wrote something. Their files have a caption.
+    """
     if Kind.COPY in (first.kind, second.kind):
         return False
+    if first.source != second.source and first.source in with_text and second.source in with_text:
+        return False
+    has_file = first.kind is not Kind.USER or second.kind is not Kind.USER
     is_close = abs(second.at - first.at) < _STORED_SECONDS_APART
     return has_file and first.speaker_id == second.speaker_id and is_close

@@ -33,7 +33,12 @@ STEP = [assistant(20, "a", "b"), result(400, "a"), result(400, "b")]
         pytest.param(
             [*TURN, replace(user(2000), source="earlier"), user(300, kind=Kind.IMAGE), user(2000)],
             3,
-            id="parts a file from the message before it, if the question needs the room",
+            id="a file with its own text needs no other caption",
+        ),
+        pytest.param(
+            [*TURN * 6, user(400), replace(user(900, kind=Kind.ATTACHMENT), source="bare")],
+            12,
+            id="keeps a bare file with the message before it",
         ),
         pytest.param([user(), *STEP * 6], 16, id="inside a long turn, after all results of a step"),
         pytest.param(
