@@ -31,6 +31,7 @@ _PARTS = re.compile(
     rf"(?:Ann|{ANN}): Question \d+/(?P<asked>\d+)|Covers up to \d+/(?P<covered>-?\d+)"
     rf"|{re.escape(prompts.OMITTED)}|and a gap"
 )
+_REPEATED = re.compile(r"you are working on:\]\s+(?:<text>\s+)?Question \d+/(\d+)")
 
 
 class Provider:
@@ -119,7 +120,7 @@ def _parts_of(text):
 
 def _question_of(thread, request):
     """None if the request leaves it out."""
-    if repeated := re.search(r"you are working on:\]\s+(?:<text>\s+)?Question \d+/(\d+)", request.text):
+    if repeated := _REPEATED.search(request.text):
         return thread.questions[int(repeated[1])]
     # What an earlier turn left out is followed by a question; what this one left out, only by tool calls.
     roles = [message["role"] for message in request.messages]
@@ -131,7 +132,9 @@ def _question_of(thread, request):
 
 
 def _has_called(request):
-    return "tool" in (message["role"] for message in request.messages[-2:])
+    """After a compaction in mid-turn, the call may be in the summary, and the question is repeated last."""
+    roles = [message["role"] for message in request.messages]
+    return "tool" in roles[-2:] or bool(_REPEATED.search(request.text))
 
 
 def _summary(thread, request):

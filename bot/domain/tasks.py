@@ -139,7 +139,10 @@ class TurnState:
         since = [entry for entry in entries if entry.seq >= self.asked]
         if not since or since[0].seq != self.asked:
             return []
-        return list(takewhile(lambda entry: entry.speaker_id == since[0].speaker_id, since))
+        own = list(takewhile(lambda entry: entry.speaker_id == since[0].speaker_id, since))
+        # Before a !retry, the asker may have written more, or edited an older message.
+        last = max((entry.seq for entry in own if entry.source == self.source), default=self.asked)
+        return list(takewhile(lambda entry: entry.seq <= last or entry.kind is not Kind.USER, own))
 
     @property
     def is_ingested(self) -> bool:

@@ -61,6 +61,20 @@ async def test_only_the_refused_messages_leave_a_long_thread(
     assert await answered(thread) == 1
 
 
+async def test_a_retried_question_is_not_blamed_for_a_later_edit(start, chat, endpoint, opened, answered):
+    bot = await start()
+    thread = await opened(filler(600))
+    await answered(thread)
+    await chat.ask(thread, "!compact", "Conversation checkpoint")
+    endpoint.script(Reply(status=401))
+    await chat.ask(thread, "Innocent question", "API key")
+    endpoint.rules["large"] = HiddenRules("zebra")
+    await chat.edit(thread, "A zebra")
+
+    await answered(thread, "!retry")
+    assert await omitted(bot) == ["(I have"]
+
+
 async def test_most_excerpts_stay_when_recall_brings_a_refused_one(start, chat, endpoint, opened, answered):
     bot = await start()
     thread = await opened(filler(3000))
