@@ -25,7 +25,8 @@ async def show_help(topic: str, asker: Person, policy: Policy) -> Card:
     if explained:
         rows = tuple(Row(_usage(name), says()) for name in explained if (says := REGISTRY[name].help))
         return Card(title=words.COMMANDS(), rows=rows, note=words.PREFIXES())
-    rows = tuple(Row(title, " · ".join(map(_usage, names))) for title, names in groups.items())
+    # Without their arguments, a group takes about one line of a phone.
+    rows = tuple(Row(title, " ".join(f"!{name}" for name in names)) for title, names in groups.items())
     note = "\n".join(filter(None, (words.MORE_HELP(), describe(policy))))
     return Card(title=words.COMMANDS(), rows=rows, note=note)
 

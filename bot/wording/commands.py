@@ -17,8 +17,8 @@ GROUPS = (
     (Sentence("Admins", "管理员"), "report cleanup"),
 )
 MORE_HELP = Sentence(
-    "To see what a command does, type !help fork, for example, or !help all.",
-    "想了解某个命令的作用，可以输入例如 !help fork，或 !help all。",
+    "For details, type !help fork, for example, or !help all.",
+    "查看详细用法：例如 !help fork，或 !help all。",
 )
 PREFIXES = Sentence(
     "The ! works everywhere. A / works too, after a space or a mention of me.",
@@ -36,6 +36,10 @@ CHINESE_NAMES = {  # what people may try in place of a command's name
     "压缩": "compact",
     "摘要": "summary",
     "恢复": "restore",
+    "还原": "restore",
+    "分叉": "fork",
+    "回顾": "catchup",
+    "笔记": "memory",
     "置顶": "pin",
     "记住": "remember",
     "记忆": "memory",

@@ -6,7 +6,7 @@ from bot.wording import Sentence
 SOURCE = Sentence("source", "原文")
 LINK_NOT_READ = Sentence("I did not read {url}: {reason}", "我没有读取 {url} ：{reason}")
 LINK_IN_PART = Sentence(
-    "I read only a part of the thread at {url}: {reason}", "{url} 的话题我只读了一部分：{reason}"
+    "I read only a part of the thread at {url}: {reason}", "{url} 的消息列我只读了一部分：{reason}"
 )
 REPLY_NOT_READ = Sentence(
     "I did not read the message that you reply to: {reason}", "我没有读取你所回复的消息：{reason}"
@@ -83,10 +83,10 @@ PARTIAL = Sentence(
 COPIES_ERASED = Sentence(
     "I have erased what I had copied into this thread, since I can no longer confirm that everyone here may "
     "read it. You can give me a link again in a direct message.",
-    "我已清除之前复制到此话题的内容，因为无法再确认这里的每个人都有权阅读。你可以在私信中重新发送链接。",
+    "我已清除之前复制到此消息列的内容，因为无法再确认这里的每个人都有权阅读。你可以在私信中重新发送链接。",
 )
 
-CATCHUP_HELP = Sentence("Sum up this channel and its threads", "总结此频道及其话题")
+CATCHUP_HELP = Sentence("Sum up this channel and its threads", "总结此频道及其消息列")
 CATCHUP_WHEN = Sentence(
     "I cannot tell since when. After !catchup, try 3h, 2 days, since Monday or {today} 9:00.",
     "我不明白从何时开始。!catchup 后面可以写：3小时、2天、周一以来、{today} 9:00。",
@@ -108,7 +108,7 @@ WAITING = Sentence(
 READ = Sentence("Messages read since {since}: {count:,}.", "已读取自 {since} 以来的 {count:,} 条消息。")
 FIRST_MESSAGE = Sentence("The first message", "第一条消息")
 BUSY_THREAD = Sentence(
-    "A thread of {count:,} messages, from {since}", "{since} 起的话题，共 {count:,} 条消息"
+    "A thread of {count:,} messages, from {since}", "{since} 起的消息列，共 {count:,} 条消息"
 )
 CATCHUP_REQUEST = Sentence(
     "Catch me up on this channel since {since}, from the copied messages and any summary of them. Give the "

@@ -11,7 +11,7 @@ NO_HITS = Sentence("Nothing in this conversation matches “{query}”.", "此�
 NO_HITS_IN_CHANNEL = Sentence(
     "Nothing in this channel's conversations matches “{query}”.", "此频道的对话中没有与“{query}”匹配的内容。"
 )
-OTHER_THREAD = Sentence("another thread", "其他话题")
+OTHER_THREAD = Sentence("another thread", "其他消息列")
 STILL_INDEXING = Sentence(
     "I am still indexing this channel's other conversations, so I may have missed something there.",
     "我仍在为此频道的其他对话建立索引，可能会有遗漏。",

@@ -23,7 +23,7 @@ INHERITS = Sentence(
     "This answer draws on a channel that is kept to certain models. Until !new, it and the answers after it "
     "are kept from other models and out of summaries. Recall still finds them.",
     "此回答用到了一个仅限特定模型读取的频道。在 !new 之前，此回答及之后的回答不会提供给其他模型，"
-    "也不会写入摘要，但仍可通过回忆找到。",
+    "也不会写入摘要，但仍可通过召回找到。",
 )
 UNRESOLVED = Sentence(
     "The config has rules for {address}, and that room has not been found yet. "
@@ -45,7 +45,7 @@ NONE = Sentence("none", "无")
 INSTRUCTIONS = Sentence("Instructions: {value}", "指令：{value}")
 MODELS = Sentence("Models: {value}", "模型：{value}")
 DEFAULT_MODEL = Sentence("Default model: {value}", "默认模型：{value}")
-BY_WORDS = Sentence("Recall goes by words, without embeddings.", "回忆只按词语检索，不使用嵌入。")
+BY_WORDS = Sentence("Recall goes by words, without embeddings.", "召回只按词语检索，不使用嵌入。")
 TOOLS = Sentence("Tools: {value}", "工具：{value}")
 APPROVERS = Sentence("Approvers of tool calls: {value}", "工具调用的批准人：{value}")
 LEAD_IN = Sentence("Earlier messages that a mention brings: {value}", "提及时附带的先前消息数：{value}")
@@ -62,8 +62,8 @@ REPLY = {
     "always": Sentence("In my threads, I answer every message.", "在我参与的消息列中，我会回答每条消息。"),
 }
 MEMORY = {
-    "thread": Sentence("Recall searches only this conversation.", "回忆只检索此对话。"),
+    "thread": Sentence("Recall searches only this conversation.", "召回只检索此对话。"),
     "channel": Sentence(
-        "Recall also searches this channel's other threads.", "回忆也会检索此频道的其他消息列。"
+        "Recall also searches this channel's other threads.", "召回也会检索此频道的其他消息列。"
     ),
 }

@@ -25,7 +25,7 @@ EXAMPLES = Sentence(
 )
 WHERE = Sentence(
     "A schedule needs a conversation. Type it in a thread, or in a DM.",
-    "定时任务需要一个对话。请在话题或私信中输入。",
+    "定时任务需要一个对话。请在消息列或私信中输入。",
 )
 ONLY_CATCHUP = Sentence(
     "A schedule can ask a question or run !catchup, and no other command.",

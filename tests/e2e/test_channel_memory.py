@@ -28,7 +28,7 @@ async def test_a_new_thread_finds_what_the_channel_has_settled(launch, chat, end
     assert english.replace(".", "") in unquote(request)
     assert "private-55" not in request
     assert "哈希" in (await ask("索引是怎么定的？"))[1]
-    hits = await chat.ask(thread, "!recall index", "brin-77", "其他话题")
+    hits = await chat.ask(thread, "!recall index", "brin-77", "其他消息列")
     assert chat.leads_to(hits, english)
     assert hits.text.index("What did we decide") < hits.text.index("brin-77")
 

@@ -143,7 +143,7 @@ async def test_only_admins_clean_up_and_see_the_report(start, chat, opened):
     await bot.sql("UPDATE conversations SET active_at = 1 WHERE thread = :idle", idle=idle)
     for command in ("!cleanup", "!report"):
         await chat.ask(thread, command, "Only admins", by="bob")
-    assert "!cleanup" not in (await chat.ask(thread, "!help", "!model [NAME] · !effort", by="bob")).text
+    assert "!cleanup" not in (await chat.ask(thread, "!help", "!model !effort", by="bob")).text
     assert "!pin" not in (await chat.ask(thread, "!help  ！Effort", "!model [NAME]", "how hard")).text
     await chat.ask(thread, "!help ALL", "!model [NAME]", "!pin TEXT")
 
