@@ -5,6 +5,7 @@ from datetime import datetime
 
 from bot.commands.parsing import by_number
 from bot.commands.registry import command
+from bot.compaction.dropping import drop_summaries_with
 from bot.context.context import Context
 from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
@@ -13,7 +14,7 @@ from bot.domain.notes import Note
 from bot.domain.tasks import Command, Lane
 from bot.domain.text import one_line
 from bot.jobs.context_loader import ContextLoader
-from bot.jobs.notebook import Notebook, drop_summaries_with
+from bot.jobs.notebook import Notebook
 from bot.jobs.store import JobStore
 from bot.wording import notes as words
 

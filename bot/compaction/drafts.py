@@ -22,6 +22,8 @@ from bot.rules.policy import Policy
 
 logger = logging.getLogger(__name__)
 
+_ACTIVE_SECONDS = 7 * 86_400
+
 
 async def usable_draft(db: Records, context: Context) -> Checkpoint | None:
     drafts = await db.checkpoints.drafts(context.conversation.id)
@@ -60,9 +62,13 @@ class Drafter:
 
     async def write(self, draft: DraftSummary) -> None:
         """Write the draft. A failure is not shown: the turn that needs the summary tries again."""
-        if draft.revision != self.store.conversation.revision:
+        is_current = draft.revision == self.store.conversation.revision
+        if not (is_current or (draft.revision is None and await self._may_be_asked_soon())):
             return
         context = await self.contexts.load()
+        async with self.store.reading() as db:
+            if not (is_current or (wants_draft(context) and not await usable_draft(db, context))):
+                return
         if (upto := draft_cut(context)) and not await self.budgets.refusal():
             try:
                 with suppress(Stopped, BudgetSpent):
@@ -70,3 +76,14 @@ class Drafter:
             except SummaryError:
                 metrics.COMPACTIONS.labels("draft_failed").inc()
                 logger.warning("the draft of a summary failed in conversation %d", self.store.conversation.id)
+
+    async def _may_be_asked_soon(self) -> bool:
+        """False while a turn runs, which sees to its own summary, and after a long silence.
+
+        One !forget may drop the summaries of hundreds of threads that nobody will come back to.
+        """
+        conversation = self.store.conversation
+        async with self.store.reading() as db:
+            latest = await db.entries.at(conversation.id, [conversation.last_seq])
+            is_busy = await db.inbox.is_busy(conversation.id, Lane.TURN)
+        return not is_busy and any(entry.at > time.time() - _ACTIVE_SECONDS for entry in latest)

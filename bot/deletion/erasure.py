@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from bot.compaction.dropping import put_off_new_summary
 from bot.deletion.history import Erased, erase_derived
 from bot.deletion.jobs import erase_from_jobs, erase_subject_from_jobs
 from bot.deletion.survey import Survey, survey
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 _AT_ONCE = 200
 _MOST_ROUNDS = 5  # a later one finds what was forked or answered during the one before
+_UNTIL_DONE_SECONDS = 600  # a summary that came sooner might be made of text that is still to be erased
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,10 @@ async def _end_jobs(store: Store, subject: Subject, noted_in: Collection[str]) -
 
 
 async def _erase_found(store: Store, subject: Subject, found: Survey) -> None:
-    # An answer does not say whom it was for, so a person's tombstone does not keep it from being read again.
+    # An answer does not say whom it was for, so it needs a lasting tombstone of its own.
     for keys, lasting in ((found.messages, False), (found.answers, subject.kind == "person")):
-        for some in _batches(
-            [key for key in keys if not key.endswith(f":{subject.id}")]
-        ):  # a click's has the id
+        # The key of a Slack click ends with the person's id, which must not stay.
+        for some in _batches([key for key in keys if not key.endswith(f":{subject.id}")]):
             async with _briefly(store) as db:
                 await db.origins.mark_deleted(*some, lasting=lasting)
     for conversation_id, seqs in found.focused.items():
@@ -117,6 +118,7 @@ async def _erase_entries(
             await db.conversations.change(conversation_id, asked=0)
         gone = Erased(entries, await erase_derived(db, conversation, entries, focused))
         await erase_from_jobs(db, conversation, Target.nothing(), gone)
+        await put_off_new_summary(db, conversation_id, seconds=_UNTIL_DONE_SECONDS)
 
 
 @asynccontextmanager

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.commands.parsing import parse_command
+from bot.compaction.dropping import drop_summaries
 from bot.deletion.target import Target
 from bot.domain.conversation import IN_SUMMARIES, Conversation, Entry, Kind
 from bot.domain.tasks import Lane, UpdateIndex
@@ -87,9 +88,8 @@ async def erase_derived(
     """
     firsts = conversation.first_on_each_side([entry.seq for entry in entries])
     for first in firsts:
-        results = await _recalled_after(
-            db, conversation.id, first - 1
-        )  # the entry may be such a result itself
+        # The entry may be such a result itself.
+        results = await _recalled_after(db, conversation.id, first - 1)
         reached = (
             result for result in results if first > conversation.floor or result.seq <= conversation.floor
         )
@@ -97,16 +97,12 @@ async def erase_derived(
 
     pins = conversation.first_on_each_side([entry.seq for entry in entries if entry.kind is Kind.PIN])
     covering = [*firsts, *conversation.first_on_each_side(focused)]
-    survivor, any_went = await db.checkpoints.erase(conversation, covering=covering, seeing=pins)
-    if any_went:
-        held = conversation.compaction_held and survivor == conversation.checkpoint_id
-        conversation = await db.conversations.revise(
-            conversation.id, checkpoint_id=survivor, compaction_held=held, recalled_tokens=0, recalled_items=0
-        )
+    revised = await drop_summaries(db, conversation, covering, pins)
+    conversation = revised or conversation
     if entries and conversation.checkpoint_id:
         key = f"index erased {conversation.id} {conversation.revision} {entries[0].seq}"
         await db.inbox.add(conversation.id, key, Lane.INDEX, UpdateIndex(), at=time.time())
-    return any_went
+    return revised is not None
 
 
 async def _recalled_after(db: Records, conversation_id: int, seq: int) -> list[Entry]:

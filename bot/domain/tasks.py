@@ -64,7 +64,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class DraftSummary:
-    revision: int
+    revision: int | None  # None after summaries were dropped: the job then finds out whether one is needed
     sender: Person  # whose turn made it necessary
     kind: Literal["draft"] = "draft"
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.commands.parsing import argument_of, parse_command
 from bot.commands.pin import sized_pin
+from bot.compaction.dropping import drop_summaries_with
 from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.deletion.eraser import erase
@@ -21,7 +22,7 @@ from bot.jobs.context_loader import ContextLoader
 from bot.jobs.erased import erased
 from bot.jobs.indexing import index_later
 from bot.jobs.injector import injectable
-from bot.jobs.notebook import Notebook, drop_summaries_with
+from bot.jobs.notebook import Notebook
 from bot.jobs.store import JobStore, Transaction
 from bot.ports.llm import Counter
 from bot.ports.store import Store

@@ -43,29 +43,3 @@ class Notebook:
         await tx.audit("note", note.source, "added", part=note.key)
         keys = [each.key for each in await tx.db.notes.of(self.place)]
         return keys.index(note.key) + 1
-
-
-async def drop_summaries_with(tx: Transaction, note: Note) -> None:
-    """After !forget or an edit. A deletion finds them by itself, as it finds all that has its origin."""
-    db = tx.db
-    holders = await db.origins.lock(await db.origins.summarised_with(note.origin))
-    for conversation_id in holders:
-        conversation = await db.conversations.get(conversation_id)
-        traced = await db.origins.traced_to(conversation_id, [note.origin])
-        firsts = conversation.first_on_each_side([seq for role, seq in traced if role == "note"])
-        survivor, _ = await db.checkpoints.erase(conversation, covering=firsts, seeing=())
-        held = conversation.compaction_held and survivor == conversation.checkpoint_id
-        if conversation_id == tx.conversation.id:
-            await tx.revise(checkpoint_id=survivor, compaction_held=held)
-        else:  # even if none went, since a job may be about to store one
-            await db.conversations.revise(
-                conversation_id,
-                checkpoint_id=survivor,
-                compaction_held=held,
-                recalled_tokens=0,
-                recalled_items=0,
-            )
-            await db.open_jobs.restart(conversation_id)
-    if holders:
-        await db.signal("stop", everywhere=True)
-        await db.signal("work", everywhere=True)

@@ -1,0 +1,54 @@
+"""Dropping the summaries that may repeat text which is gone, and having them written again."""
+
+from collections.abc import Sequence
+
+from bot.domain.conversation import Conversation
+from bot.domain.notes import Note
+from bot.domain.tasks import NOBODY, DraftSummary, Lane
+from bot.jobs.store import Transaction
+from bot.ports.store import Records
+
+_TIMER = "dropped summary"
+_WAIT_SECONDS = 5  # so that several deletions in a row cost one new summary
+
+
+async def drop_summaries(
+    db: Records, conversation: Conversation, covering: Sequence[int], seeing: Sequence[int] = ()
+) -> Conversation | None:
+    """Drop those that cover one of the first entries, or were written after one of the second.
+
+    Returns the conversation as it is then, or None if there were none.
+    """
+    survivor, any_went = await db.checkpoints.erase(conversation, covering=covering, seeing=seeing)
+    if not any_went:
+        return None
+    draft = DraftSummary(None, NOBODY)  # or the next question would wait for it
+    await db.timers.set(conversation.id, _TIMER, Lane.DRAFT, draft, seconds=_WAIT_SECONDS)
+    held = conversation.compaction_held and survivor == conversation.checkpoint_id
+    return await db.conversations.revise(
+        conversation.id, checkpoint_id=survivor, compaction_held=held, recalled_tokens=0, recalled_items=0
+    )
+
+
+async def put_off_new_summary(db: Records, conversation_id: int, *, seconds: float) -> None:
+    await db.timers.put_off(conversation_id, _TIMER, seconds=seconds)
+
+
+async def drop_summaries_with(tx: Transaction, note: Note) -> None:
+    """After !forget or an edit. A deletion finds them by itself, as it finds all that has its origin."""
+    db = tx.db
+    holders = await db.origins.lock(await db.origins.summarised_with(note.origin))
+    for conversation_id in holders:
+        conversation = await db.conversations.get(conversation_id)
+        traced = await db.origins.traced_to(conversation_id, [note.origin])
+        firsts = conversation.first_on_each_side([seq for role, seq in traced if role == "note"])
+        conversation = await drop_summaries(db, conversation, firsts) or conversation
+        # Even if none went, a job may be about to store one.
+        if conversation_id == tx.conversation.id:
+            await tx.revise(compaction_held=conversation.compaction_held)
+        else:
+            await db.conversations.revise(conversation_id, compaction_held=conversation.compaction_held)
+            await db.open_jobs.restart(conversation_id)
+    if holders:
+        await db.signal("stop", everywhere=True)
+        await db.signal("work", everywhere=True)
