@@ -31,7 +31,7 @@ from bot.context.stamps import Clock
 from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind
 from bot.domain.events import Place
 from bot.domain.settings import Compaction, Model
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 from longthread.presets import PRESETS
 
 TURNS, QUESTION, ANSWER, SUMMARY, WINDOW = 300, 300, 700, 2_500, 128_000
@@ -108,7 +108,7 @@ class Thread:
         conversation = self.context.conversation
         seq = conversation.last_seq + 1
         entry = Entry(kind, text_of(tokens, seq), 0, self.now, seq, speaker)
-        entry = replace(entry, tokens=suffix(COUNTER, prompts.rendered(entry)).tokens)
+        entry = replace(entry, tokens=suffix(COUNTER, transcript.rendered(entry)).tokens)
         conversation = replace(conversation, last_seq=seq, asked=seq if kind is Kind.USER else seq - 1)
         self.context = replace(self.context.plus(entry), conversation=conversation)
 

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, SecretStr
 from adapters.matrix.settings import MatrixSettings
 from adapters.mcp.settings import McpServer
 from adapters.slack.settings import SlackSettings
-from bot.domain.settings import AnyCase, Folder, Model, Name, Section, Settings
+from bot.domain.setting_types import AnyCase, Folder, Name, Section
+from bot.domain.settings import Model, Settings
 
 LogFormat = Literal["text", "json"]
 # What the commands that work on the database alone need of the file.

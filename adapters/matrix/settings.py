@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from bot.domain.patterns import matches
-from bot.domain.settings import OneOrMany, Section, Url
+from bot.domain.setting_types import OneOrMany, Section, Url
 
 NAME = "matrix"
 

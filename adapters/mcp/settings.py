@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, SecretStr, model_validator
 
 from bot.domain.patterns import matches
-from bot.domain.settings import Folder, Name, Names, People, Section
+from bot.domain.setting_types import Folder, Name, Names, People, Section
 
 
 class McpServer(Section):

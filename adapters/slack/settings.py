@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, SecretStr, field_validator, model_validator
 
-from bot.domain.settings import Section, Url
+from bot.domain.setting_types import Section, Url
 
 NAME = "slack"
 

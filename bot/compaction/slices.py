@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.context.counting import start_of
 from bot.ports.llm import Counter
-from bot.wording.prompts import Passage
+from bot.wording.transcript import Passage
 
 _AROUND = 12  # tokens for a passage's tags, and the blank line after it
 _LEAST = 16  # so that even a very long heading leaves a slice some text

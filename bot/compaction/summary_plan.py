@@ -11,7 +11,7 @@ from bot.context.counting import Suffix, suffix
 from bot.context.limits import SUMMARY
 from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.ports.llm import Counter
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 
 _MOST_WORDS = 1500
 _WORDS_PER_TOKEN = 0.5  # leaves a margin, since models count words badly
@@ -100,10 +100,10 @@ class SummaryPlan:
             taken.append(group)
         return taken
 
-    def passages(self, entry: Entry) -> list[prompts.Passage]:
+    def passages(self, entry: Entry) -> list[transcript.Passage]:
         """The entry, ready to be sliced. Any slice may be the first of its call, so all have the date."""
         stamp = self.writer.stamps.get(entry.seq)
-        return prompts.passages(
+        return transcript.passages(
             self.writer.as_sent(entry), prompts.stamp(stamp.moment, dated=True) if stamp else ""
         )
 
@@ -116,7 +116,7 @@ class SummaryPlan:
             request.preamble.system,
             self.focus,
             *map(str, request.stamps.values()),
-            *map(prompts.as_transcript, [*request.standing, *entries]),
+            *map(transcript.as_transcript, [*request.standing, *entries]),
         ]
         sources = "\n".join([*shown, prompts.summary(request.checkpoint)] if request.checkpoint else shown)
         bare = Checkpoint(upto, audit.mark_invented(text, sources), 0, time.time(), focus=self.focus)

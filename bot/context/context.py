@@ -15,7 +15,7 @@ from bot.domain.events import Person
 from bot.domain.llm import Request
 from bot.domain.restrictions import Restrictions
 from bot.domain.settings import Effort, Model
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 
 _LEAST_PER_MESSAGE = 2
 _NOTE_TOKENS = 36  # of what stands in for output that was set aside
@@ -136,7 +136,7 @@ class Context:
             return _NOTE_TOKENS
         if entry.kind is Kind.IMAGE and not self.model.multimodal:
             # A generous guess, made for many images, would look as if the provider cut the request.
-            return PER_MESSAGE + len(prompts.unseen_image(entry).encode()) // _NOTE_BYTES_PER_TOKEN
+            return PER_MESSAGE + len(transcript.unseen_image(entry).encode()) // _NOTE_BYTES_PER_TOKEN
         if not self.preamble.tools:
             return entry.tokens + _AS_TEXT_TOKENS * (len(entry.calls) + bool(entry.call_id))
         return entry.tokens
@@ -243,9 +243,9 @@ class Context:
     def as_sent(self, entry: Entry) -> Entry:
         """The entry, or the note that requests carry in its place."""
         if entry.seq in self.withheld:
-            return prompts.withheld(entry)
+            return transcript.withheld(entry)
         if entry.seq in self.omissions.entries:
-            return prompts.omitted(entry)
+            return transcript.omitted(entry)
         if self.is_set_aside(entry):
             return replace(entry, text=prompts.set_aside(entry.seq), excerpt=None)
         return entry
@@ -268,7 +268,7 @@ class Context:
         return self.conversation.effort or self.model.effort
 
     def request(self, *, may_call: bool = True) -> Request:
-        opening = [prompts.rendered(self.as_sent(entry)) for entry in self.standing]
+        opening = [transcript.rendered(self.as_sent(entry)) for entry in self.standing]
         if self.checkpoint:
             opening.append(prompts.OMITTED if self.omits_summary else prompts.summary(self.checkpoint))
         entries = list(with_portable_calls(self._sent_entries(), self.is_native))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from bot.domain.conversation import Entry
 from bot.domain.excerpts import Excerpt
 from bot.ports.llm import Counter
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 
 PER_MESSAGE = 4  # a role and its delimiters
 PER_CALL = 12  # an id, and the JSON around name and arguments
@@ -51,7 +51,7 @@ def suffix(counter: Counter, text: str) -> Suffix:
 
 
 async def counted(counter: Counter, entry: Entry) -> Entry:
-    tokens = PER_MESSAGE + await count(counter, prompts.rendered(entry))
+    tokens = PER_MESSAGE + await count(counter, transcript.rendered(entry))
     for call in entry.calls:
         tokens += PER_CALL + await count(counter, call.name + call.arguments)
     return replace(entry, tokens=tokens + (PER_CALL if entry.call_id else 0))

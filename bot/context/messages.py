@@ -9,7 +9,7 @@ from bot.context.preamble import Preamble
 from bot.domain.conversation import RESULTS, Entry, Kind
 from bot.domain.llm import ChatMessage
 from bot.domain.settings import Cache, Model
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 
 
 def messages_of(
@@ -58,20 +58,20 @@ def _in_call_order(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _message_of(entry: Entry, model: Model, *, with_tools: bool) -> ChatMessage:
-    text = prompts.rendered(entry)
+    text = transcript.rendered(entry)
     if entry.kind is Kind.ASSISTANT:
         if with_tools:
             return ChatMessage("assistant", text, calls=entry.calls, provider_state=entry.provider_state)
-        calls = (prompts.call_as_text(call.name, call.arguments) for call in entry.calls)
+        calls = (transcript.call_as_text(call.name, call.arguments) for call in entry.calls)
         return ChatMessage("assistant", "\n".join(filter(None, (text, *calls))))
     if entry.kind in RESULTS:
         if with_tools:
             return ChatMessage("tool", text, call_id=entry.call_id)
-        return ChatMessage("user", prompts.result_as_text(entry.speaker, text))
+        return ChatMessage("user", transcript.result_as_text(entry.speaker, text))
     if entry.image:
         if model.multimodal:
             return ChatMessage("user", text, images=(entry.image,))
-        return ChatMessage("user", prompts.unseen_image(entry))
+        return ChatMessage("user", transcript.unseen_image(entry))
     return ChatMessage("user", text)
 
 

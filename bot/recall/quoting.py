@@ -10,7 +10,7 @@ from bot.context.counting import NO_SUFFIX, Suffix, suffix
 from bot.domain.excerpts import Excerpt
 from bot.domain.framing import inline
 from bot.ports.llm import Counter
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
 
@@ -64,4 +64,4 @@ def _day(excerpt: Excerpt, zone: tzinfo) -> str:
 
 
 def _line(excerpt: Excerpt) -> str:
-    return f"{prompts.origin(excerpt)}: {inline(('…' if excerpt.offset else '') + excerpt.text.strip())}\n"
+    return f"{transcript.origin(excerpt)}: {inline(('…' if excerpt.offset else '') + excerpt.text.strip())}\n"

@@ -9,7 +9,7 @@ from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
 from bot.ports.search import Recaller
 from bot.tools.tool import Tool, ToolInput, object_schema
-from bot.wording import prompts
+from bot.wording import prompts, transcript
 
 _HITS = 8
 _LABEL_TOKENS = 50
@@ -32,7 +32,7 @@ async def recall(
         hits = await recaller.search(conversation, query, _HITS, seq or None)
         hits = [hit for hit in hits if hit.seq not in call.context.left_out]
         call.origins.extend(store.restrictions.origins_of(hit.seq for hit in hits))
-        found_text = "\n\n".join(prompts.hit(hit, call.context.clock.zone) for hit in hits)
+        found_text = "\n\n".join(transcript.hit(hit, call.context.clock.zone) for hit in hits)
         stretches = [] if seq else await memory.search(query)
         own = start_of(counter, found_text, memory.left_for_thread(stretches, tokens))
         if others := memory.as_suffix(stretches, tokens - counter.count(own)).text:
@@ -47,7 +47,7 @@ async def recall(
     if found is None:
         raise ToolError(f"there is no entry {seq}")
     call.origins.extend(store.restrictions.origins_of([seq]))
-    return prompts.page(seq, offset, start_of(counter, found[0], tokens), found[1])
+    return transcript.page(seq, offset, start_of(counter, found[0], tokens), found[1])
 
 
 TOOL = Tool(

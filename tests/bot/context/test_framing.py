@@ -14,7 +14,7 @@ from bot.domain.conversation import Checkpoint, Entry, Kind
 from bot.domain.events import Person
 from bot.domain.excerpts import Excerpt
 from bot.recall import quoting
-from bot.wording import prompts
+from bot.wording import transcript
 from tests.support.contexts import COUNTER, assistant, context, user
 
 BREAKS = ["\n", "\n\n", "\r", "\r\n", "\v", "\f", "\x1c", "\x85", "\u2028", "\u2029"]
@@ -98,7 +98,7 @@ def test_each_slice_of_a_summarys_input_reads_back_by_itself(seed):
     rng = random.Random(seed)
     entries = [any_entry(rng, Kind.USER, Kind.ATTACHMENT, Kind.TOOL, Kind.ASSISTANT) for _ in range(40)]
     entries = [replace(entry, text=entry.text * rng.randint(1, 60)) for entry in entries]
-    waiting, parts = deque(passage for entry in entries for passage in prompts.passages(entry)), []
+    waiting, parts = deque(passage for entry in entries for passage in transcript.passages(entry)), []
     while waiting:
         text = take_slice(COUNTER, waiting, 200)
         assert COUNTER.count(text) <= 200
@@ -123,7 +123,7 @@ def test_what_recall_quotes_reads_back(seed):
     hits = {
         kind: rf"\[{SPEAKER}{origin}, [\d-]+, entry 1, offset 0\]\n{TEXT}" for kind, origin in origins.items()
     }
-    assert read_back("\n\n".join(map(prompts.hit, found)), hits) == facts(entries)
+    assert read_back("\n\n".join(map(transcript.hit, found)), hits) == facts(entries)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_what_recall_quotes_reads_back(seed):
     ],
 )
 def test_how_a_message_is_written(name, text, expected):
-    assert prompts.rendered(Entry(Kind.USER, text, 0, 0, speaker=name, speaker_id="U1")) == expected
+    assert transcript.rendered(Entry(Kind.USER, text, 0, 0, speaker=name, speaker_id="U1")) == expected
 
 
 def test_a_name_that_is_taken_gets_its_bearers_id():
