@@ -1,32 +1,38 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import math
-import sqlite3
 import time
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Double, FunctionElement, Insert, Table, exc
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    URL,
+    ColumnElement,
+    Double,
+    FunctionElement,
+    Insert,
+    Table,
+    Text,
+    bindparam,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from bot.domain.errors import StorageError
-from storage.db.sqlite import SqliteConnection, SqlitePool
+from storage.db.connection import Connection as Connection
+from storage.db.connection import Pool
+from storage.db.sqlite import sqlite_pool
 from storage.db.urls import parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
-    from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
-Connection: TypeAlias = "AsyncConnection | SqliteConnection"
-_Pool: TypeAlias = "AsyncEngine | SqlitePool"
-
-_OUTAGES = (exc.DBAPIError, sqlite3.DatabaseError, OSError)
-_OUR_MISTAKES = (exc.IntegrityError, exc.ProgrammingError, exc.DataError)  # trying again will not help
 _CLOCKS = {
     "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
     "postgresql": "CAST(extract(epoch FROM clock_timestamp()) AS double precision)",
@@ -43,24 +49,20 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = Path(self.url.database or "")  # SQLite's
         self.write_failed_at = -math.inf  # on the monotonic clock
-        self._writer: _Pool
-        self._renewer: _Pool
-        self._reader: _Pool
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
-            self._writer = self._renewer = SqlitePool(self.file, size=1)
-            self._reader = SqlitePool(self.file, size=3)
+            self._writer = self._renewer = sqlite_pool(self.file, size=1)
+            self._reader = sqlite_pool(self.file, size=3)
         else:
             # Not at the top: it brings in SQLAlchemy's ORM, which costs 6 MB.
-            from storage.db.postgresql import postgresql_engine
+            from storage.db.postgresql import postgresql_pool
 
-            self._writer = postgresql_engine(self.url, connections=8)
-            self._renewer = postgresql_engine(self.url, connections=2)
-            self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
+            self._writer = self._reader = postgresql_pool(self.url, size=8)
+            self._renewer = postgresql_pool(self.url, size=2)
 
     def reading(self) -> AbstractAsyncContextManager[Connection]:
         """A connection on which each statement sees the latest commit."""
-        return _translated(self._reader)
+        return self._reader.connect()
 
     def writing(self, *, durable: bool = True) -> AbstractAsyncContextManager[Connection]:
         """One transaction. Keep it short, and never open a second inside it.
@@ -74,14 +76,9 @@ class Database:
         return self._transaction(self._renewer, durable=False)
 
     @asynccontextmanager
-    async def _transaction(self, pool: _Pool, *, durable: bool) -> AsyncIterator[Connection]:
+    async def _transaction(self, pool: Pool, *, durable: bool) -> AsyncIterator[Connection]:
         try:
-            async with (
-                _translated(pool) as connection,
-                connection.transaction(durable=durable)
-                if isinstance(connection, SqliteConnection)
-                else connection.begin(),
-            ):
+            async with pool.connect() as connection, connection.transaction(durable=durable):
                 yield connection
         except StorageError:
             self.write_failed_at = time.monotonic()
@@ -105,6 +102,23 @@ def _compile_clock(_: _Clock, compiler: SQLCompiler, **__: object) -> str:
 NOW = _Clock()  # the database's clock, which all replicas share
 
 
+class _OneOf(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_OneOf)
+def _compile_one_of(element: _OneOf, compiler: SQLCompiler, **how: Any) -> str:
+    column, texts = (compiler.process(clause, **how) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"({column} IN (SELECT value FROM json_each({texts})))"
+    return f"({column} = ANY({texts}))"
+
+
+def one_of(column: ColumnElement[str], parameter: str) -> ColumnElement[bool]:
+    """Like `in_`, but the list of strings is a single parameter: the SQL is the same at any length."""
+    return _OneOf(column, bindparam(parameter, type_=JSON().with_variant(ARRAY(Text), "postgresql")))
+
+
 def upsert_for(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An INSERT that knows ON CONFLICT."""
     statement: sqlite.Insert | postgresql.Insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(
@@ -121,17 +135,3 @@ def upsert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.
 def insert_new(dialect: str, table: Table) -> Insert:
     """An INSERT that skips rows that are there already."""
     return upsert_for(dialect, table).on_conflict_do_nothing()
-
-
-@asynccontextmanager
-async def _translated(pool: _Pool) -> AsyncIterator[Connection]:
-    connected = False
-    try:
-        async with pool.connect() as connection:
-            connected = True
-            yield connection
-    except Exception as error:
-        # While connecting, drivers raise their own errors, and the socket's.
-        if connected and (isinstance(error, _OUR_MISTAKES) or not isinstance(error, _OUTAGES)):
-            raise
-        raise StorageError(str(getattr(error, "orig", error)) or type(error).__name__) from error

@@ -1,24 +1,26 @@
 """SQLite from async code: one connection that writes, and a few that read, each with a thread of its own.
 
-Only what can be slow goes to the thread: a query outside a transaction, waiting for another process's lock,
-and waiting for the disk. An async driver goes there several times for each statement. Each trip takes a round
-of the event loop, so under load the one write lock would be held mostly for waiting.
+Only what can be slow goes to the thread: a query that is neither prepared nor in a transaction, waiting for
+another process's lock, and waiting for the disk. An async driver goes there several times for each statement.
+Each trip takes a round of the event loop, so under load the one write lock would be held mostly for waiting.
 """
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy
-from sqlalchemy import Engine, Executable, NullPool, ScalarResult, create_engine, text
+from sqlalchemy import Engine, NullPool, create_engine, text
+
+from storage.db.connection import Connection, Pool, Result
+from storage.db.prepared import Compiled
 
 T = TypeVar("T")
-Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 _PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 # By whether a commit waits for the disk. A checkpoint does too, so it is left to those that do.
@@ -28,11 +30,10 @@ _DURABILITY = {
 }
 _BUSY_SECONDS = 30
 _JOURNAL_TRIES = 20
+_OUR_MISTAKES = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.DataError)
 
 
-class SqliteConnection:
-    """What our queries use of SQLAlchemy's AsyncConnection, on the standard library's driver."""
-
+class SqliteConnection(Connection):
     def __init__(self, engine: Engine) -> None:
         self.dialect = engine.dialect
         self._engine = engine
@@ -40,29 +41,19 @@ class SqliteConnection:
         self._work: asyncio.Future[Any] | None = None
         self._durable: bool | None = None
         self._busy_seconds = _BUSY_SECONDS
-        self.is_open = False
+        self._is_open = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._is_open
 
     async def open(self) -> None:
         def connect() -> None:
             self._sync = self._engine.connect()
             self.driver: sqlite3.Connection = self._sync.connection.driver_connection  # type: ignore[assignment]
-            self.is_open = True
+            self._is_open = True
 
         await self._in_thread(connect)
-
-    async def execute(self, statement: Executable, parameters: Parameters = None) -> Any:
-        def fetched(connection: sqlalchemy.Connection) -> Any:
-            result = connection.execute(statement, parameters)
-            return result.freeze()() if result.returns_rows else result
-
-        return await self.run_sync(fetched)
-
-    async def scalar(self, statement: Executable, parameters: Mapping[str, Any] | None = None) -> Any:
-        return await self.run_sync(lambda connection: connection.scalar(statement, parameters))
-
-    async def scalars(self, statement: Executable, parameters: Parameters = None) -> ScalarResult[Any]:
-        scalars: ScalarResult[Any] = (await self.execute(statement, parameters)).scalars()
-        return scalars
 
     async def run_sync(self, work: Callable[[sqlalchemy.Connection], T]) -> T:
         """Write transactions are short, and run through on the event loop."""
@@ -80,7 +71,7 @@ class SqliteConnection:
             self._begin(0)
         except sqlite3.OperationalError:  # another process has the lock
             await self._in_thread(partial(self._begin, _BUSY_SECONDS))
-        yield  # after an error, the pool rolls back
+        yield  # after an error, `when_idle` rolls back
         if durable:
             await self._in_thread(self.driver.commit)
         else:
@@ -106,15 +97,31 @@ class SqliteConnection:
         return False
 
     def when_idle(self, callback: Callable[[], None]) -> None:
-        """After a cancellation, the thread may still be at work."""
-        if self._work and not self._is_idle:
-            self._work.add_done_callback(lambda _: callback())
-        else:
-            callback()
+        if self._work and not self._is_idle:  # after a cancellation
+            self._work.add_done_callback(lambda _: self.when_idle(callback))
+            return
+        try:
+            if self._is_open:
+                self.driver.rollback()
+        except sqlite3.Error:
+            self._is_open, self._durable, self._busy_seconds = False, None, _BUSY_SECONDS
+        callback()
+
+    def is_outage(self, error: Exception) -> bool:
+        if isinstance(error, sqlite3.DatabaseError):
+            return not isinstance(error, _OUR_MISTAKES)
+        return super().is_outage(error)
 
     async def close(self) -> None:
-        await self._in_thread(self._sync.close)
+        if self._is_open:
+            await self._in_thread(self._sync.close)
         self._thread.shutdown()
+
+    async def _run(self, statement: Compiled, arguments: Sequence[Sequence[Any]]) -> Result:
+        if len(arguments) > 1:
+            return Result(rowcount=self.driver.executemany(statement.sql, arguments).rowcount)
+        cursor = self.driver.execute(statement.sql, arguments[0])
+        return Result(map(statement.row, cursor.fetchall()), cursor.rowcount)
 
     def _begin(self, seconds: int) -> None:
         self._wait_for_locks(seconds)
@@ -134,39 +141,11 @@ class SqliteConnection:
         return await asyncio.shield(future)
 
 
-class SqlitePool:
-    """Lends up to `size` connections, to those who wait for one in the order in which they came."""
-
-    def __init__(self, file: Path, size: int) -> None:
-        self._engine = create_engine(
-            "sqlite://", creator=partial(_open, file), poolclass=NullPool, hide_parameters=True
-        )
-        self._free = asyncio.Semaphore(size)
-        self._idle: list[SqliteConnection] = []
-
-    @asynccontextmanager
-    async def connect(self) -> AsyncIterator[SqliteConnection]:
-        await asyncio.sleep(0)  # or a loop of transactions that never wait would hold up everything else
-        await self._free.acquire()
-        connection = self._idle.pop() if self._idle else SqliteConnection(self._engine)
-        try:
-            if not connection.is_open:
-                await connection.open()
-            yield connection
-        finally:
-            connection.when_idle(partial(self._take_back, connection))
-
-    async def dispose(self) -> None:
-        """Close the connections that are not lent. New ones are opened if the pool is used again."""
-        while self._idle:
-            await self._idle.pop().close()
-
-    def _take_back(self, connection: SqliteConnection) -> None:
-        with suppress(sqlite3.Error):  # one that cannot roll back is dropped
-            if connection.is_open:
-                connection.driver.rollback()
-                self._idle.append(connection)
-        self._free.release()
+def sqlite_pool(file: Path, size: int) -> Pool:
+    engine = create_engine(
+        "sqlite://", creator=partial(_open, file), poolclass=NullPool, hide_parameters=True
+    )
+    return Pool(partial(SqliteConnection, engine), size)
 
 
 def _open(file: Path) -> sqlite3.Connection:

@@ -8,12 +8,18 @@ from sqlalchemy import ColumnElement, bindparam, delete, false, func, insert, or
 
 from bot.domain.conversation import Checkpoint, Conversation
 from storage.db.database import Connection
+from storage.db.prepared import Prepared
 from storage.db.tables import checkpoints, conversations
 from storage.queries.conversations import past_doomed
 
 k = checkpoints.c
 _CHECKPOINT = select(*(k[field.name] for field in fields(Checkpoint)))
-_BY_ID = _CHECKPOINT.where(k.id == bindparam("id"))
+_BY_ID = Prepared(_CHECKPOINT.where(k.id == bindparam("id")))
+_DRAFTS = Prepared(
+    _CHECKPOINT.where(k.conversation_id == bindparam("conversation"), k.draft).order_by(
+        k.upto.desc(), k.id.desc()
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,16 @@ class Checkpoints:
         return True
 
     async def drafts(self, conversation_id: int) -> list[Checkpoint]:
-        return (await self._where(k.conversation_id == conversation_id, k.draft))[::-1]
+        return [
+            Checkpoint(*row)
+            for row in await self.connection.execute(_DRAFTS, {"conversation": conversation_id})
+        ]
 
     async def page(self, conversation_id: int, after: int, upto: int) -> list[Checkpoint]:
         after = await past_doomed(self.connection, conversation_id, after)
-        return await self._where(
-            k.conversation_id == conversation_id, ~k.draft, k.upto > after, k.upto <= upto
-        )
+        within = k.conversation_id == conversation_id, ~k.draft, k.upto > after, k.upto <= upto
+        rows = await self.connection.execute(_CHECKPOINT.where(*within).order_by(k.upto, k.id))
+        return [Checkpoint(*row) for row in rows]
 
     async def erase(
         self, conversation: Conversation, covering: Sequence[int], seeing: Sequence[int]
@@ -87,7 +96,3 @@ class Checkpoints:
             .returning(k.id)
         )
         return int(result.scalar_one())
-
-    async def _where(self, *conditions: ColumnElement[bool]) -> list[Checkpoint]:
-        result = await self.connection.execute(_CHECKPOINT.where(*conditions).order_by(k.upto, k.id))
-        return [Checkpoint(*row) for row in result]

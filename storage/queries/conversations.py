@@ -4,15 +4,12 @@ import logging
 import time
 from dataclasses import dataclass
 from dataclasses import fields as dataclass_fields
-from functools import cache
 from typing import Any, TypeVar, Unpack
 
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import (
     ColumnElement,
     Insert,
-    Row,
-    Update,
     and_,
     bindparam,
     delete,
@@ -35,7 +32,9 @@ from bot.domain.conversation import (
 )
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
+from storage.db.connection import Row
 from storage.db.database import Connection, upsert_for
+from storage.db.prepared import Prepared
 from storage.db.tables import Hint, checkpoints, conversations, entries, inbox, team_notes
 
 logger = logging.getLogger(__name__)
@@ -58,12 +57,12 @@ _PLAIN = [
 ]
 
 
-def place_of(row: Row[Any]) -> Place:
+def place_of(row: Row) -> Place:
     return Place(row.platform, row.channel, row.thread, row.direct)
 
 
-def conversation_of(row: Row[Any]) -> Conversation:
-    stored = row._mapping
+def conversation_of(row: Row) -> Conversation:
+    stored = row._asdict()
     return Conversation(
         place=place_of(row),
         reported_count=_if_whole(_REPORTED_COUNT, row.anchor),
@@ -94,13 +93,16 @@ async def past_doomed(connection: Connection, conversation_id: int, seq: int) ->
     return max(seq, await connection.scalar(select(c.doomed).where(c.id == conversation_id)) or 0)
 
 
-# What every turn runs is built once: building a statement takes longer than running it.
 _IN_CHANNEL = and_(c.platform == bindparam("on"), c.channel == bindparam("within"))
-_TOUCH = update(conversations).where(_IN_CHANNEL, c.thread == bindparam("under")).returning(conversations)
-_CHANGE = update(conversations).where(c.id == bindparam("conversation")).returning(conversations)
+_TOUCH = Prepared(
+    update(conversations).where(_IN_CHANNEL, c.thread == bindparam("under")).returning(conversations)
+)
+_update = update(conversations).where(c.id == bindparam("conversation")).returning(conversations)
+_CHANGE = Prepared(_update)
+_REVISE = Prepared(_update.values(revision=c.revision + 1))
 
 
-@cache
+@Prepared
 def _open(dialect: str) -> Insert:
     defaults = {
         key: select(c[key]).where(_IN_CHANNEL, c.thread == "").scalar_subquery()
@@ -131,13 +133,15 @@ class Conversations:
 
     async def open(self, place: Place) -> Conversation:
         values = vars(place) | {"on": place.platform, "within": place.channel, "active_at": _activity(place)}
-        result = await self.connection.execute(_open(self.connection.dialect.name), values)
+        result = await self.connection.execute(_open, values)
         return conversation_of(result.one())
 
     async def change(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation:
         return await self._update(_CHANGE, conversation_id, dict(changes))
 
-    async def _update(self, statement: Update, conversation_id: int, fields: dict[str, Any]) -> Conversation:
+    async def _update(
+        self, statement: Prepared, conversation_id: int, fields: dict[str, Any]
+    ) -> Conversation:
         if "omissions" in fields:
             fields["omissions"] = OMISSIONS.dump_python(fields["omissions"], mode="json")
         if "channel_notes" in fields:
@@ -150,7 +154,7 @@ class Conversations:
         return conversation_of(result.one())
 
     async def revise(self, conversation_id: int, **changes: Unpack[ConversationChanges]) -> Conversation:
-        revised = await self._update(_CHANGE.values(revision=c.revision + 1), conversation_id, dict(changes))
+        revised = await self._update(_REVISE, conversation_id, dict(changes))
         await self.connection.execute(
             delete(checkpoints).where(checkpoints.c.conversation_id == conversation_id, checkpoints.c.draft)
         )

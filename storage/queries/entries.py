@@ -22,6 +22,7 @@ from sqlalchemy import (
 from bot.domain.conversation import Conversation, Entry, Kind, is_set_aside
 from bot.domain.llm import Image, ToolCall
 from storage.db.database import Connection
+from storage.db.prepared import Prepared
 from storage.db.tables import conversations, entries
 from storage.queries.conversations import past_doomed
 from storage.search import drop_index, forget
@@ -38,17 +39,19 @@ def _select(body: ColumnElement[Any]) -> Select[Any]:
 _WHOLE = _select(e.text)
 _is_set_aside = is_set_aside(e, bindparam("set_aside"))
 _shown = _select(case((_is_set_aside, ""), else_=func.coalesce(e.excerpt, e.text))).where(~e.withdrawn)
-_CONTEXT = union_all(
-    _shown.where(text("kind = 'pin'"), e.seq > bindparam("floor")),  # a literal, or the index goes unused
-    _shown.where(e.kind != Kind.PIN, e.kind != Kind.ASIDE, e.seq > bindparam("after")),
+_CONTEXT = Prepared(
+    union_all(
+        _shown.where(text("kind = 'pin'"), e.seq > bindparam("floor")),  # a literal, or the index goes unused
+        _shown.where(e.kind != Kind.PIN, e.kind != Kind.ASIDE, e.seq > bindparam("after")),
+    )
 )
-_LENGTHEN = (
+_LENGTHEN = Prepared(
     update(conversations)
     .where(conversations.c.id == bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + bindparam("by"))
     .returning(conversations.c.last_seq)
 )
-_APPEND = insert(entries)
+_APPEND = Prepared(insert(entries))
 
 
 def _entry_of(row: Sequence[Any]) -> Entry:

@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, exists, func, null, select, update
 from bot.domain.tasks import Claim, Lane, Progress, Task, sender_of
 from bot.ports.store import Backlog
 from storage.db.database import Connection, insert_new, upsert
+from storage.db.prepared import Prepared
 from storage.db.tables import inbox
 from storage.queries.job_rows import PROGRESS, TASK, parsed, task_of, unparsed
 
@@ -17,18 +18,20 @@ WAITING = j.task.is_not(None)
 _JOB = select(j.id, unparsed("task"), j.person_id.label("job_person_id"))
 
 _waiting = select(j.conversation_id, j.person_id, j.metered).where(WAITING).cte().prefix_with("MATERIALIZED")
-_BACKLOG = select(
-    select(func.count())
-    .where(
-        j.person_id == bindparam("person"),
-        j.metered,
-        j.received_at.between(bindparam("since"), bindparam("until")),
-    )
-    .scalar_subquery(),
-    func.count().filter(_waiting.c.person_id == bindparam("person")),
-    func.count().filter(_waiting.c.conversation_id == bindparam("conversation")),
-).where(_waiting.c.metered)
-_NEXT = (
+_BACKLOG = Prepared(
+    select(
+        select(func.count())
+        .where(
+            j.person_id == bindparam("person"),
+            j.metered,
+            j.received_at.between(bindparam("since"), bindparam("until")),
+        )
+        .scalar_subquery(),
+        func.count().filter(_waiting.c.person_id == bindparam("person")),
+        func.count().filter(_waiting.c.conversation_id == bindparam("conversation")),
+    ).where(_waiting.c.metered)
+)
+_NEXT = Prepared(
     _JOB.where(
         j.conversation_id == bindparam("conversation"),
         j.lane == bindparam("queue"),
@@ -38,8 +41,17 @@ _NEXT = (
     .order_by(j.id)
     .limit(1)
 )
-_STOPPED = select(j.id).where(WAITING, j.stopped)
-_UPDATE = update(inbox).where(j.id == bindparam("job"))
+_BUSY = Prepared(
+    select(
+        exists().where(
+            j.conversation_id == bindparam("conversation"), j.lane == bindparam("queue"), WAITING, ~j.stopped
+        )
+    )
+)
+_STOPPED = Prepared(select(j.id).where(WAITING, j.stopped))
+_ADD = Prepared(lambda dialect: insert_new(dialect, inbox))
+_UPDATE = Prepared(update(inbox).where(j.id == bindparam("job")))
+_LOCK_PERSON = Prepared(select(func.pg_advisory_xact_lock(func.hashtext(bindparam("person")))))
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,7 @@ class Inbox:
             "received_at": at,
             "task": TASK.dump_python(task, mode="json"),
         }
-        await self.connection.execute(insert_new(self.connection.dialect.name, inbox), job)
+        await self.connection.execute(_ADD, job)
 
     async def dismiss(self, conversation_id: int, keys: Sequence[str]) -> None:
         if keys:
@@ -68,8 +80,7 @@ class Inbox:
             await self.connection.execute(done, [{"key": key} for key in keys])
 
     async def is_busy(self, conversation_id: int, lane: Lane) -> bool:
-        jobs = exists().where(j.conversation_id == conversation_id, j.lane == lane, WAITING, ~j.stopped)
-        return bool(await self.connection.scalar(select(jobs)))
+        return bool(await self.connection.scalar(_BUSY, {"conversation": conversation_id, "queue": lane}))
 
     async def unbegun(self, key: str) -> tuple[int, Task] | None:
         job = _JOB.where(j.key == key, WAITING, j.attempts == 0).with_for_update()
@@ -78,7 +89,7 @@ class Inbox:
 
     async def lock_person(self, person_id: str) -> None:
         if self.connection.dialect.name == "postgresql":  # SQLite has one writer at a time anyway
-            await self.connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(person_id))))
+            await self.connection.execute(_LOCK_PERSON, {"person": person_id})
 
     async def meter(self, job_id: int, at: float) -> None:
         await self._update(job_id, metered=True, received_at=at)

@@ -4,10 +4,11 @@ import json
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy import Label, LargeBinary, Row, Text, cast
+from sqlalchemy import Label, LargeBinary, Text, cast
 
 from bot.domain.events import Person
 from bot.domain.tasks import Notice, Progress, Task
+from storage.db.connection import Row
 from storage.db.tables import inbox
 
 T = TypeVar("T")
@@ -30,6 +31,6 @@ def parsed(parser: TypeAdapter[T], stored: str | bytes | None) -> T | None:
         return None
 
 
-def task_of(row: Row[*tuple[Any, ...]]) -> Task:
+def task_of(row: Row) -> Task:
     """The row's task or, if that cannot be read, an empty one of the same person."""
     return parsed(TASK, row.job_task) or Notice("", Person(row.job_person_id, row.job_person_id))

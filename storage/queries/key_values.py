@@ -2,10 +2,22 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import Insert, bindparam, select
 
-from storage.db.database import Connection, Database, upsert
+from storage.db.database import Connection, Database, upsert_for
+from storage.db.prepared import Prepared
 from storage.db.tables import key_values
+
+k = key_values.c
+_GET = Prepared(select(k.value).where(k.key == bindparam("key")))
+
+
+@Prepared
+def _put(dialect: str) -> Insert:
+    new = upsert_for(dialect, key_values)
+    return new.on_conflict_do_update(
+        index_elements=[k.key], set_={"value": new.excluded.value}, where=k.value != new.excluded.value
+    )
 
 
 @dataclass(frozen=True)
@@ -13,20 +25,11 @@ class KeyValues:
     connection: Connection
 
     async def get(self, key: str) -> str | None:
-        value: str | None = await self.connection.scalar(
-            select(key_values.c.value).where(key_values.c.key == key)
-        )
+        value: str | None = await self.connection.scalar(_GET, {"key": key})
         return value
 
     async def put(self, key: str, value: str) -> bool:
-        result = await self.connection.execute(
-            upsert(self.connection, key_values)
-            .values(key=key, value=value)
-            .on_conflict_do_update(
-                index_elements=[key_values.c.key], set_={"value": value}, where=key_values.c.value != value
-            )
-        )
-        return bool(result.rowcount)
+        return bool((await self.connection.execute(_put, {"key": key, "value": value})).rowcount)
 
 
 @dataclass(frozen=True)

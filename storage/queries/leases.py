@@ -3,14 +3,14 @@
 import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
 
-from sqlalchemy import Double, Insert, Row, and_, bindparam, exists, or_, select, tuple_, update
+from sqlalchemy import Double, and_, bindparam, exists, or_, select, tuple_, update
 
 from bot.domain.errors import LeaseLost
 from bot.domain.tasks import ATTEMPTS, Claim, Lane, Lease
-from storage.db.database import NOW, Connection, insert_new
+from storage.db.connection import Row
+from storage.db.database import NOW, Connection, insert_new, one_of
+from storage.db.prepared import Prepared
 from storage.db.tables import conversations, inbox, leases
 from storage.queries.conversations import conversation_of
 from storage.queries.inbox import WAITING
@@ -32,7 +32,7 @@ _must_wait = exists().where(
     _earlier.id < j.id,
     or_(_earlier.lane == j.lane, and_(_earlier.lane == Lane.QUICK, j.lane == Lane.TURN)),
 )
-_READY = (
+_READY = Prepared(
     select(
         conversations,
         *(
@@ -51,7 +51,7 @@ _READY = (
         ~_must_wait,
         or_(
             j.lane != Lane.TURN,
-            and_(bindparam("room"), j.person_id.not_in(bindparam("busy", expanding=True))),
+            and_(bindparam("room"), ~one_of(j.person_id, "busy")),
         ),
     )
     # The two sums keep planners on the small index of waiting jobs, and off the whole of either table.
@@ -62,25 +62,26 @@ _READY = (
 # A locked lease is skipped: its holder may be frozen, or may want the job that the claim has locked.
 # Its job still fills a place in the batch, but PostgreSQL ends a frozen transaction within ten seconds.
 _lapsed = select(s.epoch).where(_HELD, s.expires_at <= NOW).with_for_update(skip_locked=True).correlate(None)
-_TAKE_OVER = update(leases).where(_HELD, _lapsed.exists()).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
-_RELEASE = update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY)
-_ATTEMPT = update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1)
+_TAKE_OVER = Prepared(
+    update(leases).where(_HELD, _lapsed.exists()).values(epoch=s.epoch + 1, expires_at=_EXPIRY)
+)
+_TAKE_NEW = Prepared(lambda dialect: insert_new(dialect, leases).values(expires_at=_EXPIRY))
+_RELEASE = Prepared(update(leases).where(_HELD).values(owner=None, epoch=s.epoch + 1, expires_at=_EXPIRY))
+_ATTEMPT = Prepared(update(inbox).where(j.id == bindparam("job")).values(attempts=j.attempts + 1))
 # The first attempt stays counted: it shows that work was begun.
 _FORGIVE = update(inbox).where(j.id == bindparam("job"), j.attempts > 1).values(attempts=j.attempts - 1)
+_HELD_BY = Prepared(select(s.conversation_id, s.lane, s.epoch).where(s.owner == bindparam("owner")))
 # The conversation is locked first, as reception does, so that waiting for it holds up no renewal.
-_FENCE = select(s.epoch).select_from(conversations.join(leases)).where(_HELD).with_for_update(key_share=True)
-
-
-@cache
-def _take_new(dialect: str) -> Insert:
-    return insert_new(dialect, leases).values(expires_at=_EXPIRY)
+_FENCE = Prepared(
+    select(s.epoch).select_from(conversations.join(leases)).where(_HELD).with_for_update(key_share=True)
+)
 
 
 def _held(lease: Lease) -> dict[str, object]:
     return {"conversation": lease.conversation_id, "queue": lease.lane, "held": lease.epoch}
 
 
-def _claim_of(row: Row[Any]) -> Claim | None:
+def _claim_of(row: Row) -> Claim | None:
     """What the next holder of the lease would get. None if the row is damaged."""
     task, progress = parsed(TASK, row.job_task), parsed(PROGRESS, row.job_progress)
     posted = parsed(POSTED, row.job_posted)
@@ -116,7 +117,7 @@ class Leases:
     ) -> tuple[list[Claim], bool]:
         most = min(turns, _BATCH) or _BATCH
         wanted = {"platform": platform, "room": turns > 0, "busy": list(busy_people), "most": most}
-        rows = (await self.connection.execute(_READY, wanted)).all()
+        rows = await self.connection.execute(_READY, wanted)
         claims, repaired = [], False
         for row in rows:
             if Lease(row.id, row.job_lane, row.epoch) in running:
@@ -135,14 +136,14 @@ class Leases:
         # What was read of the lease may be stale by now, so either statement may find nothing to do.
         if lease.epoch == 1:
             first = {"conversation_id": lease.conversation_id, "lane": lease.lane, "epoch": 1}
-            taken = await self.connection.execute(_take_new(self.connection.dialect.name), first | terms)
+            taken = await self.connection.execute(_TAKE_NEW, first | terms)
         else:
             taken = await self.connection.execute(
                 _TAKE_OVER, _held(replace(lease, epoch=lease.epoch - 1)) | terms
             )
         return bool(taken.rowcount)
 
-    async def _repair(self, row: Row[Any]) -> None:
+    async def _repair(self, row: Row) -> None:
         """Make a damaged job readable, with its attempts used up, so that its next worker sets it aside."""
         logger.error("job %d cannot be read", row.job_id)
         readable = {
@@ -170,9 +171,7 @@ class Leases:
         return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in result}
 
     async def held_by(self, owner: str) -> set[Lease]:
-        rows = await self.connection.execute(
-            select(s.conversation_id, s.lane, s.epoch).where(s.owner == owner)
-        )
+        rows = await self.connection.execute(_HELD_BY, {"owner": owner})
         return {Lease(row.conversation_id, Lane(row.lane), row.epoch) for row in rows}
 
     async def release(self, claim: Claim, *, pause: float = 0, forgive: bool = False) -> None:

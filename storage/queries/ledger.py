@@ -11,18 +11,19 @@ from bot.domain.conversation import Conversation
 from bot.domain.erasure import ERASED
 from bot.domain.usage import Call, Group, Grouping, Totals, UsageFilter, day_of
 from storage.db.database import Connection, upsert_for
+from storage.db.prepared import Prepared
 from storage.db.tables import calls, key_values, totals
 from storage.queries.key_values import KeyValues
 
 t = totals.c
 _MEASURES = fields(Totals)
 _SUMS = [func.sum(t[measure.name]) for measure in _MEASURES]
-_RECORD = insert(calls)
+_RECORD = Prepared(insert(calls))
 CHANNEL_NAME = "channel name "  # with its id, the key of a channel's latest name
 _KEYS = {"person": t.person_id, "channel": t.channel, "model": t.model, "day": t.day}
 
 
-@cache
+@Prepared
 def _add_to_totals(dialect: str) -> Insert:
     statement = upsert_for(dialect, totals)
     added = {measure.name: t[measure.name] + statement.excluded[measure.name] for measure in _MEASURES}
@@ -39,7 +40,13 @@ _CONDITIONS = {
 
 
 @cache
-def _sums(bounds: tuple[str, ...], grouping: Grouping | None) -> Select[Any]:
+def _sums(bounds: tuple[str, ...], grouping: Grouping | None) -> Prepared | Select[Any]:
+    """A job asks for one conversation's or one budget's. Reports are rare, and may take long."""
+    query = _query(bounds, grouping)
+    return Prepared(query) if grouping is None or "conversation_id" in bounds else query
+
+
+def _query(bounds: tuple[str, ...], grouping: Grouping | None) -> Select[Any]:
     conditions = [_CONDITIONS[bound] for bound in bounds]
     if grouping is None:
         return select(*_SUMS).where(*conditions)
@@ -74,16 +81,14 @@ class Ledger:
             "person_name": call.person.name,
             "channel": conversation.place.channel,
         }
-        await self.connection.execute(
-            _add_to_totals(self.connection.dialect.name), owner | labels | vars(Totals.of(call))
-        )
+        await self.connection.execute(_add_to_totals, owner | labels | vars(Totals.of(call)))
 
     async def anonymise(self, person_id: str) -> None:
         """Move a person's totals to those of all erased people."""
         theirs = delete(totals).where(func.lower(t.person_id) == person_id.lower()).returning(totals)
         nameless = {"person_id": ERASED.id, "person_name": ERASED.name}
         if rows := [row._asdict() | nameless for row in await self.connection.execute(theirs)]:
-            await self.connection.execute(_add_to_totals(self.connection.dialect.name), rows)
+            await self.connection.execute(_add_to_totals, rows)
 
     async def name_channel(self, channel: str, name: str) -> None:
         await KeyValues(self.connection).put(CHANNEL_NAME + channel, name)
@@ -98,9 +103,9 @@ class Ledger:
 
     async def _rows(self, usage_filter: UsageFilter, grouping: Grouping | None) -> Sequence[Sequence[Any]]:
         bounds = {name: value for name, value in vars(usage_filter).items() if value is not None}
-        return (await self.connection.execute(_sums(tuple(bounds), grouping), bounds)).all()
+        return await self.connection.execute(_sums(tuple(bounds), grouping), bounds)
 
     async def comparisons(self, model: str, limit: int) -> list[tuple[int, int]]:
         latest = select(calls).where(calls.c.model == model).order_by(calls.c.id.desc()).limit(limit)
-        rows = (await self.connection.execute(latest)).all()
+        rows = await self.connection.execute(latest)
         return [(row.local_input, row.input) for row in reversed(rows) if row.local_input]

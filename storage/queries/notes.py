@@ -8,11 +8,12 @@ from bot.domain.conversation import Conversation
 from bot.domain.events import Place
 from bot.domain.notes import Note
 from storage.db.database import Connection, insert_new
+from storage.db.prepared import Prepared
 from storage.db.tables import team_notes
 
 n = team_notes.c
 _NOTE = select(*(n[field.name] for field in fields(Note))).order_by(n.id)
-_OF_CHANNEL = _NOTE.where(n.platform == bindparam("platform"), n.channel == bindparam("channel"))
+_OF_CHANNEL = Prepared(_NOTE.where(n.platform == bindparam("platform"), n.channel == bindparam("channel")))
 
 
 @dataclass(frozen=True)

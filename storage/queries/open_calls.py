@@ -10,12 +10,13 @@ from bot.domain.llm import Usage
 from bot.domain.tasks import Claim, Lease
 from bot.domain.usage import NOTHING, Call, Spend, UsageFilter, day_of
 from storage.db.database import NOW, Connection
+from storage.db.prepared import Prepared
 from storage.db.tables import leases, open_calls
 
 o, s = open_calls.c, leases.c
-_ADD = insert(open_calls)
-_UPDATE = update(open_calls).where(o.key == bindparam("which"))
-_TAKE = delete(open_calls).where(o.key == bindparam("which"))
+_ADD = Prepared(insert(open_calls))
+_UPDATE = Prepared(update(open_calls).where(o.key == bindparam("which")))
+_TAKE = Prepared(delete(open_calls).where(o.key == bindparam("which")))
 _HELD = and_(s.conversation_id == o.conversation_id, s.lane == o.lane, s.epoch == o.epoch, s.expires_at > NOW)
 _ALL = select(open_calls, s.epoch.is_not(None).label("is_live")).outerjoin(leases, _HELD)
 

@@ -4,18 +4,18 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, bindparam, exists, func, select, text, union
+from sqlalchemy import ColumnElement, exists, func, select, text, union
 
 from bot.domain.conversation import IN_SUMMARIES, Conversation, Role
 from bot.domain.erasure import byline, is_byline, is_deleted, tombstones_for
 from bot.domain.events import DERIVED, Place, key_of
 from bot.wording.prompts import DELETED
-from storage.db.database import Connection, insert_new, upsert
+from storage.db.database import Connection, insert_new, one_of, upsert
+from storage.db.prepared import Prepared
 from storage.db.tables import button_sets, conversations, edits, entries, inbox, origins, tombstones
 from storage.queries.conversations import in_channel
 
 c, e, o, t = conversations.c, entries.c, origins.c, tombstones.c
-_KEYS_AT_ONCE = 500
 _made = origins.alias()
 _INHERITED = (
     select(o.key, _made.c.key)
@@ -25,14 +25,13 @@ _INHERITED = (
         & (_made.c.seq == o.seq)
         & _made.c.key.endswith(f" {DERIVED}"),
     )
-    .where(o.key.in_(bindparam("keys", expanding=True)), o.role == "answer")
+    .where(one_of(o.key, "keys"), o.role == "answer")
 )
+_ADD = Prepared(lambda dialect: insert_new(dialect, origins))
 _FROM_ANYWHERE = ("copy", "note")  # roles whose message need not be in the conversation's thread
 # On PostgreSQL the clause also takes the table lock that `mark_deleted` waits for.
-_TOMBSTONES = (
-    select(t.key, t.at)
-    .where(t.key.in_(bindparam("keys", expanding=True)))
-    .with_for_update(read=True, key_share=True)
+_TOMBSTONES = Prepared(
+    select(t.key, t.at).where(one_of(t.key, "keys")).with_for_update(read=True, key_share=True)
 )
 
 
@@ -49,7 +48,7 @@ class Origins:
         if seqs_by_key:
             same = {"conversation_id": conversation_id, "role": role}
             rows = [same | {"key": key, "seq": seq} for key, seq in seqs_by_key]
-            await self.connection.execute(insert_new(self.connection.dialect.name, origins), rows)
+            await self.connection.execute(_ADD, rows)
 
     async def traced_to(self, conversation_id: int, keys: Collection[str]) -> list[tuple[Role, int]]:
         result = await self.connection.execute(
@@ -81,11 +80,9 @@ class Origins:
         return [(row.key, row.seq) for row in result]
 
     async def inherited(self, keys: Collection[str]) -> dict[str, list[str]]:
-        listed, found = list(keys), dict[str, list[str]]()
-        for start in range(0, len(listed), _KEYS_AT_ONCE):
-            some = {"keys": listed[start : start + _KEYS_AT_ONCE]}
-            for key, origin in await self.connection.execute(_INHERITED, some):
-                found.setdefault(key, []).extend(filter(None, [origin]))
+        found: dict[str, list[str]] = {}
+        for key, origin in await self.connection.execute(_INHERITED, {"keys": list(keys)}):
+            found.setdefault(key, []).extend(filter(None, [origin]))
         return found
 
     async def held_in(self, place: Place) -> list[str]:

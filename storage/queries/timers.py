@@ -7,6 +7,7 @@ from sqlalchemy import String, bindparam, cast, delete, false, insert, select, t
 
 from bot.domain.tasks import Lane, Task, sender_of
 from storage.db.database import NOW, Connection, upsert
+from storage.db.prepared import Prepared
 from storage.db.tables import conversations, inbox, timers
 from storage.queries.job_rows import TASK
 
@@ -20,7 +21,7 @@ _DUE = (
     .where(t.due_at <= NOW, conversations.c.platform + "" == bindparam("platform"))
     .order_by(t.due_at)
 )
-_FIRST_DUE = _DUE.limit(1)
+_FIRST_DUE = Prepared(_DUE.limit(1))
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-from typing import Any, get_args
+from typing import get_args
 from weakref import WeakSet
 
 from sqlalchemy import func, select
 
 from bot.ports.store import Signal
 from storage.db.database import Connection, Database
-from storage.db.sqlite import SqliteConnection
 
 logger = logging.getLogger(__name__)
 
@@ -40,20 +39,18 @@ class Signals:
         while not self._database.is_sqlite:
             try:
                 await self._listen_until_disconnected()
-            except Exception as error:  # the driver is used directly here, and raises errors of its own
+            except Exception as error:
                 logger.warning("not listening to other replicas: %s", type(error).__name__)
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def _listen_until_disconnected(self) -> None:
+        from storage.db.postgresql import PostgresqlConnection
+
         async with self._database.reading() as connection:
-            assert not isinstance(connection, SqliteConnection)
-            try:
-                driver: Any = (await connection.get_raw_connection()).driver_connection
-                await driver.add_listener(_CHANNEL, lambda *notice: self.announce(notice[-1]))
-                for signal in self._subscribers:  # any may have been sent while nobody listened
-                    self.announce(signal)
-                closed = asyncio.Event()
-                driver.add_termination_listener(lambda _: closed.set())
-                await closed.wait()
-            finally:
-                await connection.invalidate()  # a listening connection must not go back to the pool
+            assert isinstance(connection, PostgresqlConnection)
+            await connection.listen(_CHANNEL, self.announce, self._announce_all)
+
+    def _announce_all(self) -> None:
+        """Any may have been sent while nobody listened."""
+        for signal in self._subscribers:
+            self.announce(signal)

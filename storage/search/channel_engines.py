@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from sqlalchemy import ColumnElement, Result, column, insert, literal, select, table, text
+from sqlalchemy import ColumnElement, column, insert, literal, select, table, text
 
 from bot.ports.channel_search import ChannelIndex, Spot
 from bot.ports.search import Query
+from storage.db.connection import Result
 from storage.db.database import Connection
 from storage.search.engines import ERA, expression, keyed_digester
 from storage.search.tables import channel_passages
@@ -42,9 +43,7 @@ class ChannelEngine(Protocol):
         values: dict[str, Any],
     ) -> list[list[Spot]]: ...
 
-    async def nearby(
-        self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]
-    ) -> Result[*tuple[Any, ...]]:
+    async def nearby(self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]) -> Result:
         """Rows of a spot's place in the list, its conversation's place, and the fields of an excerpt."""
 
 
@@ -93,9 +92,7 @@ class _Fts5:
         found = await connection.scalars(self._find, {**values, "queries": json.dumps(written)})
         return [list(map(tuple, json.loads(spots))) for spots in found]
 
-    async def nearby(
-        self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]
-    ) -> Result[*tuple[Any, ...]]:
+    async def nearby(self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]) -> Result:
         return await connection.execute(self._nearby, {**values, "spots": json.dumps(spots)})
 
 
@@ -138,9 +135,7 @@ class _Postgresql:
         found = await connection.scalars(self._find, {**values, "queries": written, "eras": eras})
         return [list(map(tuple, spots)) for spots in found]
 
-    async def nearby(
-        self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]
-    ) -> Result[*tuple[Any, ...]]:
+    async def nearby(self, connection: Connection, spots: Sequence[Spot], values: dict[str, Any]) -> Result:
         conversations, seqs, parts, _ = map(list, zip(*spots, strict=True))
         wanted = {"conversations": conversations, "seqs": seqs, "parts": parts}
         return await connection.execute(self._nearby, values | wanted)

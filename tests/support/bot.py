@@ -90,9 +90,7 @@ class _Installation:
         opening = self.database.reading if statement.startswith("SELECT") else self.database.writing
         async with opening() as connection:
             result = await connection.execute(text(statement), values)
-            return (
-                [tuple(row) for row in result] if getattr(result, "returns_rows", True) else result.rowcount
-            )
+            return [tuple(row) for row in result] if result.rowcount < 0 else result.rowcount
 
     async def settled(self, seconds=60):
         """Wait until no job is left, so that what has not happened by now never will."""

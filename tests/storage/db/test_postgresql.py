@@ -15,7 +15,7 @@ async def test_a_connection_that_the_server_has_closed_is_replaced(postgres_url)
         opened(postgres_url) as rival,
     ):
         async with database.reading() as connection:
-            driver = (await connection.get_raw_connection()).driver_connection
+            driver = connection.driver
         async with rival.reading() as connection:
             await connection.execute(select(func.pg_terminate_backend(driver.get_server_pid())))
         await until(driver.is_closed)
