@@ -10,7 +10,17 @@ from adapters.slack.files import Files
 from adapters.slack.history import is_timestamp
 from adapters.slack.people import People
 from adapters.slack.settings import NAME, SlackSettings
-from bot.domain.events import Event, LeftOut, Message, MessageChange, Person, Place, Quote, left_out_message
+from bot.domain.events import (
+    Event,
+    File,
+    LeftOut,
+    Message,
+    MessageChange,
+    Person,
+    Place,
+    Quote,
+    left_out_message,
+)
 
 _WRITTEN = (None, "file_share", "thread_broadcast", "me_message", "bot_message")  # not "has joined" and such
 _MOST_NAMES = 20  # looked up for one message
@@ -61,12 +71,8 @@ class Incoming:
         """
         if not self.serves(channel) or not (sender := await self._author(message, team, with_own=with_own)):
             return None
-        shown, by_app = content.shown(message), bool(message.get("bot_id"))
-        text, files, quotes = await asyncio.gather(
-            self.text(shown),
-            self._files.attached(message),
-            asyncio.gather(*(self._quote(each, by_app=by_app) for each in content.forwards(message))),
-        )
+        shown = content.shown(message)
+        text, files, quotes = await self._parts(message, shown)
         mentioned = not sender.bot and self.calls_me(message)
         if not (text or files or mentioned or quotes):
             return None
@@ -76,6 +82,14 @@ class Incoming:
         return Message(
             ts, place, sender, text, float(ts), mentioned, files, quotes=tuple(quotes), mentions_others=others
         )
+
+    async def _parts(self, message: Json, shown: str) -> tuple[str, tuple[File, ...], list[Quote]]:
+        """Its text, files and forwards. Each may need a look-up, so they are read side by side."""
+        forwards, by_app = content.forwards(message), bool(message.get("bot_id"))
+        if not (forwards or message.get("files")):
+            return await self.text(shown), (), []
+        quotes = asyncio.gather(*(self._quote(each, by_app=by_app) for each in forwards))
+        return await asyncio.gather(self.text(shown), self._files.attached(message), quotes)
 
     def calls_me(self, message: Json) -> bool:
         return markup.mentions(message.get("text") or content.shown(message), self._me.user)

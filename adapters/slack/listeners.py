@@ -61,8 +61,11 @@ def bolt_app(
         twins.notice(event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread
             event = await twins.completed(event)
+            if twins.is_stored(event):
+                return
             for neutral in await incoming.events(event, shared=bool(body.get("is_ext_shared_channel"))):
-                await receiver.receive(neutral)
+                if await receiver.receive(neutral):
+                    twins.note_stored(event)
 
     @app.event("agent_session_stopped")
     async def stop_button(event: Json) -> None:

@@ -20,16 +20,22 @@ async def heard(slack, slack_core, start_slack):
     return heard
 
 
-async def test_a_mention_arrives_twice_as_the_same_message(slack, slack_core, heard):
+async def test_a_mention_arrives_twice_and_is_handed_over_once(slack, slack_core, heard):
     file = slack.add_file("a.txt", "text/plain", b"x")
     ts = slack.post(CHANNEL, "", ANN, f"<@{BOT}> ask <@{BOB}> if a &lt; b", extra={"files": [file]}).ts
     [message] = await heard()
-    assert slack_core.received == [message, message]
+    assert slack_core.received == [message]
     ann = Person(ANN, "Ann", True, TEAM)
     place = Place("slack", CHANNEL, ts)
     text = "ask @Bob if a < b"
     assert message == Message(ts, place, ann, text, float(ts), True, message.files, mentions_others=True)
     assert [file.name for file in message.files] == ["a.txt"]
+
+
+async def test_a_mention_whose_first_twin_was_not_stored_comes_with_the_second(slack, slack_core, heard):
+    slack.delivery.retry_after, slack_core.failures = (), 1
+    slack.post(CHANNEL, "", ANN, f"<@{BOT}> hello")
+    await until(lambda: slack_core.texts == ["hello"])
 
 
 async def test_a_command_as_the_first_reply_belongs_to_that_thread(slack, heard):
