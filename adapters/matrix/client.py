@@ -7,10 +7,11 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from aiohttp import ClientError, ClientResponse
+from aiohttp import ClientError, ClientResponse, ClientSession
 from nio import AsyncClient, AsyncClientConfig
 from nio.store import SqliteStore
 
+from adapters.chat.responses import json_object
 from adapters.matrix.fields import Json, text_at
 from bot.domain.errors import LongthreadError
 from bot.domain.text import one_line
@@ -18,7 +19,8 @@ from bot.domain.text import one_line
 logging.getLogger("nio").setLevel(logging.CRITICAL)  # it quotes the events that it finds fault with
 
 NOTHING = {"not_types": ["*"]}  # as a filter
-_UNSAID_WAIT_SECONDS = 5.0
+_NOT_MATRIX = "an answer that is not Matrix"
+_DEFAULT_WAIT_SECONDS = 5.0  # after a 429 that names none
 
 
 class MatrixError(LongthreadError):
@@ -68,6 +70,7 @@ class Client(AsyncClient):  # type: ignore[misc]
 
     def __init__(self, homeserver: str) -> None:
         super().__init__(homeserver, config=AsyncClientConfig(store=SqliteStore))
+        self.client_session = ClientSession()  # nio's own traces every request, to show uploads' progress
 
     async def call(self, method: str, path: str, body: Json | None = None, *, seconds: float = 60) -> Json:
         data = None if body is None else json.dumps(body)
@@ -78,7 +81,7 @@ class Client(AsyncClient):  # type: ignore[misc]
         with network_errors(), suppress(ValueError):
             if isinstance(body := json.loads(await response.read()), list):
                 return body
-        raise MatrixError(200, text="an answer that is not Matrix")
+        raise MatrixError(200, text=_NOT_MATRIX)
 
     async def request(
         self, method: str, path: str, data: object, media_type: str, seconds: float
@@ -101,20 +104,14 @@ class Client(AsyncClient):  # type: ignore[misc]
     @staticmethod
     async def json_of(response: ClientResponse) -> Json:
         with network_errors():
-            data = await response.read()
-        try:
-            body = json.loads(data)
-        except ValueError:
-            body = None
-        if isinstance(body, dict):
-            return body
-        if response.ok:
-            raise MatrixError(200, text="an answer that is not Matrix")
-        return {}
+            body = json_object(await response.read())
+        if body is None and response.ok:
+            raise MatrixError(200, text=_NOT_MATRIX)
+        return body or {}
 
 
 def _wait(response: ClientResponse, body: Json) -> float:
     if isinstance(milliseconds := body.get("retry_after_ms"), int):
         return max(milliseconds, 10) / 1000
     header = response.headers.get("Retry-After", "")
-    return max(float(header), 1) if header.isdecimal() else _UNSAID_WAIT_SECONDS
+    return max(float(header), 1) if header.isdecimal() else _DEFAULT_WAIT_SECONDS

@@ -12,7 +12,7 @@ from nio import EncryptionError
 from nio.crypto import decrypt_attachment, encrypt_attachment
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from adapters.chat.download import read_until_past
+from adapters.chat.responses import read_until_past
 from adapters.chat.retry import RetryLater
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at

@@ -1,9 +1,8 @@
 """Rate-limited calls to Slack's Web API, with failures sorted by what the caller does next."""
 
 import json
-import logging
 import math
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -13,10 +12,9 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from slack_sdk.errors import SlackApiError
-from slack_sdk.web.async_client import AsyncWebClient
-from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from pydantic import SecretStr
 
+from adapters.chat.responses import json_object
 from adapters.chat.retry import RetryLater
 from adapters.slack.rate_limits import MethodRateLimiter
 from adapters.slack.settings import SlackSettings
@@ -24,11 +22,7 @@ from bot.domain.errors import LongthreadError
 
 Json = dict[str, Any]
 
-# Slack's libraries quote payloads and socket tickets in their logs.
-SILENT = logging.getLogger(f"{__name__}.library")
-SILENT.setLevel(logging.CRITICAL + 1)
-
-BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+_BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 _THROTTLED = {"ratelimited", "rate_limited"}
 _SERVER_FAULTS = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
@@ -65,8 +59,29 @@ class Identity:
     url: str  # of the workspace
 
 
+@dataclass(frozen=True)
+class Response:
+    """Slack's answer to one request. `body` is empty if it was no JSON object."""
+
+    method: str
+    status: int
+    headers: Mapping[str, str]
+    body: Json
+
+    def result(self) -> Json:
+        """The body of a call that succeeded. Raises SlackError or OutcomeUnknown."""
+        if self.body.get("ok"):
+            return self.body
+        if "error" not in self.body or self.body["error"] in _SERVER_FAULTS or self.status >= 500:
+            raise OutcomeUnknown
+        raise SlackError(self.method, self.body["error"])
+
+
 class SlackApi:
-    """The Web API client that all parts of the adapter share."""
+    """The Web API client that all parts of the adapter share.
+
+    Not the SDK's, whose retries would repeat a post whose answer was lost, and whose proxy ignores NO_PROXY.
+    """
 
     def __init__(self, settings: SlackSettings, share: Callable[[], float] = lambda: 1.0) -> None:
         address = urlsplit(settings.api_url)
@@ -76,14 +91,8 @@ class SlackApi:
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=30), proxy=self.proxy, trace_configs=[hooks]
         )
-        self.client = AsyncWebClient(
-            settings.bot_token.get_secret_value(),
-            base_url=f"{settings.api_url}/",
-            session=self.session,
-            logger=SILENT,
-            retry_handlers=[],  # the SDK would repeat a post whose answer was lost
-        )
-        self.client.proxy = self.proxy  # the SDK's own choice ignores NO_PROXY
+        self.url = f"{settings.api_url}/"
+        self._token = settings.bot_token
         self.token_fault: str | None = None
         self._limiter = lru_cache(maxsize=1024)(lambda method, channel: MethodRateLimiter(method, share))
 
@@ -118,37 +127,41 @@ class SlackApi:
                     await prepare()
                 with _guarded(guard):
                     response = await self.send(method, arguments)
-                if response.status_code != 429 and _body(response).get("error") not in _THROTTLED:
+                if response.status != 429 and response.body.get("error") not in _THROTTLED:
                     break
-                wait = str(response.headers.get("Retry-After", ""))
+                wait = response.headers.get("Retry-After", "")
                 limiter.throttled(max(1, int(wait)) if wait.isdecimal() else 1)
         try:
-            body = outcome(method, response)
+            body = response.result()
         except SlackError as error:
-            if error.code not in BAD_TOKEN:
+            if error.code not in _BAD_TOKEN:
                 raise
             self.token_fault = error.code
             raise RetryLater from error  # the job waits until someone replaces the token
         self.token_fault = None
         return body
 
-    async def send(self, method: str, arguments: Json, token: str | None = None) -> AsyncSlackResponse:
+    async def send(self, method: str, arguments: Json, token: SecretStr | None = None) -> Response:
         """One bare request. Raises RetryLater if there is no response."""
-        given = {name: value for name, value in arguments.items() if value is not None}
-        headers = {"Authorization": f"Bearer {token}"} if token else None
+        headers = {"Authorization": f"Bearer {(token or self._token).get_secret_value()}"}
         try:
-            if method.startswith(("chat.", "agents.")):
-                return await self.client.api_call(method, json=given, headers=headers)
-            form = {name: v if isinstance(v, str) else json.dumps(v) for name, v in given.items()}
-            return await self.client.api_call(method, data=form, headers=headers)
-        except SlackApiError as error:
-            if isinstance(error.response, AsyncSlackResponse):
-                return error.response
-            raise OutcomeUnknown from None
+            async with self.session.post(
+                self.url + method, data=_payload(method, arguments), headers=headers
+            ) as response:
+                body = json_object(await response.read())
         except aiohttp.ClientConnectorError:
             raise RetryLater from None
         except (aiohttp.ClientError, TimeoutError):
             raise OutcomeUnknown from None
+        return Response(method, response.status, response.headers, body or {})
+
+
+def _payload(method: str, arguments: Json) -> aiohttp.JsonPayload | Json:
+    """JSON for the methods that write, and a form for the rest, some of which take nothing else."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if method.startswith(("chat.", "agents.")):
+        return aiohttp.JsonPayload(given, content_type="application/json;charset=utf-8")
+    return {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}
 
 
 @contextmanager
@@ -166,16 +179,3 @@ async def _run_guard(*_: object) -> None:
     """aiohttp calls this just before it writes, so a process that froze on the way here sends nothing."""
     if guard := _guard.get():
         guard()
-
-
-def outcome(method: str, response: AsyncSlackResponse) -> Json:
-    body = _body(response)
-    if body.get("ok"):
-        return body
-    if "error" not in body or body["error"] in _SERVER_FAULTS or response.status_code >= 500:
-        raise OutcomeUnknown
-    raise SlackError(method, body["error"])
-
-
-def _body(response: AsyncSlackResponse) -> Json:
-    return response.data if isinstance(response.data, dict) else {}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import aclosing
 
 from adapters.chat.retry import RetryLater
-from adapters.slack.api import SlackApi, SlackError, outcome
+from adapters.slack.api import SlackApi, SlackError
 from adapters.slack.manifest import OPTIONAL_SCOPES, scopes
 from adapters.slack.settings import SlackSettings
 from bot.domain.findings import Finding
@@ -28,7 +28,7 @@ async def _bot_token(api: SlackApi, settings: SlackSettings) -> list[Finding]:
     remedy = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."
     response = await api.send("auth.test", {})
     try:
-        me = outcome("auth.test", response)
+        me = response.result()
     except SlackError as error:
         return [Finding(subject, f"Slack refuses it ({error.code})", remedy)]
     if not me.get("bot_id"):
@@ -51,9 +51,9 @@ async def _bot_token(api: SlackApi, settings: SlackSettings) -> list[Finding]:
 async def _events(api: SlackApi, settings: SlackSettings) -> Finding:
     if settings.app_token is None:
         return Finding("Slack events", "expected at /slack/events; only Slack can test signing_secret")
-    subject, method = "Slack app_token", "apps.connections.open"
+    subject = "Slack app_token"
     try:
-        outcome(method, await api.send(method, {}, settings.app_token.get_secret_value()))
+        (await api.send("apps.connections.open", {}, settings.app_token)).result()
     except SlackError as error:
         remedy = (
             "On the app's Basic Information page, make an app-level token (xapp-…) with connections:write."

@@ -9,7 +9,7 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
-from adapters.chat.download import read_until_past
+from adapters.chat.responses import read_until_past
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.history import read_page

@@ -12,7 +12,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 
 from adapters.chat.retry import RetryLater
-from adapters.slack.api import SILENT, Identity, Json
+from adapters.slack.api import Identity, Json
 from adapters.slack.channels import Channels
 from adapters.slack.incoming import Incoming
 from adapters.slack.interactions import Interactions
@@ -23,6 +23,10 @@ from bot.domain.events import Place
 from bot.ports.platform import Receiver
 
 logger = logging.getLogger(__name__)
+
+# Slack's libraries quote payloads and socket tickets in their logs.
+SILENT = logging.getLogger(f"{__name__}.library")
+SILENT.setLevel(logging.CRITICAL + 1)
 
 _ANY = re.compile("")
 

@@ -180,5 +180,4 @@ class SlackPlatform:
             receiver,
             self._catch_up.missed_something,
         )
-        token = settings.app_token
-        self._socket = SocketMode(self._app, api, token.get_secret_value()) if token else None
+        self._socket = SocketMode(self._app, api, settings.app_token) if settings.app_token else None

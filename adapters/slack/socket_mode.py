@@ -5,12 +5,15 @@ import logging
 from collections.abc import Callable, Coroutine
 from typing import Any, NoReturn
 
+from pydantic import SecretStr
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.chat.retry import RetryLater, keep_trying
-from adapters.slack.api import SILENT, SlackApi, SlackError, outcome
+from adapters.slack.api import SlackApi, SlackError
+from adapters.slack.listeners import SILENT
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +28,7 @@ Work = Callable[[], Coroutine[Any, Any, None]]
 class SocketMode:
     """Opens the socket, and reopens it itself: the SDK's reconnection can retry a dead address for ever."""
 
-    def __init__(self, app: AsyncApp, api: SlackApi, app_token: str) -> None:
+    def __init__(self, app: AsyncApp, api: SlackApi, app_token: SecretStr) -> None:
         self._app = app
         self._api = api
         self._token = app_token
@@ -52,11 +55,14 @@ class SocketMode:
         logger.warning("%s; trying again", trouble)
 
     async def _hold_one_connection(self, while_open: Work) -> None:
-        method = "apps.connections.open"
-        address = outcome(method, await self._api.send(method, {}, self._token))["url"]
-        handler = AsyncSocketModeHandler(self._app, self._token, SILENT, self._api.client)
-        client = handler.client
-        client.wss_uri, client.proxy = address, self._api.proxy
+        address = (await self._api.send("apps.connections.open", {}, self._token)).result()["url"]
+        # With this one, the SDK asks for the next address when Slack renews the socket.
+        renewing = AsyncWebClient(
+            base_url=self._api.url, session=self._api.session, logger=SILENT, retry_handlers=[]
+        )
+        client = AsyncSocketModeHandler(self._app, self._token.get_secret_value(), SILENT, renewing).client
+        client.wss_uri = address
+        client.proxy = renewing.proxy = self._api.proxy
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 await client.connect()  # type: ignore[no-untyped-call]
