@@ -34,7 +34,8 @@ class BoundedParser(MarkdownIt):
         """Raises TooComplex."""
         environment = {
             "steps": 1000 + _STEPS_PER_CHARACTER * len(markdown),
-            "deadline": time.thread_time() + _CPU_SECONDS,
+            "deadline": time.monotonic() + _CPU_SECONDS,
+            "cpu_deadline": time.thread_time() + _CPU_SECONDS,
             "deepest": deepest,
             "references": dict(references or {}),
         }
@@ -53,7 +54,8 @@ def _watch(state: StateBlock | StateInline, *_: object) -> bool:
         state.env["steps"] < 0
         or state.level > state.env["deepest"]
         or len(state.tokens) > _MOST_TOKENS
-        or time.thread_time() > state.env["deadline"]
+        # Reading the CPU's clock is a system call, and that clock never runs ahead of the other.
+        or (time.monotonic() > state.env["deadline"] and time.thread_time() > state.env["cpu_deadline"])
     ):
         raise TooComplex
     return False

@@ -32,13 +32,14 @@ class LiveReply:
         self._interval = interval
         self._slowest = max(interval, slowest)
         self._newest: Card | None = None
+        self._timer: asyncio.TimerHandle | None = None
         self._previews: asyncio.Task[None] | None = None
         self._over = asyncio.Event()
 
     def show(self, card: Card) -> None:
         self._newest = card
-        if self._previews is None:
-            self._previews = asyncio.create_task(self._preview())
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(FIRST_PREVIEW_SECONDS, self._start_previews)
 
     async def finish(self, card: Card, shortening: Shortening | None = None) -> Sequence[Code]:
         await self.abandon()
@@ -46,12 +47,16 @@ class LiveReply:
 
     async def abandon(self) -> None:
         self._over.set()
+        if self._timer:
+            self._timer.cancel()
         if self._previews:
             await self._previews  # a send in flight ends first, or its message would be orphaned
 
+    def _start_previews(self) -> None:
+        self._previews = asyncio.create_task(self._preview())
+
     async def _preview(self) -> None:
         drawn = None
-        await wait_for_signal(self._over, FIRST_PREVIEW_SECONDS)
         while not self._over.is_set():
             if (card := self._newest) is not None and card is not drawn:
                 try:

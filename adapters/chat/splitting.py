@@ -24,6 +24,8 @@ def split_markdown(text: str, fits: Callable[[str], bool], most: int | None = No
     A code block moves whole to the next part; one too long for that is closed and reopened. A cut
     depends only on the text that would have fitted, so earlier parts stay the same as the text grows.
     """
+    if not text:  # as most fields of a card are
+        return []
     text = with_sound_fences(with_plain_line_ends(text))
     parts = (part.strip("\n") for part in _parts(text, fits) if part.strip())
     return list(islice(parts, most))

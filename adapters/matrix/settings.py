@@ -52,9 +52,10 @@ class MatrixSettings(Section):
 
     def is_bot(self, user_id: str) -> bool:
         """The closer match decides, so that `bots = "*"` does not silence everyone in `allow`."""
-        return _closeness(user_id, self.bots) > _closeness(user_id, self.allow + self.admins) or any(
-            user_id.lower() == listed.lower() for listed in self.bots
-        )
+        if not matches(user_id, self.bots):
+            return False
+        is_named = user_id.lower() in map(str.lower, self.bots)
+        return is_named or _closeness(user_id, self.bots) > _closeness(user_id, self.allow + self.admins)
 
     def is_admin(self, user_id: str) -> bool:
         return matches(user_id, self.admins)

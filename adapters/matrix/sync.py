@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 
 TIMELINE_EVENTS = 50  # of one room in one sync; any more are fetched as a gap
 _POLL_SECONDS = 30.0
-_CHECKPOINT_DELAY_SECONDS = 1.0  # keeps the write out of the way of the turn that has just begun
+# Saving takes a write, and a sync that is cut short for it. After a crash, the core drops the repeats.
+_CHECKPOINT_DELAY_SECONDS = 5.0
 _FIRST_SYNC_SECONDS = 600.0
 
 
