@@ -122,11 +122,6 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("running", pairs, ids="-".join, indirect=True, scope="module")
 
 
-def only_on(platform, scene):
-    if scene.is_slack != (platform == "slack"):
-        pytest.skip(f"only {platform} has this")
-
-
 async def test_a_pin_takes_the_summaries_that_saw_it(scene):
     await scene.open()
     await scene.compact()
@@ -182,8 +177,8 @@ async def test_a_focus_leaves_the_buttons_that_would_repeat_it(scene):
     await scene.goes_on()
 
 
+@pytest.mark.only_on("matrix")
 async def test_a_redacted_edit_gives_way_to_the_text_before_it(scene):
-    only_on("matrix", scene)
     await scene.open()
     message = await scene.say("We ship on Monday")
     await scene.chat.edit(message, "We ship on Tuesday")
@@ -193,8 +188,8 @@ async def test_a_redacted_edit_gives_way_to_the_text_before_it(scene):
     assert "Ann: We ship on Tuesday" in (await scene.goes_on()).text
 
 
+@pytest.mark.only_on("matrix")
 async def test_so_does_one_from_before_the_bot_was_called_in(scene):
-    only_on("matrix", scene)
     scene.thread = await scene.chat.say(None, "We ship on Monday")
     edit = await scene.chat.edit(scene.thread, f"We ship on {scene.secret}")
     await scene.say("When?", mention=True)
@@ -202,8 +197,8 @@ async def test_so_does_one_from_before_the_bot_was_called_in(scene):
     assert "Ann: We ship on Monday" in (await scene.goes_on()).text
 
 
+@pytest.mark.only_on("matrix")
 async def test_a_copy_of_a_file_goes_with_its_original(scene):
-    only_on("matrix", scene)
     chat = scene.chat
     file = await chat.say(None, "", file=("a.txt", "text/plain", scene.secret.encode()))
     await chat.say(None, "Something else")
@@ -308,8 +303,8 @@ async def test_what_waits_or_was_refused_leaves_no_bytes(scene):
     assert "Ann: Last" in (await scene.goes_on()).text
 
 
+@pytest.mark.only_on("slack")
 async def test_a_removed_file_goes_and_its_namesake_stays(scene):
-    only_on("slack", scene)
     await scene.open()
     slack = scene.chat.slack
     files = [slack.add_file("a.txt", "text/plain", text.encode()) for text in (scene.secret, "The other")]
@@ -336,10 +331,10 @@ async def test_a_deleted_answer_goes_and_its_question_stays(scene):
     assert "heron" in str(request.body)
 
 
-@pytest.mark.parametrize("what", ["the message", "only the file"])
+@pytest.mark.parametrize(
+    "what", ["the message", pytest.param("only the file", marks=pytest.mark.only_on("slack"))]
+)
 async def test_an_answer_goes_with_the_file_that_it_came_in(scene, what):
-    if what == "only the file":
-        only_on("slack", scene)
     await scene.open()
     scene.endpoint.script(f"{'Long. ' * 42_000}{scene.secret}")
     await scene.say("Tell all", "answer.md")
@@ -392,8 +387,8 @@ async def test_an_answer_stays_where_it_quotes_and_when_the_bot_tidies_its_parts
     assert scene.secret in scene.endpoint.requests[-1].text
 
 
+@pytest.mark.only_on("slack")
 async def test_a_deletion_overtakes_its_own_message(scene):
-    only_on("slack", scene)
     await scene.open()
     slack, scene.requests_before = scene.chat.slack, len(scene.endpoint.requests)
     posted = slack.post(CHANNEL, scene.thread, ANN, scene.secret, unheard=True)

@@ -60,7 +60,7 @@ async def test_without_the_scope_for_files_it_says_so_and_keeps_the_buttons(laun
 async def test_a_crash_after_the_upload_does_not_repeat_the_file(launch, chat, endpoint):
     endpoint.script(RULES)
     chat.slack.api.fail("chat.postMessage", 503, times=3)
-    bot = await launch(limits={"lease_seconds": 5})
+    bot = await launch()
     thread = await chat.start("one")
     await bot.stores("SELECT id FROM inbox WHERE CAST(progress AS TEXT) LIKE '%answer.md%'")
     await bot.kill()

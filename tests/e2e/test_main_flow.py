@@ -5,6 +5,7 @@ from tests.support.bot import filler, is_summary
 SUMMARY = "Ann is planning the Tuesday release."
 
 
+@pytest.mark.every_platform
 @pytest.mark.parametrize("chat", ["slack", "matrix", "encrypted_matrix"], indirect=True)
 async def test_a_thread_from_its_first_question_to_cleanup(launch, chat, endpoint):
     async def respond(request):

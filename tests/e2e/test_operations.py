@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support.bot import MODELS, Process, filler, is_summary, longthread, write_config
+from tests.support.bot import MODELS, filler, is_summary, longthread, patient, write_config
 from tests.support.endpoint import Reply
 from tests.support.postgres import Postgres
 from tests.support.slack.records import ANN, BOB, CHANNEL
@@ -25,6 +25,7 @@ async def answered(chat, text="Hello", **how):
     return thread
 
 
+@pytest.mark.slow
 async def test_the_scheduler_deletes_an_idle_conversation_and_spares_a_live_one(launch, chat):
     bot = await launch(cleanup={"schedule": "* * * * *", "idle_days": 1})
     idle, _ = await answered(chat, "Idle"), await answered(chat, "Live")
@@ -180,7 +181,7 @@ async def test_an_installation_moves_to_postgresql(launch, chat, endpoint, tmp_p
     assert "already holds" in (await longthread("copy-database", "--config", moved))[2]
 
     (tmp_path / "data/longthread.db").unlink()
-    async with Process(moved, name="moved"):
+    async with patient(moved, name="moved"):
         await chat.ask(thread, "Which mascot?", "Noted.")
         assert "heron" in endpoint.requests[-1].last
         await chat.press(card, "View summary")

@@ -8,7 +8,7 @@ from bot.domain.llm import ToolSpec
 from bot.tools.builtin import BUILTIN_TOOLS
 from bot.tools.tool import Tool, object_schema
 from storage.queries.leases import Leases
-from tests.support.bot import MODELS, Process, write_config
+from tests.support.bot import MODELS, patient, write_config
 from tests.support.endpoint import Call, Reply
 from tests.support.schedules import fall_due
 from tests.support.waiting import until
@@ -25,7 +25,7 @@ async def pair(tmp_path, chat, endpoint, postgres_url):
         tmp_path, chat.config, endpoint, database_url=postgres_url, limits={"lease_seconds": 600}
     )
     async with AsyncExitStack() as stack:
-        replicas = [Process(config, name=name) for name in ("one", "two")]
+        replicas = [patient(config, name=name) for name in ("one", "two")]
         for replica in replicas:
             stack.push_async_exit(replica)
         await asyncio.gather(*(replica.start() for replica in replicas))

@@ -125,10 +125,9 @@ async def test_a_near_miss_of_a_command_gets_a_suggestion(scene):
     assert [request.texts[1:] for request in scene.endpoint.requests] == [["Ann: /bin is full"]]
 
 
+@pytest.mark.only_on("slack")  # a Matrix sync misses nothing
 async def test_slack_finds_new_threads_and_edits_after_downtime(scene):
-    if not isinstance(chat := scene.chat, SlackChat):
-        pytest.skip("a Matrix sync misses nothing")
-    slack = chat.slack
+    chat, slack = scene.chat, scene.chat.slack
     followed = await scene.open()
     typo = await chat.say(followed, "We ship on Mnday")
     overheard = await chat.say_to(followed, "bob", "is it ready?")

@@ -8,6 +8,7 @@ import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import httpx
 import pytest
@@ -70,15 +71,13 @@ def write_config(folder, platform_table, endpoint, models=None, **settings):
 
 async def longthread(*arguments, cwd=None):
     """Run a command to its end: (status, standard output, standard error)."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "longthread", *map(str, arguments)),
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.PIPE,
-        cwd=cwd,
-    )
-    output, errors = await process.communicate()
-    return process.returncode, output.decode(), errors.decode()
+    with NamedTemporaryFile() as output, NamedTemporaryFile() as errors:
+        script, arguments = "import longthread.__main__", list(map(str, arguments))
+        process = Forked(script, arguments, stdout=output.name, stderr=errors.name, cwd=cwd)
+        try:
+            return await process.wait(), output.read().decode(), errors.read().decode()
+        finally:
+            process.kill()
 
 
 class _Installation:
@@ -138,7 +137,7 @@ class Process(_Installation):
         seen = len(self.log) if self._log_file.exists() else 0
         with self._log_file.open("a") as log:
             if self._command[0] == "-c":
-                self.process = Forked(self._command[1], self._command[2:], self._log_file)
+                self.process = Forked(self._command[1], self._command[2:], stdout=log.name, stderr=log.name)
             else:
                 self.process = await asyncio.create_subprocess_exec(
                     sys.executable, *self._command, stdout=log, stderr=log
@@ -177,6 +176,9 @@ class Process(_Installation):
         await self.database.close()
         if "PYTEST_CURRENT_TEST" in os.environ or error:
             print(self.log)  # which pytest shows if the test has failed
+
+
+patient = partial(Process, program=("-c", PATIENT))
 
 
 class InProcess(_Installation):
@@ -224,7 +226,7 @@ async def _launcher(kind, folder, chat, endpoint, **usual):
 @pytest.fixture
 async def launch(tmp_path, chat, endpoint):
     """Starts the real process, on the platform of the test's `chat` fixture."""
-    async with _launcher(partial(Process, program=("-c", PATIENT)), tmp_path, chat, endpoint) as start:
+    async with _launcher(patient, tmp_path, chat, endpoint) as start:
         yield start
 
 
@@ -236,6 +238,5 @@ async def start(tmp_path, chat, endpoint, database_url, monkeypatch, caplog):
         yield begin
 
 
-sqlite_only = pytest.mark.parametrize(
-    "database_url", ["sqlite"], indirect=True
-)  # for a test that stores little
+# For a test that stores little.
+sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

@@ -1,61 +1,59 @@
 """Keeps the usual run short: a test of behaviour runs on one of its platforms and databases.
 
-Different tests take different ones. `--every-combination` runs each on all.
+Different tests take different ones. CONTRIBUTING.md tells how to run all.
 """
 
 import re
 from collections import defaultdict
 from zlib import crc32
 
-SHARED_OUT = ("tests/bot/", "tests/e2e/", "tests/adapters/")
-# These take 10 to 45 s each on a slow machine, and are left to `--every-combination`.
-SLOW = (
-    "test_every_message_is_answered_once_and_in_order_through_chaos",
-    "test_the_matrix_standby_takes_over",
-    "test_the_scheduler_deletes_an_idle_conversation",
-    "test_an_installation_moves_to_postgresql",
-    "test_it_outlasts_",
-    "test_a_throttled_answer_is_sent_later_and_before_reactions",
-    "test_stop_is_answered_while_a_finished_answer_waits_for_the_platform",
-    "test_ending_it_in_mid_answer",
-    "test_age_scopes_and_one_call_a_minute",
-    "test_a_fan_out_of_sub_agents_is_bounded",
-    "test_forty_large_results_fit_a_small_window",
-    "test_restore_gives_back_the_request_that_it_would_have_been",
-    "test_by_http_a_killed_stream_is_finished_in_its_message",
-    "test_no_sequence_leaves_a_thread_stuck[3-",
-    "test_a_person_goes_from_everywhere_and_is_not_read_in_again[matrix",
-    "test_a_restart_keeps_the_open_question_and_the_finished_calls[matrix",
-    "test_across_a_restart[matrix",
-)
+import pytest
+
+ON_ONE_DATABASE = ("tests/bot/", "tests/e2e/", "tests/adapters/")
+ON_ONE_PLATFORM = ("tests/e2e/",)
+LONG_FILES = ("tests/contract/", "tests/deploy/", "tests/e2e/", "tests/longthread/demo/", "tests/upgrade/")
 _DATABASE = re.compile(r"(?<=[\[-])(sqlite|postgresql)(?=[\]-])")
 _PLATFORM = re.compile(r"(?<=[\[-])(slack|matrix|encrypted)(?=[\]-])")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--every-combination", action="store_true", help="use all platforms and databases")
+    parser.addoption(
+        "--every-combination", action="store_true", help="use all platforms and databases, and run slow tests"
+    )
 
 
+@pytest.hookimpl(trylast=True)  # after pytest has grouped the tests that share a fixture
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--every-combination") or config.getoption("-k"):
-        return
-    variants = defaultdict(list)
-    for item in items:
-        if not item.name.startswith(SLOW):
-            variants[_common_name(item)].append(item)
-    chosen = {_one_of(name, group) for name, group in variants.items()}
+    chosen = {item for item in items if _suits_its_platform(item)}
+    if not _wants_all(config):
+        variants = defaultdict(list)
+        for item in chosen:
+            if not item.get_closest_marker("slow"):
+                variants[_common_name(item)].append(item)
+        chosen = {_one_of(name, group) for name, group in variants.items()}
     config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
     items[:] = [item for item in items if item in chosen]
+    items.sort(key=lambda item: not item.nodeid.startswith(LONG_FILES))  # so that the workers end together
+
+
+def _wants_all(config):
+    by_node_id = any("::" in argument for argument in config.args)
+    return by_node_id or any(map(config.getoption, ("--every-combination", "-k", "-m")))
+
+
+def _suits_its_platform(item):
+    marker = item.get_closest_marker("only_on")
+    return not marker or _PLATFORM.search(item.name)[0] in marker.args
 
 
 def _common_name(item):
     """What the variants of a test share, of which one is run."""
-    if not item.nodeid.startswith(SHARED_OUT):
-        return item.nodeid
-    name = _DATABASE.sub("", item.nodeid)
-    may_skip = {"only_on", "skip"} & set(item.function.__code__.co_names)  # on the platform that is chosen
-    is_needed_on_all = may_skip or not name.startswith("tests/e2e/") or "test_main_flow" in name
-    return name if is_needed_on_all else _PLATFORM.sub("", name)
+    name = item.nodeid
+    if name.startswith(ON_ONE_DATABASE):
+        name = _DATABASE.sub("", name)
+    if name.startswith(ON_ONE_PLATFORM) and not item.get_closest_marker("every_platform"):
+        name = _PLATFORM.sub("", name)
+    return name
 
 
 def _one_of(name, group):

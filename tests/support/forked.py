@@ -7,19 +7,16 @@ import signal
 import sys
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    [
-        *("longthread.cli", "longthread.service", "adapters.slack.platform", "adapters.matrix.platform"),
-        *("asyncpg", "alembic.command", "alembic.config", "mcp", "pytest"),
-    ]
-)
+_CONTEXT.set_forkserver_preload(["tests.support.preload"])
 
 
 class Forked:
     """`python -c SCRIPT ARGUMENT...`, with what the tests use of an asyncio process."""
 
-    def __init__(self, script, arguments, log_file):
-        self._process = _CONTEXT.Process(target=_run, args=(script, arguments, log_file, dict(os.environ)))
+    def __init__(self, script, arguments, *, stdout, stderr, cwd=None):
+        """`stdout` and `stderr` are the paths of files to append to."""
+        setting = (stdout, stderr, cwd or ".", dict(os.environ))
+        self._process = _CONTEXT.Process(target=_run, args=(script, arguments, *setting))
         self._process.start()
         self.pid = self._process.pid
 
@@ -40,13 +37,13 @@ class Forked:
         return self.returncode
 
 
-def _run(script, arguments, log_file, environment):
+def _run(script, arguments, stdout, stderr, cwd, environment):
     from longthread import service
     from storage.maintenance.migrate import migrate
 
-    log = os.open(log_file, os.O_WRONLY | os.O_APPEND)
-    os.dup2(log, 1)
-    os.dup2(log, 2)
+    for number, path in ((1, stdout), (2, stderr)):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), number)
+    os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = ["-c", *arguments]

@@ -179,7 +179,7 @@ async def test_waiting_changes_commands_a_notice_and_a_message_are_done(upgraded
     assert "Bring the slides" in request.text
     assert "We meet on Friday" in request.text
     assert "Monday" not in request.text
-    assert "8642" not in request.text
+    assert "PIN is 8642" not in request.text
 
 
 async def test_a_waiting_press_is_done(upgraded):

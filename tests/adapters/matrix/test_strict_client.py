@@ -13,7 +13,7 @@ import pytest
 from adapters.matrix.client import Client
 from adapters.matrix.encryption import Encryption
 from bot.domain.cards import Card
-from tests.support.bot import Process, filler, is_summary, write_config
+from tests.support.bot import filler, is_summary, patient, write_config
 from tests.support.matrix import ENCRYPTION, PASSWORD, MatrixChat, Member
 from tests.support.matrix_adapter import Adapter
 from tests.support.waiting import until
@@ -71,7 +71,7 @@ async def test_a_strict_client_talks_to_the_bot_and_presses_a_button(homeserver,
 
     endpoint.respond = respond
     chat = MatrixChat(homeserver, encrypted=True)
-    async with Process(write_config(tmp_path, chat.config, endpoint)), strict_client(chat) as ann:
+    async with patient(write_config(tmp_path, chat.config, endpoint)), strict_client(chat) as ann:
         ann.say(filler(500, "The plan:"))
         assert (await ann.sees("Answer 1."))["shield"] == NO_WARNING
         ann.say("Thanks")

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.support.bot import InProcess, Process, write_config
+from tests.support.bot import InProcess, patient, write_config
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Reply
 from tests.support.slack.delivery import SIGNING_SECRET
@@ -15,9 +15,7 @@ from tests.support.waiting import until
 @pytest.fixture
 def service(tmp_path, slack_chat, endpoint):
     def service(table=slack_chat.config, kind=InProcess):
-        return kind(
-            write_config(tmp_path, table, endpoint, limits={"lease_seconds": 3} if kind is Process else {})
-        )
+        return kind(write_config(tmp_path, table, endpoint))
 
     return service
 
@@ -69,12 +67,9 @@ async def test_what_slack_gave_up_on_is_answered_after_a_restart(slack, slack_ch
 
 
 async def test_by_http_a_killed_stream_is_finished_in_its_message(slack, slack_chat, endpoint, service):
-    async def until_killed(request):  # a busy machine can lose its short lease, and ask twice
-        return Reply(["Half", " of it"], hold=asyncio.Event()) if slack.delivery.request_url else "Noted."
-
-    endpoint.respond = until_killed
+    endpoint.script(Reply(["Half", " of it"], hold=asyncio.Event()))
     table = slack_chat.config.replace(f'app_token = "{APP_TOKEN}"', f'signing_secret = "{SIGNING_SECRET}"')
-    async with service(table, Process) as bot:
+    async with service(table, patient) as bot:
         slack.delivery.request_url = f"{bot.url}/slack/events"
         thread = await slack_chat.start("Count")
         half = await slack_chat.sees(thread, "Half")

@@ -73,7 +73,7 @@ async def test_a_call_whose_lease_is_lost_is_recorded_once(start, chat, endpoint
 
 
 async def test_a_call_under_way_at_a_crash_is_recorded_with_its_output(launch, chat, endpoint):
-    bot = await launch(limits={"lease_seconds": 3})
+    bot = await launch(limits={"lease_seconds": 10})  # output is noted at each renewal
     endpoint.script(Reply([filler(500), "never"], hold=asyncio.Event()))
     thread = await chat.start(filler(1000))
     await bot.stores("SELECT key FROM open_calls WHERE output > 0")

@@ -58,6 +58,7 @@ async def test_piped_lines_are_answered_in_turn_through_a_compress_and_switch(st
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 async def test_ending_it_in_mid_answer_ends_the_bot_and_leaves_no_file(start, endpoint, tmp_path):
     endpoint.script(Reply(["One", "two"], hold=asyncio.Event()))
     demo = await start()
