@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from time import monotonic
 
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
+from adapters.slack.channels import name_of
 from adapters.slack.history import next_cursor
 from bot.domain.access import Audience, Member
 from bot.domain.events import Place
@@ -57,7 +58,7 @@ class Audiences:
         members = {user: member for user in readers if (member := found.get(user, Member()))}
         if teams and not destination.direct and not all(member.groups for member in members.values()):
             open_to |= {"guests"}  # a public channel's text stays among full members
-        name = f"#{about['name']}" if about.get("name") else ""
+        name = f"#{name_of(about)}" if name_of(about) else ""
         return (
             Audience(source, name, members=dict.fromkeys(inside, Member()), visible_to=teams),
             Audience(destination.channel, members=members, open_to=open_to),

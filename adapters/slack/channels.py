@@ -22,6 +22,11 @@ async def channel_info(api: SlackApi, channel: str, *, final: bool = True) -> Js
     return dict((await api.call("conversations.info", {"channel": channel}, final=final))["channel"])
 
 
+def name_of(info: Json) -> str:
+    """Empty for a group DM: Slack makes that name of its members' handles, which no erasure could find."""
+    return "" if info.get("is_mpim") else str(info.get("name", ""))
+
+
 class _Known:
     def __init__(self) -> None:
         self.channel: Channel | None = None
@@ -56,4 +61,4 @@ class Channels:
         with suppress(SlackError, RetryLater):
             info = await channel_info(self._api, channel, final=False)
             topic = markup.as_typed(info.get("topic", {}).get("value", ""), {})
-            known.channel = Channel(info.get("name", ""), topic)
+            known.channel = Channel(name_of(info), topic)

@@ -208,3 +208,15 @@ async def test_the_command_asks_first_and_late_text_is_refused(start, chat, endp
     await bot.settled()
     assert await holders_of(bot, SECRET) == []
     assert SECRET not in endpoint.requests[-1].text
+
+
+@sqlite_only
+async def test_the_handles_in_a_group_dms_name_are_never_stored(start, chat, opened):
+    chat.slack.about[chat.channel] |= {
+        "name": "mpdm-ann--robert-1",
+        "is_mpim": True,
+        "topic": {"value": "Tea"},
+    }
+    bot = await start()
+    await opened()
+    assert (await holders_of(bot, "Tea"), await holders_of(bot, "robert")) == (["conversations"], [])
