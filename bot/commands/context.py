@@ -1,11 +1,11 @@
 """!context: show what fills the context."""
 
-from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.context.breakdown import BreakdownRow, breakdown_of
 from bot.context.context import Context
 from bot.domain.cards import Button, Card, Row
 from bot.domain.tasks import Lane
+from bot.domain.text import plain
 from bot.jobs.context_loader import ContextLoader
 from bot.ports.llm import Counter
 from bot.ports.tool_servers import ToolServers

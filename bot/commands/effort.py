@@ -1,11 +1,10 @@
 """!effort: choose how hard the model thinks."""
 
-from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.settings import EFFORTS, Settings
 from bot.domain.tasks import Lane
-from bot.domain.text import one_line
+from bot.domain.text import one_line, plain
 from bot.jobs.store import JobStore
 from bot.wording import buttons
 from bot.wording import models as words

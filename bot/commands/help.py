@@ -1,10 +1,10 @@
 """!help: list the commands, in groups, so that the list fits on a phone."""
 
-from bot.commands.parsing import plain
 from bot.commands.registry import REGISTRY, command
 from bot.domain.cards import Card, Row
 from bot.domain.events import Person
 from bot.domain.tasks import Lane
+from bot.domain.text import plain
 from bot.rules.description import describe
 from bot.rules.policy import Policy
 from bot.wording import commands as words

@@ -20,7 +20,7 @@ async def new(text: str, settings: Settings, store: JobStore, asker: Person) -> 
         raise Refusal(words.NEW_TAKES_NOTHING())
     now = store.conversation
     model, before = settings.model_or_default(now.model), now.before_new
-    if now.last_seq > now.floor:  # else it hides nothing, and !restore should not stop at it
+    if now.last_seq > now.floor:  # a !new that hides nothing leaves nothing to take back
         before = (*before, BeforeNew(now.floor, now.checkpoint_id, now.speaker_id, now.crowded))
     async with store.writing() as tx:
         await tx.revise(

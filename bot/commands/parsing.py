@@ -1,12 +1,12 @@
 """Telling a command from a message, and reading its argument."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import TypeVar
 
 from bot.commands.registry import REGISTRY
 from bot.domain.settings import Model
+from bot.domain.text import plain
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ def parse_command(text: str) -> tuple[str, str] | None:
     """The command's name, and the text after it."""
     if not (match := _COMMAND.match(text)):
         return None
-    name = unicodedata.normalize("NFKC", match["name"]).casefold()
+    name = plain(match["name"])
     name = "help" if name == "longthread" else name
     return (name, text[match.end() :].strip()) if name in REGISTRY and REGISTRY[name].help else None
 
@@ -35,12 +35,7 @@ def argument_of(name: str, text: str) -> str:
 
 def by_number(items: Sequence[T], number: str) -> T | None:
     """The item that a list shows under this number."""
-    return {str(place): item for place, item in enumerate(items, 1)}.get(plain(number).strip("#.。"))
-
-
-def plain(argument: str) -> str:
-    """A name or a number, without the differences that nobody means."""
-    return " ".join(unicodedata.normalize("NFKC", argument).casefold().split()).strip("\"'`“”‘’")
+    return {str(place): item for place, item in enumerate(items, 1)}.get(plain(number, "#.。"))
 
 
 def models_matching(models: Sequence[Model], name: str) -> list[Model]:

@@ -26,9 +26,9 @@ class Definition:
     takes: str
     admin: bool
     spends: bool  # it calls a model, so rates and budgets apply
-    free_alone: bool  # but not without an argument, and then only rates apply
-    shows_history: bool  # so its copies are first checked
-    bound_to: Binding | None
+    free_alone: bool  # without an argument it calls no model, so only rates apply
+    shows_history: bool  # it shows stored text, so who may read its copies is checked first
+    bound_to: Binding | None  # its buttons go out of date when this field of the conversation changes
 
 
 REGISTRY: dict[str, Definition] = {}

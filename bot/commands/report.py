@@ -2,12 +2,12 @@
 
 import time
 
-from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
 from bot.domain.settings import Settings
 from bot.domain.tasks import Lane
+from bot.domain.text import plain
 from bot.domain.usage import GROUPINGS, UsageFilter, day_of
 from bot.jobs.store import JobStore
 from bot.wording import usage as words

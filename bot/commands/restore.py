@@ -21,10 +21,11 @@ from bot.wording import compaction as words
 @command("restore", Lane.TURN, words.RESTORE_HELP, bound_to="checkpoint_id")
 async def restore(given: Command, settings: Settings, store: JobStore, contexts: ContextLoader) -> None:
     now = store.conversation
-    if has_changed("floor", given.card_state, now):  # no !new has a checkpoint to tell it from the next
+    # `bound_to` cannot tell one !new from the next, since both leave no checkpoint.
+    if has_changed("floor", given.card_state, now):
         raise Refusal(command_words.OUT_OF_DATE())
     async with store.reading() as db:
-        if now.checkpoint_id is not None:  # which !new clears, so the compaction came later
+        if now.checkpoint_id is not None:  # !new clears it, so this compaction came after any !new
             changes = ConversationChanges(checkpoint_id=await db.checkpoints.parent_id(now.checkpoint_id))
         elif now.before_new:
             changes = await _without_latest_new(db, now)

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from bot.commands.parsing import plain
 from bot.commands.registry import command
 from bot.context.counting import counted
 from bot.domain.cards import Card, Row
 from bot.domain.conversation import Kind
 from bot.domain.errors import Refusal
 from bot.domain.tasks import Command, Lane
-from bot.domain.text import one_line, storable
+from bot.domain.text import one_line, plain, storable
 from bot.jobs.context_loader import ContextLoader
 from bot.jobs.store import JobStore
 from bot.ports.library import Library
@@ -36,10 +35,7 @@ async def skill(
     context = await contexts.load()
     entry = replace(given.entry(Kind.SKILL, storable(library.read_skill(found.name))), name=found.name)
     entry = await counted(counter, entry)
-    size, room = (
-        context.token_limits.to_provider(entry.tokens),
-        context.token_limits.to_provider(context.room),
-    )
+    size, room = map(context.token_limits.to_provider, (entry.tokens, context.room))
     if size > room:
         raise Refusal(words.SKILL_TOO_LARGE(name=found.name, size=size, room=room))
     async with store.writing() as tx:

@@ -36,7 +36,8 @@ class Compactor:
     counter: Counter
     failed: bool = field(default=False, init=False)  # then this job does not try again
     _waited: bool = field(default=False, init=False)
-    _gap: tuple[Context, Checkpoint, str] | None = field(default=None, init=False)  # and why there is one
+    # If the oldest part is left out unsummarised: the context before, what replaces that part, and why.
+    _gap: tuple[Context, Checkpoint, str] | None = field(default=None, init=False)
 
     async def make_room(self, context: Context, *, overflowed: bool = False) -> Context:
         """Shrink a context that is over its limit. It comes back unchanged if nothing can be done."""
@@ -66,7 +67,7 @@ class Compactor:
         return context
 
     async def commit_gap(self, tx: Transaction) -> None:
-        """Store that the oldest part is left out. Call it once that has brought an answer, and not before."""
+        """Store that the oldest part is left out. Call it only once the model has answered without it."""
         if self._gap:
             before, checkpoint, cause = self._gap
             await self._commit(tx, before, checkpoint, f"{cause} {words.WITHOUT_OLDEST()}")

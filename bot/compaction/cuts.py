@@ -88,7 +88,7 @@ def wants_draft(context: Context) -> bool:
 def idle_cut(context: Context) -> int | None:
     """The cut for a silent conversation, if it is worth one. It keeps the last turn, unless that is the bulk.
 
-    A cache of breakpoints has the request up to that turn, while one of an earlier turn may have expired.
+    The request up to that turn is still cached, while an earlier turn's breakpoint may have expired.
     """
     if context.size <= _IDLE_FROM or context.conversation.compaction_held:
         return None

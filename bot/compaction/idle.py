@@ -32,7 +32,7 @@ _LATE_SECONDS = 60
 def worth_until(model: Model, called_at: float, answered_at: float) -> float:
     """Until when an idle summary is worth its price: while the answer's request is still cached.
 
-    Whoever waits for longer than that wants the summary all the same, unless it is late.
+    If `idle_compact_seconds` is longer than the cache lives, the summary is written on time or not at all.
     """
     life, idle = model.cache_seconds or _PREFIX_CACHE_SECONDS, model.idle_compact_seconds or 0
     return called_at + life if idle < life else answered_at + idle + _LATE_SECONDS

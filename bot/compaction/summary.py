@@ -43,7 +43,7 @@ class _TrySmaller(Exception):
 
 
 class _NoteGone(Exception):
-    """One that the writer was given has been forgotten or edited since."""
+    """A note that the writer was given has been forgotten or edited since."""
 
 
 @injectable
@@ -233,7 +233,7 @@ class Summariser:
             plan.refused = request
             raise _TrySmaller
 
-        if plan.refused:  # a second refusal is no chance
+        if plan.refused:  # refused twice, so it is no passing fault
             refused = replace(refused, error=Rejected(refused.error.detail, is_deliberate=True))
         recovered = await self.recovery.recover(
             replace(refused, shortenings=[halve] if plan.can_halve(request) else [])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.commands.parsing import parse_command
+from bot.commands.parsing import argument_of
 from bot.compaction.dropping import drop_summaries
 from bot.deletion.target import Target
 from bot.domain.conversation import IN_SUMMARIES, Conversation, Entry, Kind
@@ -62,7 +62,7 @@ async def erase_history(db: Records, conversation: Conversation, target: Target)
 
 
 async def note_new_text(db: Records, conversation_id: int, seqs: Sequence[int]) -> None:
-    """No provider has seen it: it is sent even if the old text was refused, and is a suspect."""
+    """Note that these entries were edited. Models get them again, and recovery suspects them early."""
     conversation = await db.conversations.get(conversation_id)
     edited = (*conversation.edited, *seqs)[-_REMEMBERED_EDITS:]
     await db.conversations.change(
@@ -84,7 +84,7 @@ async def erase_derived(
 ) -> bool:
     """Erase the recall results and summaries that may repeat these entries. True if any summary went.
 
-    `focused` are seqs from which on the summaries go too.
+    `focused` are further seqs whose summaries go: those written with a deleted focus or note.
     """
     firsts = conversation.first_on_each_side([entry.seq for entry in entries])
     for first in firsts:
@@ -135,7 +135,6 @@ async def _own_entries(db: Records, conversation: Conversation, target: Target) 
 def _restored(entry: Entry, text: str) -> Entry | None:
     """The entry with its earlier text. Its size is an upper estimate, since counting takes time."""
     if entry.kind is Kind.PIN:
-        name, argument = parse_command(text) or ("", "")
-        text = argument if name == "pin" else ""
+        text = argument_of("pin", text)
     tokens = erased(entry).tokens + len(text.encode()) // 3
     return replace(entry, text=text, excerpt=None, tokens=tokens) if text else None

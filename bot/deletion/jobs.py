@@ -71,7 +71,7 @@ def _without(job: OpenJob, target: Target, erased: Erased, *, here: bool) -> Ope
         job.task = replace(task, argument="", source="")
     elif isinstance(task, Message) and here:
         job.task = left = _message_without(task, target)
-        is_gone |= task.id == target.id  # one that an edit called has another key
+        is_gone |= task.id == target.id  # a message that an edit made a question has another key
         is_gone |= left != task and task.scheduled_by == target.id
         is_gone |= left != task and not (left.text or left.files or left.mentioned or left.quotes)
     if isinstance(job.task, Message):
@@ -141,7 +141,7 @@ def _called_off(job: OpenJob) -> OpenJob | None:
 
 
 def _ended(job: OpenJob) -> OpenJob | None:
-    """All that is left of it, even of its sender, is a notice in place of what it has posted."""
+    """The job without its text or its sender. It only replaces what it has posted with a notice."""
     if not (posted := job.progress.posted):
         return None
     left = Progress(staged=dict.fromkeys(posted, _notice()), posted=posted, concluded=True)

@@ -8,7 +8,7 @@ from bot.domain.cards import NO, YES, Button
 from bot.domain.conversation import Conversation
 from bot.domain.events import Person
 
-CLOSED = "*"
+CLOSED = "*"  # stored as a press when a question expires or is withdrawn
 
 # A button is out of date once its field changes.
 Binding = Literal["revision", "asked", "checkpoint_id", "floor"]

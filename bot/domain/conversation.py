@@ -169,7 +169,7 @@ class Conversation:
     warned_of_silence: bool = False  # people were told that the bot now needs a mention
     warned_of_cutting: bool = False
     cleaned: bool = False  # its history was deleted, and nobody has been told yet
-    horizon: float = 0.0  # messages up to this time went with a cleanup, so one that comes again is a repeat
+    horizon: float = 0.0  # a cleanup deleted the messages up to this time, so such a message is a repeat
     inherited: int = 0  # in a fork, the entries up to here are copies of its parent's
     before_new: tuple[BeforeNew, ...] = ()  # for !restore, the latest last. A cleanup empties it.
     ancestors: tuple[Ancestor, ...] = ()  # its parent comes last

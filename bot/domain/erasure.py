@@ -57,7 +57,7 @@ class Outline:
 
 
 def byline(platform: str, channel: str, author_id: str, at: float) -> str:
-    """An origin that says who wrote a text, and when. It counts as deleted after an erasure of either."""
+    """An origin that says who wrote a text, and when. Erasing its author or its channel deletes it."""
     return key_of(platform, channel, f"by {Subject('person', author_id).digest} {at:.6f}")
 
 
@@ -90,6 +90,7 @@ def is_deleted(key: str, tombstones: Mapping[str, float]) -> bool:
 
 
 def _ended_by(key: str) -> tuple[tuple[str, ...], float]:
+    """The tombstones that delete this key, if they are no older than the time that comes with them."""
     if not is_byline(key):
         return (key,), -math.inf
     _, channel, _, author, at = key.split(" ")

@@ -84,7 +84,7 @@ class Rejected(ModelError):
 
     def __init__(self, detail: str, *, is_deliberate: bool = False, blames_content: bool = False) -> None:
         super().__init__(Cause.REJECTED, detail)
-        self.is_deliberate = is_deliberate  # no chance: the same request would fail again
+        self.is_deliberate = is_deliberate  # not a passing fault: the same request would fail again
         self.blames_content = blames_content  # it speaks of moderation or an image, and not of size
         self.extra_calls = 0  # that were already spent on other forms of this request
 

@@ -37,7 +37,7 @@ class ChatMessage:
     images: tuple[Image, ...] = ()
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""  # the call that a tool message answers
-    provider_state: Json | None = None  # the `Completion.carried` of this message, if the same model wrote it
+    provider_state: Json | None = None  # as the provider gave it, if the same model wrote this message
     # Asks for the request to be cached up to here: so many characters of the text, and all the images.
     breakpoint: int | None = None
 

@@ -128,7 +128,7 @@ class TurnState:
     last_calls: int = 0  # the latest entry that makes any
     lead: str = ""  # what the model said before the first
     calls: dict[str, tuple[str, str, str]] = field(default_factory=dict)  # state, tool and arguments
-    begun: list[str] = field(default_factory=list)  # those that may have had their effect
+    begun: list[str] = field(default_factory=list)  # the calls that may have had their effect
     finished: dict[str, int] = field(default_factory=dict)  # the seq of each result, and of sub-agents' calls
     approvals: dict[str, tuple[float, str]] = field(default_factory=dict)  # the open ones: deadline, title
     # A command that works in parts:

@@ -1,6 +1,7 @@
-"""Making outside text safe to store, and short enough to show."""
+"""Making outside text safe to store, easy to compare, and short enough to show."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 from bot.domain.events import File, Message
@@ -34,6 +35,11 @@ def storable_message(message: Message, characters: int) -> Message:
 
 def _storable_files(files: tuple[File, ...]) -> tuple[File, ...]:
     return tuple(replace(file, name=one_line(storable(file.name), _NAME_CHARACTERS)) for file in files)
+
+
+def plain(typed: str, stray: str = "") -> str:
+    """Typed words in one case, width and spacing, without quotes or `stray` characters at their ends."""
+    return " ".join(unicodedata.normalize("NFKC", typed).casefold().split()).strip("\"'`“”‘’ " + stray)
 
 
 def around(text: str, words: str, limit: int) -> str:

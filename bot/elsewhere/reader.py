@@ -79,7 +79,7 @@ class ChannelReader:
     async def is_usable(self, channel: str, oldest: float) -> bool:
         """Whether the channel's messages from that time on may be used here. False if in doubt.
 
-        A no erases copies and summaries, so a short outage is waited out.
+        False makes the caller erase copies and summaries, so a short outage is waited out.
         """
         with suppress(Refusal, TimeoutError):
             async with asyncio.timeout(_OUTAGE_SECONDS):
@@ -109,7 +109,7 @@ class ChannelReader:
     async def without_hidden(self, earlier: list[Message]) -> list[Message]:
         """A thread's past, with a mark for each message that is from before the asker could read.
 
-        Others do not count here: one newcomer would else keep the bot out of every thread under way.
+        Only the asker counts here, or one newcomer would keep the bot out of every thread under way.
         """
         if not earlier:
             return []

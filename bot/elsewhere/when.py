@@ -1,8 +1,9 @@
 """Reading how far back someone wants to look: "3h", "2 days", "since Monday", "周一以来"."""
 
 import re
-import unicodedata
 from datetime import date, datetime, time, timedelta
+
+from bot.domain.text import plain
 
 _UNITS = {
     60: "m min mins minute minutes 分 分钟",
@@ -25,7 +26,7 @@ _CLOCK = re.compile(r"(.*?) ?(?:at )?(?<![\d:-])(\d{1,2})(?::(\d\d)(?::(\d\d))? 
 
 def start_of(when: str, now: datetime) -> float | None:
     """The moment that is meant, in the zone of `now`. None if that is unclear, or in the future."""
-    text = " ".join(unicodedata.normalize("NFKC", when[:100]).casefold().split()).strip("\"'`“”.。")
+    text = plain(when[:100], ".。")
     if core := _AROUND.fullmatch(text):
         text = core[1].strip()
     if length := _LENGTH.fullmatch(text):
@@ -61,10 +62,13 @@ def weekday_of(name: str) -> int | None:
     return next((n for n, day in enumerate(_WEEKDAYS) if len(name) >= 3 and day.startswith(name)), None)
 
 
+def hour_of(hour: int, am_or_pm: str | None) -> int:
+    """On the 24-hour clock. Raises ValueError for one such as 13pm."""
+    if am_or_pm and not 1 <= hour <= 12:
+        raise ValueError(hour)
+    return hour % 12 + 12 * (am_or_pm == "pm") if am_or_pm else hour
+
+
 def _time(clock: re.Match[str]) -> time:
-    hour = int(clock[2])
-    if half := clock[5] or clock[6]:
-        if not 1 <= hour <= 12:
-            raise ValueError(hour)
-        hour = hour % 12 + 12 * (half == "pm")
+    hour = hour_of(int(clock[2]), clock[5] or clock[6])
     return time(hour, int(clock[3] or 0), int(clock[4] or 0))

@@ -1,1 +1,1 @@
-"""Texts too large for a request, by their lines. Pure, linear in the text, and slow enough for a thread."""
+"""Folding and searching texts too large for a request. Pure and linear, but slow: call it in a thread."""

@@ -50,7 +50,7 @@ class Reading:
 
 
 class Channels(Protocol):
-    """Reads as the bot, whoever asks: only `bot/elsewhere/reader.py` may read by it, which applies the rule.
+    """Reads with the rights of the bot. Read only through `bot/elsewhere/reader.py`, which checks access.
 
     The methods that wait raise Refusal, with the cause, if the platform does not tell.
     """

@@ -30,7 +30,7 @@ class SentMessages(Protocol):
         """Whether someone said !stop."""
 
     async def save(self, message_ids: Sequence[str]) -> None:
-        """Save none before the first preview is posted, or a deletion may drop the job and leave that."""
+        """Save an empty list before the first preview, so that a deletion knows that one may be shown."""
 
     def check(self) -> None:
         """Raise LeaseLost if another worker may have taken over. It is free: call it before each send."""

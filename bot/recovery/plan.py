@@ -37,7 +37,7 @@ class Suspects:
     new: tuple[Item, ...] = ()  # what people and tools have added
     derived: tuple[Item, ...] = ()  # recalled entries, best first; a new summary; the model's last answer
     old: tuple[Item, ...] = ()
-    try_whole: bool = False  # it has provider state, or its refusal may have been chance
+    try_whole: bool = False  # it has provider state, or its refusal may have been a passing fault
     was_mended: bool = False  # a refused item has just been taken out of it
     compactions: int = 0  # how many times it can be compacted
     is_size_likely: bool = False  # as the cause

@@ -70,7 +70,7 @@ class Recovery:
                     calls = refused.calls - len(accepted)
                     return await self._search(replace(refused, context=changed, calls=calls, was_mended=True))
             context = shorter[form.compacted] or refused.context
-            # What recall adds after a compaction is not among the suspects, so a doubt rules it out.
+            # What recall adds after a compaction may hold the refused text, and is not among the suspects.
             if context is not refused.context and not form.omitted.issubset(suspects.images):
                 context = replace(context, recalled=NO_SUFFIX)
             try:
@@ -108,9 +108,8 @@ class Recovery:
         context = in_form(context, form, self.counter)
         if form.omitted.intersection(refused.question):
             context = replace(context, instruction=NO_SUFFIX)  # which may repeat the question
-        unmarked = replace(
-            context, has_breakpoints=False
-        )  # so that a refused mark is never taken for a message
+        # Without cache marks, so that no message is blamed if the provider refuses those.
+        unmarked = replace(context, has_breakpoints=False)
         response = await self.model.call(unmarked, refused.purpose, refused.watch, may_call=refused.may_call)
         async with self.store.writing() as tx:  # it is paid for, even if a better one follows
             await record(tx, response)

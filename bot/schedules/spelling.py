@@ -1,7 +1,8 @@
 """Bringing the many ways to write a time into the few that `when.py` reads."""
 
 import re
-import unicodedata
+
+from bot.domain.text import plain
 
 _ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _TEENS = (
@@ -77,7 +78,7 @@ _SAME = [  # applied in this order
 
 
 def usual_spelling(typed: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", typed).casefold().split()).strip("\"'`“” .,。")
+    text = plain(typed, ".,。")
     text = _CHINESE_NUMBER.sub(_chinese_in_digits, _ENGLISH_NUMBER.sub(_english_in_digits, text))
     for written, usual in _SAME:
         text = written.sub(usual, text)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from bot.elsewhere.when import COUNTS, SECONDS
+from bot.elsewhere.when import COUNTS, SECONDS, hour_of
 from bot.schedules.cron import next_cron_run
 from bot.schedules.days import cron_days, dates_meant
 from bot.schedules.repeats import DAY, interval, next_run
@@ -120,12 +120,8 @@ def _every(count: str | None, unit: int, now: datetime) -> When:
 
 
 def _time(clock: re.Match[str], hours: range | None) -> time:
-    hour = int(clock["hour"])
-    if clock["m"]:
-        if not 1 <= hour <= 12:
-            raise ValueError(hour)
-        hour = hour % 12 + 12 * (clock["m"] == "pm")
-    elif hours and hour not in hours and 0 < hour < 12:
+    hour = hour_of(int(clock["hour"]), clock["m"])
+    if not clock["m"] and hours and hour not in hours and 0 < hour < 12:
         hour += 12
     if hours and hour not in hours:
         raise ValueError(hour)

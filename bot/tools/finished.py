@@ -32,7 +32,7 @@ class FinishedWork:
         return stored
 
     async def keep_calls(self, key: str, said: Entry) -> None:
-        """Store a sub-agent's calls. Only another try has a use for them, so recall passes them by."""
+        """Store a sub-agent's calls. They only serve a restart, so they are kept out of recall."""
         async with self.store.writing() as tx:
             stored = await self._keep(tx, key, replace(said, kind=Kind.ASIDE, source=self.turn.source))
             await tx.withdraw([stored.seq])

@@ -77,7 +77,7 @@ class ToolRunner:
     async def _result(
         self, context: Context, call: ToolCall, place: int, key: str, tokens: int
     ) -> tuple[Entry, str, str]:
-        """With the tool and the outcome, for the audit log. A name that the model made up is not for that."""
+        """The call's result, and the tool and outcome for the audit log, which gets no made-up name."""
         self.calls.note(key, call, call_list.RUNNING)
         tool, origins, read = None, list[str](), list[tuple[str, float]]()
         try:

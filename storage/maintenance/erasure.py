@@ -39,10 +39,9 @@ def _of_person(subject: Subject, buttons: list[int]) -> Iterator[Executable]:
     yield update(audit_log).where(rows_of(subject, audit_log)).values(nameless)
     yield update(calls).where(rows_of(subject, calls)).values(person_id=ERASED.id)
     yield update(inbox).where(rows_of(subject, inbox)).values(person_id="")
+    # The key of a Slack click holds the person's id.
     is_click = (func.lower(inbox.c.key) + " ").contains(f":{subject.id.lower()} ", autoescape=True)
-    yield (
-        update(inbox).where(is_click).values(key="erased " + cast(inbox.c.id, Text))
-    )  # on Slack, it has the id
+    yield update(inbox).where(is_click).values(key="erased " + cast(inbox.c.id, Text))
     # Without a first speaker, the bot would read a crowded thread in again.
     first = case((c.crowded, ERASED.id), else_=None)
     yield update(conversations).where(rows_of(subject, conversations, "speaker_id")).values(speaker_id=first)

@@ -5,10 +5,8 @@ import pytest
 from tests.support.bot import SMALL, filler, is_summary
 
 
-@pytest.mark.parametrize(("how", "drafts"), [("forget", True), ("delete", True), ("long silent", False)])
-async def test_a_dropped_summary_is_drafted_again(
-    start, chat, endpoint, talk, opened, monkeypatch, how, drafts
-):
+@pytest.mark.parametrize("how", ["forget", "delete", "long silent"])
+async def test_a_dropped_summary_is_drafted_again(start, chat, endpoint, talk, opened, monkeypatch, how):
     monkeypatch.setattr("bot.compaction.dropping._WAIT_SECONDS", 3600)
     bot = await start(SMALL)
     await chat.sees(elsewhere := await chat.start("!remember The code is marmot"), "Kept as note 1")
@@ -30,4 +28,4 @@ async def test_a_dropped_summary_is_drafted_again(
 
     before = len(endpoint.requests)
     assert "They talked" in (await talk(thread, "Go on")).text
-    assert is_summary(endpoint.requests[before]) is not drafts
+    assert is_summary(endpoint.requests[before]) is (how == "long silent")

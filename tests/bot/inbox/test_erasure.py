@@ -11,7 +11,7 @@ from bot.domain.erasure import Subject
 from longthread.erase import erase
 from storage.db.database import Database
 from storage.store import SqlStore
-from tests.support.bot import filler, is_summary, load_config, longthread
+from tests.support.bot import filler, is_summary, load_config, longthread, sqlite_only
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Call, Reply
 from tests.support.leftovers import holders_of

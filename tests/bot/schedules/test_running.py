@@ -35,7 +35,7 @@ async def test_a_digest_an_edit_and_a_closed_account(start, chat, endpoint, open
     bot, thread = await start(), await opened()
     await chat.say(None, "The build is green")
     message = await chat.say(thread, "!schedule in 2 days: Hm", by="bob")
-    await chat.edit(message, "!schedule every weekday 9:00: !catchup", by="bob")
+    await chat.edit(message, "!schedule every 2 days at 9am: !catchup", by="bob")
     await bot.settled()
     await fall_due(bot)
     assert len(endpoint.requests) == 2
