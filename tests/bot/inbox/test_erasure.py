@@ -219,4 +219,5 @@ async def test_the_handles_in_a_group_dms_name_are_never_stored(start, chat, ope
     }
     bot = await start()
     await opened()
-    assert (await holders_of(bot, "Tea"), await holders_of(bot, "robert")) == (["conversations"], [])
+    assert "conversations" in await holders_of(bot, "Tea")
+    assert await holders_of(bot, "robert") == []

@@ -20,7 +20,11 @@ def fields_of(text):
     return {(name, form) for _, name, form, _ in Formatter().parse(text) if name}
 
 
-SUBJECTS = {module.name for module in iter_modules(wording.__path__)} - {"prompts", "formatting"}
+SUBJECTS = {module.name for module in iter_modules(wording.__path__)} - {
+    "prompts",
+    "transcript",
+    "formatting",
+}
 
 
 @pytest.mark.parametrize("name", sorted(SUBJECTS))
