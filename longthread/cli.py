@@ -62,10 +62,16 @@ def run(
     wanted = [only.value] if only else list(PLATFORMS)
     if not (platforms := [name for name in configured_platforms(settings) if name in wanted]):
         _fail(f"{config} needs a {' or a '.join(f'[{platform}]' for platform in wanted)} table.", 2)
+    from adapters.llm.tokenizer import shared_tokenizer
+    from longthread.allocator import release_large_blocks
     from longthread.logging_setup import start_logging
-    from longthread.service import serve
 
     start_logging(settings.log_level, settings.log_format)
+    release_large_blocks()
+    # Loading it leaves gaps in Python's heap. Begun this early, the service's imports fill them.
+    shared_tokenizer(settings.tokenizer)
+    from longthread.service import serve
+
     _await(serve(settings, platforms))
 
 

@@ -17,7 +17,7 @@ from adapters.files.reader import AttachmentReader
 from adapters.library.folders import FileLibrary
 from adapters.llm.client import ModelClient
 from adapters.llm.embeddings import EmbeddingClient, embedding_endpoint
-from adapters.llm.tokenizer import Tokenizer
+from adapters.llm.tokenizer import shared_tokenizer
 from adapters.mcp.servers import McpServers
 from bot.context.calibration import Calibration
 from bot.domain.errors import StorageError
@@ -42,7 +42,7 @@ from storage.store import SqlStore
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2
-_LAST_SECONDS = 24
+_STOP_SECONDS = 24  # a little more than jobs get to end
 
 
 async def serve(config: Config, platforms: Sequence[str]) -> None:
@@ -55,7 +55,7 @@ async def serve(config: Config, platforms: Sequence[str]) -> None:
             logger.info("stopping")
             service.stopping = True
             running.cancel()
-            asyncio.get_running_loop().call_later(_LAST_SECONDS, _give_up)
+            asyncio.get_running_loop().call_later(_STOP_SECONDS, _give_up)
 
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop)
@@ -80,7 +80,7 @@ class Service:
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
         self._rulebook = Rulebook(config, self._store)
-        self._tokenizer = Tokenizer(config.tokenizer)
+        self._tokenizer = shared_tokenizer(config.tokenizer)
         self._tool_servers = McpServers(config.mcp)
         self._runners: list[PlatformRunner] = []
         self._routes: list[web.RouteDef] = []
@@ -92,8 +92,6 @@ class Service:
             stack.push_async_callback(self._database.close)
             services = self._services(stack)
             self._runners = [self._runner(name, services) for name in platforms]
-            # After the platforms' imports, which would fragment the memory that loading frees again.
-            self._tokenizer.start()
             await stack.enter_async_context(serving(config.server, self._store, self.troubles, self._routes))
             await self._open_database(services)
             if config.mcp:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import cache
 
 logger = logging.getLogger(__name__)
 
@@ -46,3 +47,11 @@ class Tokenizer:
             parts["mergeable_ranks"].clear()
         except (OSError, ValueError) as error:
             logger.warning("tiktoken did not load (%s), so tokens are counted by bytes", type(error).__name__)
+
+
+@cache
+def shared_tokenizer(name: str) -> Tokenizer:
+    """The process's one tokenizer of this name. The first call starts to load it."""
+    tokenizer = Tokenizer(name)
+    tokenizer.start()
+    return tokenizer
