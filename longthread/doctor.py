@@ -9,13 +9,14 @@ import typer
 from adapters.library.folders import FileLibrary
 from adapters.llm import checks as llm
 from adapters.llm.embeddings import embedding_endpoint
-from adapters.llm.tokenizer import Tokenizer
+from adapters.llm.tokenizer import estimate
 from bot.context.limits import TokenLimits
 from bot.domain.findings import Finding
 from bot.domain.patterns import matches
 from bot.domain.text import one_line
 from bot.tools.builtin import BUILTIN_TOOLS
 from longthread.config import Config
+from longthread.output import printable
 from longthread.platforms import PLATFORMS, configured_platforms
 from storage.maintenance import checks as storage
 
@@ -83,7 +84,7 @@ async def _check_library(config: Config) -> list[Finding]:
     loaded = f"workspace files: {len(library.workspace)}, skills: {len(library.skills)}"
     findings = [Finding("library", loaded), *library.findings]
     texts = [file.text for file in library.workspace] + [skill.description for skill in library.skills]
-    tokens = Tokenizer("estimate").count("".join(texts))
+    tokens = estimate("".join(texts))
     for model in config.models:
         if tokens > (line := TokenLimits.of(model, config.compaction).compact_at) // 2:
             text = f"takes about {tokens:,} tokens of each request, and {model.title} has room for {line:,}"
@@ -104,4 +105,4 @@ def _show(finding: Finding) -> None:
 
 def _printable(text: str) -> str:
     """Findings quote servers, whose words must not steer the terminal."""
-    return "".join(filter(str.isprintable, one_line(text, _LINE_CHARACTERS)))
+    return printable(one_line(text, _LINE_CHARACTERS))

@@ -34,6 +34,7 @@ _NO_REASONING = " "
 _NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 _BROKEN_OFF = ("error", "insufficient_system_resource", "aborted", "abort")
 _JSON_TOKEN = re.compile(r'\\.?|["{}]', re.DOTALL)
+_PLAIN_KEYS = {"role", "content", "refusal"}
 _STREAMED_TEXTS = ("text", "summary", "thinking")
 
 
@@ -131,6 +132,8 @@ class _BlockSoFar:
 
 
 class Stream(StreamParser):
+    awaits_done = True  # the usage comes after the finish reason
+
     def __init__(self, text: AnswerText) -> None:
         super().__init__(text)
         self._calls: list[_CallSoFar] = []
@@ -201,6 +204,8 @@ class Stream(StreamParser):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         if content:
             self.write(content)
+        if delta.keys() <= _PLAIN_KEYS:
+            return  # as most pieces do
         self.reasoned |= any(map(delta.get, ("reasoning", "reasoning_content", *self._blocks)))
         self.count("reasoning", delta.get("reasoning_content") or delta.get("reasoning") or "")
         self._reasoning.write(delta.get("reasoning_content") or "")

@@ -11,13 +11,12 @@ from functools import partial
 
 import httpx
 from httpx_sse import ServerSentEvent
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from adapters.llm import chat, responses
 from adapters.llm.apis import APIS
 from adapters.llm.cache_marks import MarkSupport
 from adapters.llm.connections import Connections, read_json
-from adapters.llm.events import read_events
+from adapters.llm.events import is_event_stream, read_events
 from adapters.llm.failures import TransientError, failure
 from adapters.llm.fields import effort_fields
 from adapters.llm.inline_reasoning import AnswerText
@@ -47,19 +46,22 @@ class ModelClient:
     async def complete(
         self, request: Request, on_text: Callable[[str], None], tries: list[Try] | None = None
     ) -> Completion:
-        tries = [] if tries is None else tries
-        retrying = AsyncRetrying(
-            retry=retry_if_exception(_is_worth_retrying),
-            stop=stop_after_attempt(TRIES if request.retry else 1),
-            wait=self._pause,
-            reraise=True,
+        attempt = partial(
+            self._attempt_learning_quirks, on_text=on_text, tries=[] if tries is None else tries
         )
         # A total, because keep-alive comments would reset a read timeout for ever.
         deadline = asyncio.timeout(request.model.timeout_seconds)
         try:
             async with deadline:
-                attempt = partial(self._attempt_learning_quirks, on_text=on_text, tries=tries)
-                return await retrying(self.marks.send, request, attempt)
+                for number in range(1, TRIES if request.retry else 1):
+                    try:
+                        return await self.marks.send(request, attempt)
+                    except ModelError as error:
+                        if not _is_worth_retrying(error):
+                            raise
+                        pause = self._pause(error, number)
+                    await asyncio.sleep(pause)
+                return await self.marks.send(request, attempt)
         except TimeoutError:
             if not deadline.expired():
                 raise
@@ -100,9 +102,7 @@ class ModelClient:
             try:
                 async with self._connections.open(model, api.path, body, tracker.sent) as response:
                     del body  # a long request is not kept for as long as its answer takes
-                    if response.is_success and "text/event-stream" in response.headers.get(
-                        "content-type", ""
-                    ):
+                    if is_event_stream(response):
                         tracker.is_accepted = True
                         await _follow(read_events(response), parser, on_text)
                     else:
@@ -124,17 +124,16 @@ class ModelClient:
             said, calls, parser.usage, parser.cut_off, provider_state, parser.reasoned or text.reasoned
         )
 
-    def _pause(self, state: RetryCallState) -> float:
-        error = state.outcome.exception() if state.outcome else None
+    def _pause(self, error: ModelError, failures: int) -> float:
         if isinstance(error, TransientError) and error.seconds is not None:
             return error.seconds
-        return self._first_pause * state.attempt_number * random.uniform(1, 2)
+        return self._first_pause * failures * random.uniform(1, 2)
 
 
-def _is_worth_retrying(error: BaseException) -> bool:
+def _is_worth_retrying(error: ModelError) -> bool:
     if isinstance(error, TransientError):
         return (error.seconds or 0) <= LONGEST_PAUSE
-    return isinstance(error, ModelError) and error.cause in (Cause.UNREACHABLE, Cause.INTERRUPTED)
+    return error.cause in (Cause.UNREACHABLE, Cause.INTERRUPTED)
 
 
 async def _follow(
@@ -152,7 +151,7 @@ async def _follow(
         if length > shown * (1 if shown < _SHORT_TEXT else 1 + _GROWTH) or parser.text.unopened != retracted:
             shown, retracted = length, parser.text.unopened
             on_text(parser.text.so_far())
-        if parser.finished and not isinstance(parser, chat.Stream):  # the other APIs send no [DONE]
+        if parser.finished and not parser.awaits_done:
             break
     with suppress(TimeoutError, ModelError):
         async with asyncio.timeout(_LINGER):

@@ -69,7 +69,7 @@ class Connections:
         try:
             async with client.stream(
                 method,
-                _address(endpoint, path),
+                _address(endpoint.base_url, path),
                 content=content,
                 headers=_headers(endpoint),
                 extensions={"trace": trace},
@@ -112,7 +112,7 @@ async def read_json(response: httpx.Response, endpoint: Endpoint, effort: Json |
             break
     try:
         answer = json.loads(content)
-    except ValueError:
+    except (ValueError, RecursionError):
         answer = content[:_ERROR_BYTES].decode(errors="replace")
     if (
         not response.is_success
@@ -127,9 +127,10 @@ def speaks_messages(endpoint: Endpoint) -> bool:
     return isinstance(endpoint, Model) and endpoint.api == "messages"
 
 
-def _address(endpoint: Endpoint, path: str) -> str:
-    base, mark, query = endpoint.base_url.partition("?")  # such as Azure's api-version
-    return f"{base.rstrip('/')}{path}{'&' if mark and '?' in path else mark}{query}"
+@cache
+def _address(base_url: str, path: str) -> httpx.URL:
+    base, mark, query = base_url.partition("?")  # such as Azure's api-version
+    return httpx.URL(f"{base.rstrip('/')}{path}{'&' if mark and '?' in path else mark}{query}")
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from adapters.llm.connections import Connections, read_json
+from adapters.llm.tokenizer import estimate
 from adapters.llm.tries import tracking
+from adapters.llm.usage import is_amount
 from bot.domain.errors import Cause, ModelError
 from bot.domain.llm import Json, Try, Usage
 from bot.domain.settings import Endpoint, Settings
 
 DEADLINE_SECONDS = 60
-_BYTES_PER_TOKEN = 4
 
 
 def embedding_endpoint(settings: Settings) -> Endpoint | None:
@@ -65,9 +66,9 @@ class EmbeddingClient:
                 tracker.is_accepted = error.cause is Cause.INTERRUPTED
                 raise
             finally:
-                size = sum(len(text.encode(errors="replace")) for text in body["input"])
-                stated, estimate = _stated_usage(answer), Usage(math.ceil(size / _BYTES_PER_TOKEN), 0)
-                tracker.current.usage, tracker.current.is_whole = stated or estimate, bool(stated)
+                stated = _stated_usage(answer)
+                tracker.current.usage = stated or Usage(estimate("".join(body["input"])), 0)
+                tracker.current.is_whole = bool(stated)
         return answer
 
     async def close(self) -> None:
@@ -77,7 +78,6 @@ class EmbeddingClient:
 def _stated_usage(answer: Any) -> Usage | None:
     match answer:
         case {"usage": {"prompt_tokens": int(tokens)} | {"total_tokens": int(tokens)} as usage}:
-            cost = usage.get("cost")
-            is_cost = isinstance(cost, int | float) and 0 <= cost < math.inf
-            return Usage(tokens, 0, cost=cost if is_cost else None) if 0 < tokens < 2**31 else None
+            cost = usage["cost"] if is_amount(usage.get("cost")) else None
+            return Usage(tokens, 0, cost=cost) if 0 < tokens < 2**31 else None
     return None

@@ -14,6 +14,10 @@ STREAM_EVENTS = 1_000_000
 _SLICE_BYTES = 8192
 
 
+def is_event_stream(response: httpx.Response) -> bool:
+    return response.is_success and "text/event-stream" in response.headers.get("content-type", "")
+
+
 async def read_events(response: httpx.Response) -> AsyncIterator[ServerSentEvent]:
     """The events that hold data. Raises ModelError past a limit."""
     received = at_last_event = events = 0

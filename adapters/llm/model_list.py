@@ -70,5 +70,5 @@ def _number(value: Any, keys: _Keys) -> int | None:
         for key in keys:
             value = value[key]
         return int(value)
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError, OverflowError):
         return None

@@ -22,6 +22,8 @@ PATH = "/responses"
 
 # Models that do not reason refuse a request that asks for their reasoning.
 QUIRKS = {"no_encrypted_content": re.compile("(?i)encrypted content is not supported")}
+# Whole items count towards other limits than the deltas, which they repeat.
+_ITEM_KINDS = {"function_call": "whole tool calls", "message": "messages"}
 
 
 def effort_field(level: str) -> Json:
@@ -116,18 +118,9 @@ class Stream(StreamParser):
         return {"reasoning": items, "message": message} if items or message else None
 
     def _keep(self, item: Json) -> None:
-        is_call = item["type"] == "function_call"
-        self._call_count += is_call
+        self._call_count += item["type"] == "function_call"
         check_limit(self._call_count, MOST_CALLS, "tool calls")
-        # Counted apart from the deltas, which an item repeats.
-        self.count(
-            "whole tool calls"
-            if is_call
-            else "messages"
-            if item["type"] == "message"
-            else "reasoning blocks",
-            item,
-        )
+        self.count(_ITEM_KINDS.get(item["type"], "reasoning blocks"), item)
         self._output.append(item)
 
     def _finish(self, response: Json) -> None:

@@ -27,6 +27,8 @@ class StreamError(Exception):
 class StreamParser(ABC):
     """Collects a streamed completion. Subclasses read their API's events into these attributes."""
 
+    awaits_done = False  # the stream goes on after the answer, until `[DONE]`
+
     def __init__(self, text: AnswerText) -> None:
         self.text = text
         self.usage: Usage | None = None

@@ -11,6 +11,11 @@ logger = logging.getLogger(__name__)
 _SLICE = 8192
 
 
+def estimate(text: str) -> int:
+    """A token for every four bytes."""
+    return (len(text.encode(errors="surrogatepass")) + 3) // 4
+
+
 class Tokenizer:
     def __init__(self, name: str) -> None:
         self._encoding = name
@@ -34,7 +39,7 @@ class Tokenizer:
     def count(self, text: str) -> int:
         if encode := self._encode:
             return sum(len(encode(text[start : start + _SLICE])) for start in range(0, len(text), _SLICE))
-        return (len(text.encode(errors="surrogatepass")) + 3) // 4
+        return estimate(text)
 
     def _load(self) -> None:
         try:

@@ -26,20 +26,20 @@ def usage_of(reported: Json, sent: int, written: int, input_details: Json | None
 
 def _count(*candidates: Any) -> int | None:
     """The largest, since a provider may fill one field and leave a zero in another."""
-    return max((int(count) for count in candidates if _is_amount(count)), default=None)
+    return max((int(count) for count in candidates if is_amount(count)), default=None)
 
 
 def _cost(reported: Json) -> float | None:
     cost: Any = reported.get("cost")
     if isinstance(cost, dict):  # Perplexity
         cost = cost.get("total_cost")
-    elif _is_amount(reported.get("cost_in_usd_ticks")):  # xAI
+    elif is_amount(reported.get("cost_in_usd_ticks")):  # xAI
         cost = reported["cost_in_usd_ticks"] / _TICKS_PER_DOLLAR
     parts = [cost]
     if reported.get("is_byok"):  # with one's own key, OpenRouter's `cost` is only its fee
         parts.append((reported.get("cost_details") or {}).get("upstream_inference_cost"))
-    return math.fsum(parts) if all(map(_is_amount, parts)) else None
+    return math.fsum(parts) if all(map(is_amount, parts)) else None
 
 
-def _is_amount(value: Any) -> bool:
+def is_amount(value: Any) -> bool:
     return isinstance(value, int | float) and 0 <= value < math.inf

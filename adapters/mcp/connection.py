@@ -48,9 +48,9 @@ class Connection:
         self._life = anyio.CancelScope()
 
     async def run(self) -> None:
-        """Stay connected to the server.
+        """Stay connected to the server, until `close` is called.
 
-        Until `close`. Cancelling the task instead could interrupt the SDK while it stops a process.
+        Cancelling the task instead could interrupt the SDK while it stops a process.
         """
         pause = FIRST_PAUSE
         with self._life:

@@ -32,6 +32,7 @@ FAULTS = {
     "a gateway's page": (Reply(status=502, html=PAGE), Cause.SERVER, 3),
     "a page with 200": (Reply(html=PAGE), Cause.NOT_AN_API, 1),
     "a redirect": (Reply(status=302, html=""), Cause.NOT_AN_API, 1),
+    "JSON without end": (Reply(html="[" * 100_000), Cause.NOT_AN_API, 1),
     "other JSON": (Reply(error={"status": "up"}), Cause.NOT_AN_API, 1),
     "an error with 200": (Reply(error="Overloaded"), Cause.SERVER, 3),
     "no JSON in the stream": (Reply(events=["data: hello"]), Cause.NOT_AN_API, 1),
