@@ -22,48 +22,73 @@ from tests.support.slack.workspace import Slack
 SCRIPTS = Path(__file__).parent
 PICTURE = SCRIPTS.parent / "docs/images/slack-cards.png"
 PACKAGES = ("slack-blocks-to-jsx@1.1.1", "react@18", "react-dom@18")
+CAPTION = "A drawing made from the bot's real Slack blocks, with a scripted model. It is not Slack itself."
 MODELS = {
-    "Deep Model": {"id": "deep", "context_window": 128_000, "effort": "high"},
-    "Long Model": {"id": "long", "context_window": 1_000_000},
-    "Fast Model": {"id": "fast", "context_window": 64_000},
+    "Deep Model": {
+        "id": "deep",
+        "context_window": 128_000,
+        "prices": {"input": 1.25, "output": 10, "cached": 0.125},
+    },
+    "Fast Model": {
+        "id": "fast",
+        "context_window": 64_000,
+        "prices": {"input": 0.25, "output": 2, "cached": 0.025},
+    },
 }
-QUESTION = "So how do we roll back if the migration fails?"
-ANSWER = """Two steps, as we settled on **Tuesday**:
-
-1. Stop the writers, so that `orders_v2` takes no new rows.
-2. Roll the release back:
+FACT = "Finance needs the old table until the March audit."
+OPENING = f"We move orders to a new table on Friday. {FACT} What is the safest order of steps?"
+PLAN = """1. Write to both `orders` and `orders_v2`.
+2. Copy the old rows over, in batches.
+3. Switch reads, and watch the error rate."""
+FOLLOW_UP = "And how do we roll back?"
+ROLLBACK = """Both tables are current, so the last release still works:
 
 ```sh
 helm rollback shop 41 --wait
 ```"""
-SUMMARY = "Ann is moving the shop's orders to a new table. " * 90
+LATE_QUESTION = "Can I drop the old table now?"
+LATE_ANSWER = "Not yet. Ann said at the start that **Finance needs it until the March audit**."
+SUMMARY = "Ann and Bob are moving the shop's orders to a new table. " * 90
 
 
 async def respond(request):
     if is_summary(request):
         return Reply(SUMMARY)
-    text = ANSWER if QUESTION in request.last else filler(700)
-    return Reply([text[:20], text[20:]], pause=1)
+    if LATE_QUESTION in request.last:
+        text = LATE_ANSWER if FACT in request.last else "I do not know."
+    else:
+        text = PLAN if OPENING in request.last else ROLLBACK if FOLLOW_UP in request.last else filler(700)
+    return Reply([text[:20], text[20:]], pause=0.5)
 
 
 async def converse(chat):
     """Columns of messages, each as it looked when it was new."""
 
-    async def exchange(text, *parts):
-        shown = await chat.ask(thread, text, *parts)
-        return [{"name": "Ann", "blocks": [rich_text([run(text)])]}, drawn(shown)]
+    def said(by, text):
+        return {"name": by.title(), "blocks": [rich_text([run(text)])]}
 
     def drawn(shown):
         return {"name": "Longthread", "blocks": chat.slack.messages[chat.channel, shown.id].blocks}
 
-    thread = await chat.start("Help me plan the migration.")
-    await chat.sees(thread, "ctx")
-    for _ in range(8):
-        await chat.ask(thread, filler(6_500), "ctx")
-    first = await exchange(QUESTION, "ctx") + await exchange("!context", "Context")
-    second = await exchange("!model", "will overflow") + await exchange("!model fast", "Fast Model")
-    await chat.press(chat.shown(thread)[-1], "Compress and switch")
-    return [first, [*second, drawn(await chat.sees(thread, "Conversation checkpoint"))]]
+    async def exchange(by, text, *parts):
+        mention = not text.startswith("!")
+        shown = await chat.ask(thread, text, *parts, by=by, mention=mention)
+        return [said(by, f"@Longthread {text}" if mention else text), drawn(shown)]
+
+    thread = await chat.start(OPENING)
+    first = [said("ann", f"@Longthread {OPENING}"), drawn(await chat.sees(thread, "ctx"))]
+    first += await exchange("bob", FOLLOW_UP, "ctx")
+    first += await exchange("ann", "!schedule every weekday 9:00: What is still open?", "9:00")
+
+    for _ in range(15):  # enough to fill the window
+        await chat.ask(thread, filler(6_800), "ctx", mention=True)
+    second = [drawn(await chat.sees(thread, "Conversation checkpoint"))]
+    second += await exchange("bob", LATE_QUESTION, "March audit", "ctx")
+    second += await exchange("ann", "!model", "Fast Model")
+    return [
+        {"title": "A team works in a thread", "messages": first},
+        {"title": "100,000 tokens later, in the same thread", "messages": second},
+    ]
 
 
 async def collect(folder):
@@ -78,9 +103,8 @@ def draw(columns, folder):
     subprocess.run(["npm", "install", "--silent", "--prefix", folder, *PACKAGES], check=True)
     script = shutil.copy(SCRIPTS / "slack-cards.mjs", folder)
     page, shot = folder / "cards.html", folder / "cards.png"
-    page.write_bytes(
-        subprocess.check_output(["node", script], input=json.dumps(columns).encode(), cwd=folder)
-    )
+    content = json.dumps({"columns": columns, "caption": CAPTION}).encode()
+    page.write_bytes(subprocess.check_output(["node", script], input=content, cwd=folder))
     quiet = ["--no-first-run", "--disable-background-networking", "--disable-component-update"]
     sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []  # Chromium does not start as root with it
     size = ["--window-size=1240,1400", "--force-device-scale-factor=1.5", "--hide-scrollbars"]
