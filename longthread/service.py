@@ -45,9 +45,9 @@ _RETRY_SECONDS = 2
 _STOP_SECONDS = 24  # a little more than jobs get to end
 
 
-async def serve(config: Config, platforms: Sequence[str]) -> None:
+async def serve(config: Config, platforms: Sequence[str], models: ModelClient | None = None) -> None:
     language.set(config.language)
-    service = Service(config)
+    service = Service(config, models)
     running = asyncio.create_task(service.run(platforms))
 
     def stop() -> None:
@@ -73,9 +73,10 @@ def _give_up() -> None:
 class Service:
     """Builds the bot's parts from the config, and runs them until cancelled."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, models: ModelClient | None = None) -> None:
         self.stopping = False
         self._config = config
+        self._models = models
         self._owner = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(4)}"
         self._database = Database(config.database)
         self._store = SqlStore(self._database)
@@ -107,7 +108,7 @@ class Service:
 
     def _services(self, stack: AsyncExitStack) -> Services:
         config = self._config
-        models, embedder = ModelClient(), None
+        models, embedder = self._models or ModelClient(), None
         stack.push_async_callback(models.close)
         if endpoint := embedding_endpoint(config):
             embedder = EmbeddingClient(endpoint)

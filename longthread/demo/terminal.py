@@ -13,6 +13,7 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
+from longthread.demo import tour
 from longthread.demo.models import DemoModel
 from longthread.demo.session import Session
 
@@ -23,12 +24,13 @@ _WELCOME = """
 You are in a Matrix room with Longthread, on a private homeserver that is deleted when you leave.
 {model.about}
 
-It is offered under two small windows, so that they fill quickly: \
+Type {tour} to watch an old fact come back after a compaction, or just chat.
+
+The model is offered under two small windows, so that they fill quickly: \
 Roomy ({model.roomy.window:,} tokens) and Snug ({model.snug.window:,}).
   1. Ask for long answers, and see ctx rise under each. !context says why.
   2. Above {snug_share:.0%}, it is too long for Snug: try !model snug, and then !yes.
-  3. Past 50%, your next message sets off a compaction. Then see !summary.
-  4. Nothing is lost: !recall WORDS finds what was said before that.
+  3. Past 50%, your next message sets off a compaction. Then ask about something from before it.
 
 To press a button, type the command beside it. !help lists all commands. Ctrl-D or Ctrl-C leaves.
 """
@@ -41,12 +43,32 @@ def open_console() -> Console:
 
 
 def chat(console: Console, session: Session, model: DemoModel) -> None:
-    console.print(_WELCOME.format(model=model, snug_share=model.snug.window / 2 / model.roomy.window))
+    snug_share = model.snug.window / 2 / model.roomy.window
+    console.print(_WELCOME.format(model=model, snug_share=snug_share, tour=tour.COMMAND))
     for line in filter(str.strip, _lines(console)):
-        try:
-            _show_reply(console, session.follow(line))
-        except httpx.HTTPStatusError as refusal:
-            console.print(f"The homeserver did not take that: {refusal.response.json()['error']}")
+        if line.strip().lower() == tour.COMMAND:
+            _give_tour(console, session)
+        else:
+            _say(console, session, line)
+
+
+def _give_tour(console: Console, session: Session) -> None:
+    for number, step in enumerate(tour.STEPS, 1):
+        console.print(f"\n{number}/{len(tour.STEPS)}  {step.explanation}", style="bold")
+        console.print(_PROMPT + step.line)
+        _say(console, session, step.line)
+    console.print(f"\n{tour.ENDING}", style="bold")
+
+
+def _say(console: Console, session: Session, line: str) -> None:
+    try:
+        messages = _stream(console, session.follow(line))
+    except httpx.HTTPStatusError as refusal:
+        console.print(f"The homeserver did not take that: {refusal.response.json()['error']}")
+        return
+    if excerpts := session.bot.take_excerpts():
+        console.print(_panel(excerpts, "Recalled: the model got this with your message", "cyan"))
+    console.print(*_panels(messages))
 
 
 def _lines(console: Console) -> Iterator[str]:
@@ -64,16 +86,18 @@ def _lines(console: Console) -> Iterator[str]:
                 yield line
 
 
-def _show_reply(console: Console, states: Iterator[list[str]]) -> None:
+def _stream(console: Console, states: Iterator[list[str]]) -> list[str]:
+    """Shows the messages while they change, then clears them and returns their last state."""
     spinner = Spinner("dots")
     with Live(spinner, console=console, transient=True, refresh_per_second=5) as live:
         for messages in states:
             live.update(Group(*_panels(messages), spinner))
-    console.print(*_panels(messages))
+    return messages
 
 
 def _panels(texts: Iterable[str]) -> list[RenderableType]:
-    return [
-        Panel(Text(_CONTROLS.sub("", text)), title="Longthread", title_align="left", border_style="dim")
-        for text in texts
-    ]
+    return [_panel(text, "Longthread", "dim") for text in texts]
+
+
+def _panel(text: str, title: str, border: str) -> Panel:
+    return Panel(Text(_CONTROLS.sub("", text)), title=title, title_align="left", border_style=border)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
+from longthread.demo.chat_template import TEMPLATE
 from longthread.demo.processes import DemoError
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-360M-Instruct"  # Apache 2.0
-_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 Tensor = NDArray[np.float32]
 
@@ -22,7 +24,8 @@ Tensor = NDArray[np.float32]
 def converted_model() -> Path:
     """The model's GGUF file. The first call downloads and converts it."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "longthread"
-    target = cache / f"{Path(REPOSITORY).name}-Q8_0.gguf"
+    stem = f"{Path(REPOSITORY).name}-Q8_0"
+    target = cache / f"{stem}-{zlib.crc32(TEMPLATE.encode()):08x}.gguf"  # the file holds the template
     if not target.exists():
         try:
             files = [Path(hf_hub_download(REPOSITORY, name)) for name in _FILES]
@@ -31,17 +34,19 @@ def converted_model() -> Path:
         cache.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_suffix(".part")
         convert(files[0].parent, unfinished)
+        for outdated in cache.glob(f"{stem}*.gguf"):
+            outdated.unlink()
         unfinished.replace(target)
     return target
 
 
 def convert(folder: Path, target: Path) -> None:
     """Write the SmolLM2 checkpoint in `folder` as GGUF, with its matrices in 8 bits."""
-    config, tokenizer, chat = (json.loads((folder / name).read_bytes()) for name in _FILES[:3])
+    config, tokenizer = (json.loads((folder / name).read_bytes()) for name in _FILES[:2])
     writer = gguf.GGUFWriter(target, "llama")
     _describe_network(writer, config)
     _describe_tokenizer(writer, config, tokenizer)
-    writer.add_chat_template(chat["chat_template"])
+    writer.add_chat_template(TEMPLATE)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}

@@ -1,7 +1,5 @@
 """Which model the demo uses, and the config that it writes for it."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from longthread.config_file import load_config
@@ -25,7 +23,7 @@ def config_of(tmp_path, monkeypatch):
 
 
 def test_the_local_model_writes_its_summaries_under_a_grammar(config_of):
-    config = config_of(local_model(SimpleNamespace(url="http://127.0.0.1:1")))
+    config = config_of(local_model(1))
     assert config.find_model(config.summary_model).extra_body["grammar"].startswith("root ::= ")
 
 

@@ -9,6 +9,7 @@ from asyncio.subprocess import PIPE, STDOUT
 
 import pytest
 
+from longthread.demo.chat_template import EXCERPTS_HEADING
 from tests.support.endpoint import Reply
 from tests.support.waiting import until
 
@@ -32,12 +33,13 @@ async def start(tmp_path, endpoint):
             await demo.wait()
 
 
-async def test_piped_lines_are_answered_in_turn_through_a_compress_and_switch(start, endpoint, tmp_path):
+async def test_piped_lines_are_answered_in_turn_through_a_switch_and_the_tour(start, endpoint, tmp_path):
     story = "Once more the tide came in. " * 170
     endpoint.script(
         "Hello, [bold]Guest \x1b[2J", story, story, "Gladly.", "They told of tides.", "Still here."
     )
     lines = ["\ufeffHi", "", "A story", "Another", "Thanks", "x" * 70_000, "!model snug", "!yes", "And now?"]
+    lines += ["!new", " !Tour ", "!pins"]
     demo = await start()
     output = (await demo.communicate("\r\n".join(lines).encode()))[0].decode()
 
@@ -54,7 +56,13 @@ async def test_piped_lines_are_answered_in_turn_through_a_compress_and_switch(st
     ]
     assert re.search(".*".join(map(re.escape, in_order)), output, re.DOTALL), output
     assert "\x1b" not in output
-    assert "They told of tides." in endpoint.requests[-1].text
+    assert any("They told of tides." in each.text for each in endpoint.requests if "And now?" in each.last)
+
+    tour = output.partition("you> !Tour")[2]
+    (panel,) = re.findall(r"Recalled: [^\n]*(.*?)╰", tour, re.DOTALL)
+    recalled = endpoint.requests[-1].last.partition(EXCERPTS_HEADING)[2]
+    assert "blue teapot" in recalled
+    assert panel.replace("│", "").split() == (EXCERPTS_HEADING + recalled).split()
     assert not list(tmp_path.iterdir())
 
 

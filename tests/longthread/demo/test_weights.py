@@ -48,7 +48,7 @@ def safetensors(tensors):
 @pytest.fixture
 def checkpoint(tmp_path, monkeypatch):
     """Stands where the download would put it."""
-    texts = {"config": CONFIG, "tokenizer": TOKENIZER, "tokenizer_config": {"chat_template": "{{ x }}"}}
+    texts = {"config": CONFIG, "tokenizer": TOKENIZER}
     for name, content in texts.items():
         (tmp_path / f"{name}.json").write_text(json.dumps(content))
     (tmp_path / "model.safetensors").write_bytes(safetensors(TENSORS))
@@ -76,3 +76,11 @@ def test_only_the_first_run_needs_the_download(checkpoint):
     converted.unlink()
     with pytest.raises(DemoError, match="could not be downloaded"):
         weights.converted_model()
+
+
+def test_another_template_replaces_the_converted_file(checkpoint, monkeypatch):
+    weights.converted_model()
+    monkeypatch.setattr(weights, "TEMPLATE", "{{ other }}")
+    converted = weights.converted_model()
+    assert gguf.GGUFReader(converted).fields["tokenizer.chat_template"].contents() == "{{ other }}"
+    assert list(converted.parent.iterdir()) == [converted]
