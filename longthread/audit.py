@@ -1,8 +1,6 @@
 """`longthread audit`: who did what, where and when, as a table, CSV or JSON."""
 
-import getpass
 import json
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, fields
 from datetime import UTC, datetime
@@ -10,7 +8,6 @@ from datetime import UTC, datetime
 from rich.cells import cell_len, set_cell_size
 
 from bot.domain.audit import AuditFilter
-from bot.domain.events import Person
 from longthread.output import named, print_csv, printable
 from storage.db.database import Database
 from storage.queries.audit import AuditLog
@@ -30,15 +27,6 @@ class Line:
     outcome: str
 
 
-def operator() -> Person:
-    """Whoever runs this command."""
-    try:
-        account = getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        account = str(os.getuid())
-    return Person(account, "command line")
-
-
 async def lines_of(database: Database, wanted: AuditFilter) -> list[Line]:
     async with database.reading() as connection:
         events = await AuditLog(connection).events(wanted)
@@ -55,23 +43,15 @@ async def lines_of(database: Database, wanted: AuditFilter) -> list[Line]:
 def _print_table(lines: Sequence[Line]) -> None:
     """One line for each event however narrow the terminal is, so that it can be searched."""
     if not lines:
-        return print("The audit log has no such event.")
+        print("The audit log has no such event.")
+        return
     rows = [("Time", "Action", "Who", "Subject", "Outcome", "Channel", "Thread")]
     for line in lines:
         who, channel = named(line.person_name, line.person), named(line.channel_name, line.channel)
-        rows.append(
-            (
-                line.time,
-                line.action,
-                who,
-                printable(line.subject),
-                line.outcome,
-                channel,
-                printable(line.thread),
-            )
-        )
+        subject, thread = printable(line.subject), printable(line.thread)
+        rows.append((line.time, line.action, who, subject, line.outcome, channel, thread))
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return print("\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows))
+    print("\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows))
 
 
 PRINTERS: dict[str, Callable[[Sequence[Line]], None]] = {

@@ -1,12 +1,12 @@
 """The command line. Each command imports its own parts, so that none pays for the others."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Coroutine
 from datetime import UTC, datetime
 from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
@@ -14,7 +14,7 @@ import typer
 from bot.domain.audit import ACTIONS, AuditFilter
 from bot.domain.errors import LongthreadError
 from longthread.config import Config
-from longthread.config_file import ConfigError, load_config
+from longthread.config_file import DEFAULT_CONFIG, ConfigError, load_config
 from longthread.ids import read_id
 from longthread.init import init
 from longthread.platforms import PLATFORMS, configured_platforms
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 ConfigFile = Annotated[Path, typer.Option("--config", help="The config file.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, which is included.")]
-DEFAULT_CONFIG = Path("longthread.toml")
 Only = StrEnum("Only", list(PLATFORMS))  # type: ignore[misc]  # mypy wants the members spelled out
 By = StrEnum("By", ["person", "channel", "model", "day"])
 Action = StrEnum("Action", ACTIONS)  # type: ignore[misc]
@@ -106,30 +105,12 @@ def cleanup(
     idle_days: Annotated[float | None, typer.Option(min=0, help="Instead of cleanup.idle_days.")] = None,
 ) -> None:
     """Delete idle conversations now. Usage totals are kept."""
-    from bot.rules.retention import clean_up, cutoffs_at, trim_audit_log
-    from bot.rules.rulebook import Rulebook
-    from longthread.audit import operator
-    from storage.store import SqlStore
+    from longthread.cleanup import clean
 
     settings = _load(config, database_only=True)
     days = settings.cleanup.idle_days if idle_days is None else idle_days
-
-    async def clean(database: "Database") -> str:
-        store = SqlStore(database)
-        if not dry_run:
-            await trim_audit_log(store, settings.cleanup.audit_days)
-        cutoffs = await cutoffs_at(time.time(), days, Rulebook(settings, store))
-        if cutoffs.keep_everything:
-            return "Deleted 0 conversations: idle days of 0 keep everything."
-        if dry_run:
-            count = await store.count_idle(cutoffs.general, cutoffs.by_channel)
-        else:
-            count = await clean_up(store, cutoffs, operator())
-        spans = [f"{days:g} days"] * bool(days) + ["their channel's idle_days"] * bool(cutoffs.by_channel)
-        what = f"{count} conversation{'' if count == 1 else 's'} idle for {' or '.join(spans)}"
-        return f"{'Would delete' if dry_run else 'Deleted'} {what}."
-
-    typer.echo(_with_database(settings, clean))
+    run_on = _read_database if dry_run else _with_database
+    typer.echo(run_on(settings, lambda database: clean(database, settings, days, dry_run=dry_run)))
 
 
 @app.command()
@@ -151,7 +132,7 @@ def report(
     scope = UsageFilter(
         since=f"{since:%Y-%m-%d}" if since else None, until=f"{until:%Y-%m-%d}" if until else None
     )
-    lines = _with_database(settings, lambda database: lines_of(database, groupings, scope))
+    lines = _read_database(settings, lambda database: lines_of(database, groupings, scope))
     PRINTERS[output](lines, settings.limits.currency)
 
 
@@ -178,7 +159,7 @@ def audit(
         actions=tuple(each.value for each in action or ()),
     )
     settings = _load(config, database_only=True)
-    PRINTERS[output](_with_database(settings, lambda database: lines_of(database, wanted)))
+    PRINTERS[output](_read_database(settings, lambda database: lines_of(database, wanted)))
 
 
 @app.command()
@@ -195,13 +176,15 @@ def erase(
     from longthread.erase import erase as carry_out
 
     subject, settings = subject_of(person, channel), _load(config, database_only=True)
+    if missing := _missing_database(settings):
+        _fail(missing, 2)
     language.set(settings.language)  # for the replies that it ends
     if dry_run or not yes:
-        _with_database(settings, lambda database: preview(database, subject), new=False)
+        _with_database(settings, lambda database: preview(database, subject))
         if dry_run:
             return
         confirm()
-    _with_database(settings, lambda database: carry_out(database, subject), new=False)
+    _with_database(settings, lambda database: carry_out(database, subject))
 
 
 @app.command()
@@ -226,20 +209,39 @@ def _load(path: Path, *, database_only: bool = False) -> Config:
         _fail("\n".join(error.faults), 2)
 
 
-def _with_database(config: Config, use: Callable[["Database"], Awaitable[T]], *, new: bool = True) -> T:
-    """Unless `new`, a missing SQLite file is a fault: it means a wrong config more often than no data."""
+def _missing_database(config: Config) -> str | None:
+    """What to say if SQLite's file is not there, which means a wrong config more often than no data."""
     from storage.db.urls import parse_url
-    from storage.maintenance.migrate import opened
 
     url = parse_url(config.database)
-    if not new and url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
-        _fail(f"There is no database at {url.database}. Check data_dir and database_url.", 2)
+    if url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
+        return f"There is no database at {url.database}. Check data_dir and database_url."
+    return None
 
-    async def open_and_use() -> T:
-        async with opened(config.database) as database:
-            return await use(database)
 
-    return _await(open_and_use())
+def _with_database(config: Config, use: Callable[["Database"], Awaitable[T]]) -> T:
+    """A missing database is made, with a warning."""
+    if missing := _missing_database(config):
+        typer.echo(f"{missing} An empty one is made.", err=True)
+    return _await(_using(config.database, use))
+
+
+def _read_database(config: Config, read: Callable[["Database"], Awaitable[T]]) -> T:
+    """A missing database reads as an empty one, with a warning, and is not made."""
+    from storage.db.database import sqlite_url
+
+    if not (missing := _missing_database(config)):
+        return _await(_using(config.database, read))
+    typer.echo(missing, err=True)
+    with TemporaryDirectory() as folder:
+        return _await(_using(sqlite_url(Path(folder)), read))
+
+
+async def _using(url: str, use: Callable[["Database"], Awaitable[T]]) -> T:
+    from storage.maintenance.migrate import opened
+
+    async with opened(url) as database:
+        return await use(database)
 
 
 def _await(work: Coroutine[object, object, T]) -> T:

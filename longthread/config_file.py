@@ -16,6 +16,8 @@ from longthread.config import DATABASE_KEYS, Config, DatabaseConfig
 from longthread.config_hints import advice_on, section_in
 from longthread.config_rules import Fault, Place, broken_rules
 
+DEFAULT_CONFIG = Path("longthread.toml")
+
 _VARIABLE = re.compile(r"\$(\$?)\{\s*([A-Za-z_]\w*)\s*\}")
 _FOLDERS = ("data_dir", "workspace_dir", "skills_dir")
 _PLAIN_WORDS = {

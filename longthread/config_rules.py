@@ -42,7 +42,7 @@ def broken_rules(config: Table) -> Iterator[Fault]:
     wanted |= {(key,): _text(config, key) for key in ("default_model", "summary_model")}
     yield from _unknown_models(wanted, names)
     yield from _fallback_cycles(models, titles)
-    yield from _channels(config, models, titles)
+    yield from _channels(config, models, titles, names)
     yield from _schedule(_table(config, "cleanup"))
     if any("money" in budget for budget in _entries(_table(config, "limits"), "budgets").values()):
         for place, model in models.items():
@@ -79,8 +79,9 @@ def _by_name(models: dict[Place, Table], titles: dict[Place, str]) -> dict[str, 
     return named
 
 
-def _channels(config: Table, models: dict[Place, Table], titles: dict[Place, str]) -> Iterator[Fault]:
-    names = [*titles.values(), *(_text(model, "id") for model in models.values())]
+def _channels(
+    config: Table, models: dict[Place, Table], titles: dict[Place, str], names: list[str]
+) -> Iterator[Fault]:
     embedder, named = _text(_table(config, "recall"), "embedding_model"), _by_name(models, titles)
     seen: set[str] = set()
     for place, rules in _entries(config, "channels").items():

@@ -9,8 +9,7 @@ from bot.deletion.erasure import Tally, erase_subject, tally
 from bot.domain.audit import NOWHERE, AuditEvent
 from bot.domain.erasure import Subject
 from bot.domain.events import Place
-from longthread.audit import operator
-from longthread.ids import read_id
+from longthread.ids import operator, read_id
 from storage.db.database import Database
 from storage.store import SqlStore
 

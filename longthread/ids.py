@@ -1,9 +1,13 @@
-"""The ids of people and channels, as someone types them on the command line."""
+"""Ids on the command line: those that someone types, and that of whoever types them."""
 
+import getpass
+import os
 import re
 from typing import Literal
 
 import typer
+
+from bot.domain.events import Person
 
 _SHAPES = {  # Slack's and Matrix's
     "person": (r"[UWB][A-Z0-9_]+", r"@[^\s:]+:\S+", "a member ID such as U012AB3CD, or @ann:example.org"),
@@ -21,3 +25,12 @@ def read_id(kind: Literal["person", "channel"], typed: str) -> str:
         return text
     advice = f"must be {example}. `longthread report --by {kind}` lists them"
     raise typer.BadParameter(advice, param_hint=f"--{kind}")
+
+
+def operator() -> Person:
+    """Whoever runs this command."""
+    try:
+        account = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        account = str(os.getuid())
+    return Person(account, "command line")

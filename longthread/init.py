@@ -14,15 +14,15 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from adapters.matrix.settings import MatrixSettings
 from adapters.slack.settings import SlackSettings
 from bot.domain.settings import Model
+from longthread.config_file import DEFAULT_CONFIG
 from longthread.config_template import MatrixAccount, config_text
 from longthread.presets import PRESETS, Preset
 
-_DEFAULT_PATH = Path("longthread.toml")
 _PLATFORMS = ("slack", "matrix", "both")
 
 
 def init(
-    config: Annotated[Path, typer.Option(help="The file to write.")] = _DEFAULT_PATH,
+    config: Annotated[Path, typer.Option(help="The file to write.")] = DEFAULT_CONFIG,
     provider: Annotated[str | None, typer.Option(help=f"One of {', '.join(PRESETS)}.")] = None,
     platform: Annotated[str | None, typer.Option(help="slack, matrix or both.")] = None,
     model: Annotated[str | None, typer.Option(help="The model's id at the provider.")] = None,
@@ -75,7 +75,7 @@ def init(
 
 
 def _member_id(answer: str) -> str:
-    """None is fine too: it can be added later."""
+    """An empty answer is fine too: an admin can be added later."""
     return str(_like(SlackSettings, "admins", as_list=True)(answer)[0]) if answer.strip() else ""
 
 
@@ -102,7 +102,7 @@ def _next_steps(config: Path, preset: Preset, slack: bool, matrix: MatrixAccount
         variables.append("MATRIX_PASSWORD")
     if unset := [name for name in variables if name not in os.environ]:
         steps.append(f"export {' '.join(f'{name}=...' for name in unset)}")
-    option = "" if config == _DEFAULT_PATH else f" --config {shlex.quote(str(config))}"
+    option = "" if config == DEFAULT_CONFIG else f" --config {shlex.quote(str(config))}"
     return [*steps, f"longthread doctor{option}", f"longthread run{option}"]
 
 

@@ -30,8 +30,10 @@ def run(tmp_path):
 
 
 def test_they_need_no_secret_but_the_databases(run):
+    cleaned = run("cleanup")
+    assert cleaned.stdout == "Deleted 0 conversations idle for 90 days.\n"
+    assert "An empty one is made" in cleaned.stderr
     assert run("report").output == "No model was called in that time.\n"
-    assert run("cleanup").output == "Deleted 0 conversations idle for 90 days.\n"
     assert "command line" in run("audit").output
     assert "Nothing is stored under this id" in run("erase", "--person", "U0X", "--dry-run").output
     assert "UNSET_TOKEN" in run("run").output
@@ -64,3 +66,14 @@ def test_they_never_fall_back_on_another_database(run, text, fault):
 def test_erase_refuses_what_may_be_a_mistake(run, options, fault):
     result = run("erase", "--yes", *options)
     assert (result.exit_code, fault in result.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [("report --format json", "[]"), ("audit", "no such event"), ("cleanup --dry-run", "Would delete 0")],
+)
+def test_reading_a_missing_database_says_so_and_makes_none(run, tmp_path, command, printed):
+    result = run(*command.split())
+    assert (result.exit_code, printed in result.stdout) == (0, True)
+    assert result.stderr.startswith(f"There is no database at {tmp_path / 'data'}")
+    assert not (tmp_path / "data").exists()
