@@ -1,4 +1,4 @@
-"""How cost grows with what is stored: `python -m benchmarks.growth history|memory|neighbours|start`."""
+"""How cost grows with what is stored: `python -m benchmarks.growth NAME`."""
 
 import argparse
 import asyncio
@@ -8,7 +8,7 @@ from statistics import median
 
 from sqlalchemy import insert
 
-from benchmarks.rig import add_old_conversations, entry_row, memory_mb, report, running
+from benchmarks.rig import add_old_conversations, cpu_seconds, entry_row, memory_mb, report, running
 from bot.domain.settings import Limits
 from storage.db import tables
 from tests.support import documents
@@ -83,6 +83,27 @@ async def history():
         report(recall_adds_at_1000_ms=short_recalling - short, recall_adds_at_100000_ms=long_recalling - long)
 
 
+async def overheard():
+    """The CPU for a message that gets no answer: in a new thread, and after 3,000 such messages."""
+    async with running(reply="mention") as rig:
+        chance = random.Random(1)
+
+        async def cpu_for(thread, messages):
+            before = cpu_seconds(rig.bot.process.pid)
+            for number in range(messages):
+                await rig.chat.say(thread, sentence(chance, 8), by=("ann", "bob")[number % 2])
+                await rig.chat.slack.settled()
+                await rig.bot.settled()
+            return cpu_seconds(rig.bot.process.pid) - before
+
+        short, long = [(await rig.turn(None, "Hello"))[0] for _ in range(2)]
+        await cpu_for(long, 3000)
+        rounds = [(await cpu_for(short, 30), await cpu_for(long, 30)) for _ in range(10)]
+        first, later = (sum(seconds) / 300 * 1000 for seconds in zip(*rounds, strict=True))
+        ((compactions,),) = await rig.bot.sql("SELECT count(*) FROM checkpoints")
+        report(cpu_at_first_ms=first, cpu_after_3000_ms=later, ratio=later / first, compactions=compactions)
+
+
 async def memory():
     """10,000 turns in 1,000 conversations, in a window so small that each is compacted and recalled from."""
     async with running(models={"Small": {"id": "small", "context_window": 4096}}) as rig:
@@ -148,7 +169,9 @@ async def start():
 
 
 if __name__ == "__main__":
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (history, memory, neighbours, start)}
+    benchmarks = {
+        benchmark.__name__: benchmark for benchmark in (history, overheard, memory, neighbours, start)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     asyncio.run(benchmarks[parser.parse_args().benchmark]())

@@ -67,8 +67,8 @@ async def running(*, postgresql=False, replicas=1, models=None, **settings):
 
 
 def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    """Of all the process's threads, also those that have ended, to the nanosecond."""
+    return time.clock_gettime((~pid << 3) | 2)  # Linux's id for the CPU clock of a process
 
 
 def memory_mb(pid):

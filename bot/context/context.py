@@ -9,8 +9,17 @@ from bot.context.limits import MOST_NOTES, PINS, SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.portable import with_portable_calls
 from bot.context.preamble import Preamble
-from bot.context.stamps import Clock, Stamp, is_stamped, stamps_of
-from bot.domain.conversation import Checkpoint, Conversation, Entry, Kind, Omissions, is_set_aside
+from bot.context.stamps import Clock, Stamp
+from bot.context.tally import Rendering, Tally
+from bot.domain.conversation import (
+    Checkpoint,
+    Conversation,
+    Entry,
+    Kind,
+    Omissions,
+    RunningCount,
+    is_set_aside,
+)
 from bot.domain.events import Person
 from bot.domain.llm import Request
 from bot.domain.restrictions import Restrictions
@@ -18,19 +27,6 @@ from bot.domain.settings import Effort, Model
 from bot.wording import prompts, transcript
 
 _LEAST_PER_MESSAGE = 2
-_NOTE_TOKENS = 36  # of what stands in for output that was set aside
-_NOTE_BYTES_PER_TOKEN = 3
-_AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without tools
-
-
-@dataclass(frozen=True)
-class _Count:
-    """Some entries' stamps, and their local count."""
-
-    basis: tuple[object, ...] = ()  # all else that it rests on
-    entries: tuple[Entry, ...] = ()
-    stamps: dict[int, Stamp] = field(default_factory=dict)
-    tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,8 @@ class Context:
     notes: tuple[Entry, ...] = ()  # all of the channel's, oldest first
     restrictions: Restrictions = field(default_factory=Restrictions, compare=False)
     is_for_summary: bool = False  # which any of the conversation's models may get later
+    unloaded: RunningCount | None = None  # stands for the entries that an abridged context lacks
+    counted: Tally = field(default_factory=Tally, repr=False, compare=False)  # spares a copy from recounting
 
     @cached_property
     def standing(self) -> tuple[Entry, ...]:
@@ -71,9 +69,6 @@ class Context:
         """The local tokens that the other notes and pins leave for this one."""
         others = sum(other.tokens for other in self.notes + self.pins if other.seq != entry.seq)
         return max(0, self.token_limits.share(PINS) - others)
-
-    # A turn makes many copies of its context. They share the latest count, and so count only what is new.
-    _latest: list[_Count] = field(default_factory=lambda: [_Count()], repr=False, compare=False)
 
     @cached_property
     def omissions(self) -> Omissions:
@@ -96,22 +91,22 @@ class Context:
     @property
     def stamps(self) -> dict[int, Stamp]:
         """By seq. An omitted entry has none, so its date and channel go to the next."""
-        return self._count.stamps
+        return self._tally.stamps
 
     @cached_property
-    def _count(self) -> _Count:
-        known, notes, omitted = self._latest[0], self.conversation.channel_notes, self.left_out
-        form = (self.conversation.set_aside, self.model.multimodal, not self.preamble.tools)
-        basis = (omitted, notes, self.clock, *form)
-        if basis != known.basis or self.entries[: len(known.entries)] != known.entries:
-            known = _Count(basis)
-        added = self.entries[len(known.entries) :]
-        last = next((e for e in reversed(known.entries) if is_stamped(e) and e.seq not in omitted), None)
-        sent = (entry for entry in added if entry.seq not in omitted)
-        stamps = known.stamps | dict(stamps_of(sent, self.clock, notes, after=last))
-        tokens = known.tokens + sum(self._tokens(entry, stamps) for entry in added)
-        self._latest[0] = count = _Count(basis, self.entries, stamps, tokens)
-        return count
+    def _rendering(self) -> Rendering:
+        return Rendering(
+            self.clock,
+            self.conversation.channel_notes,
+            self.left_out,
+            self.conversation.set_aside,
+            with_images=self.model.multimodal,
+            with_tools=bool(self.preamble.tools),
+        )
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return self.counted.updated(self._rendering, self.entries)
 
     @property
     def opening_tokens(self) -> int:
@@ -121,25 +116,7 @@ class Context:
 
     def tokens_of(self, entry: Entry) -> int:
         """With its stamp. An entry that is not stored yet counts with the shortest."""
-        return self._tokens(entry, self.stamps)
-
-    def _tokens(self, entry: Entry, stamps: dict[int, Stamp]) -> int:
-        if not is_stamped(entry) or entry.seq in self.left_out:
-            return self._unstamped_tokens(entry)
-        stamp = stamps.get(entry.seq) if entry.seq else None
-        return self._unstamped_tokens(entry) + (stamp.tokens if stamp else self.clock.time_tokens)
-
-    def _unstamped_tokens(self, entry: Entry) -> int:
-        if entry.seq in self.left_out:
-            return _NOTE_TOKENS * max(1, len(entry.calls))
-        if self.is_set_aside(entry):
-            return _NOTE_TOKENS
-        if entry.kind is Kind.IMAGE and not self.model.multimodal:
-            # A generous guess, made for many images, would look as if the provider cut the request.
-            return PER_MESSAGE + len(transcript.unseen_image(entry).encode()) // _NOTE_BYTES_PER_TOKEN
-        if not self.preamble.tools:
-            return entry.tokens + _AS_TEXT_TOKENS * (len(entry.calls) + bool(entry.call_id))
-        return entry.tokens
+        return self._rendering.tokens_of(entry, self.stamps)
 
     def is_set_aside(self, entry: Entry) -> bool:
         return bool(is_set_aside(entry, self.conversation.set_aside))
@@ -153,15 +130,19 @@ class Context:
     def history(self) -> int:
         """The local count of the summary and the entries after it."""
         summary = self.checkpoint.tokens if self.checkpoint and not self.omits_summary else 0
-        return summary + self._count.tokens
+        return summary + self._tally.tokens + (self.unloaded.tokens if self.unloaded else 0)
 
     @property
     def local_tokens(self) -> int:
         return self.fixed + self.history + self.recalled.tokens + self.now.tokens + self.instruction.tokens
 
-    @cached_property
+    @property
     def content_tokens(self) -> int:
         """The local count without message framing. Ratios rest on it, since chat templates differ."""
+        return max(1, self.local_tokens - self.framing)
+
+    @cached_property
+    def framing(self) -> int:
         framing = len(self.preamble.pieces) + PER_MESSAGE * sum(
             map(bool, (self.checkpoint, self.recalled.tokens))
         )
@@ -169,7 +150,7 @@ class Context:
             framing += PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
             if entry.kind is Kind.ASSISTANT:  # which is a message of its own, and starts another
                 framing -= 2 * _LEAST_PER_MESSAGE
-        return max(1, self.local_tokens - framing)
+        return framing + (self.unloaded.framing if self.unloaded else 0)
 
     @property
     def size(self) -> int:
@@ -222,7 +203,8 @@ class Context:
         return name
 
     def plus(self, *entries: Entry) -> "Context":
-        return replace(self, entries=self.entries + entries)
+        longer = self.entries + entries
+        return replace(self, entries=longer, counted=self.counted.updated(self._rendering, longer))
 
     def after(self, checkpoint: Checkpoint) -> "Context":
         kept = tuple(entry for entry in self.entries if entry.seq > checkpoint.upto)

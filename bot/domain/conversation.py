@@ -104,6 +104,18 @@ class ReportedCount:
 
 
 @dataclass(frozen=True)
+class RunningCount:
+    """The size of a context's entries up to `upto`, with which more can be added without loading them."""
+
+    model: str
+    upto: int
+    kept: tuple[int, ...]  # the seqs of the few that are loaded all the same
+    tokens: int  # the local count of all the others
+    framing: int  # the part of `tokens` that frames messages
+    step: int  # how far the context had grown when a draft was last considered
+
+
+@dataclass(frozen=True)
 class Omissions:
     """What a conversation's requests to one model leave out, because its provider refused them."""
 
@@ -155,6 +167,7 @@ class Conversation:
     revision: int = 0  # rises whenever drafts and open questions go stale
     compaction_held: bool = False  # after !restore or a failed summary: no compaction while requests fit
     reported_count: ReportedCount | None = None
+    running_count: RunningCount | None = None  # any other change to it or to a stored entry drops this
     recalled_tokens: int = 0  # what recall added to the latest request
     recalled_items: int = 0
     omissions: Mapping[str, Omissions] = field(default_factory=dict)  # by the model's title
@@ -204,6 +217,7 @@ class ConversationChanges(TypedDict, total=False):
     set_aside: int
     compaction_held: bool
     reported_count: ReportedCount | None
+    running_count: RunningCount
     recalled_tokens: int
     recalled_items: int
     omissions: Mapping[str, Omissions]

@@ -10,7 +10,7 @@ from bot.context.counting import Suffix
 from bot.context.limits import RECALL
 from bot.context.preamble import Preamble, build_preamble
 from bot.context.stamps import Clock
-from bot.domain.conversation import Conversation, Kind
+from bot.domain.conversation import Conversation, Kind, RunningCount
 from bot.domain.llm import ToolSpec
 from bot.domain.settings import Model, Settings
 from bot.domain.tasks import TurnState
@@ -18,6 +18,7 @@ from bot.jobs.injector import injectable
 from bot.jobs.store import JobStore
 from bot.ports.library import Library
 from bot.ports.llm import Counter
+from bot.ports.store import Records
 from bot.rules.policy import Policy
 from bot.wording import prompts
 
@@ -40,18 +41,30 @@ class ContextLoader:
 
     async def load(self, conversation: Conversation | None = None) -> Context:
         """Load the context of the job's conversation, or of a changed copy. Older history is not read."""
-        conversation = conversation or self.store.conversation
-        # After a crash, the model that began an answer finishes it.
-        model = self.settings.find_model(self.turn.model) or self.settings.model_or_default(
-            conversation.model
-        )
         async with self.store.reading() as db:
-            checkpoint = await db.checkpoints.get(conversation.checkpoint_id)
+            return await self.read(db, conversation or self.store.conversation)
+
+    async def load_abridged(self) -> Context:
+        """Load a context that has the right size, but may lack most entries. It can only be added to."""
+        conversation = self.store.conversation
+        count = conversation.running_count
+        is_usable = count and count.model == self._model(conversation).title
+        async with self.store.reading() as db:
+            return await self.read(db, conversation, count if is_usable else None)
+
+    async def read(
+        self, db: Records, conversation: Conversation, count: RunningCount | None = None
+    ) -> Context:
+        model = self._model(conversation)
+        checkpoint = await db.checkpoints.get(conversation.checkpoint_id)
+        if count:
+            entries = await db.entries.context(conversation, count.upto, also=count.kept)
+        else:
             entries = await db.entries.context(
                 conversation, checkpoint.upto if checkpoint else conversation.floor
             )
-            notes = await db.notes.of(conversation.place)
-            restrictions = await self.store.load_restrictions(db)
+        notes = await db.notes.of(conversation.place)
+        restrictions = await self.store.load_restrictions(db)
         token_limits = self.calibration.token_limits(model, conversation.reported_count)
         recalled_tokens = min(conversation.recalled_tokens, token_limits.share(RECALL))
         return Context(
@@ -62,11 +75,15 @@ class ContextLoader:
             pins=tuple(entry for entry in entries if entry.kind is Kind.PIN),
             notes=tuple(note.entry(self.settings.zone) for note in notes),
             checkpoint=checkpoint,
-            entries=tuple(entry for entry in entries if entry.kind is not Kind.PIN),
             recalled=Suffix("", recalled_tokens, conversation.recalled_items),
             clock=Clock.of(self.settings.zone, self.counter),
             restrictions=restrictions,
-        )
+            unloaded=count,
+        ).plus(*(entry for entry in entries if entry.kind is not Kind.PIN))
+
+    def _model(self, conversation: Conversation) -> Model:
+        """After a crash, the model that began an answer finishes it."""
+        return self.settings.find_model(self.turn.model) or self.settings.model_or_default(conversation.model)
 
     def for_model(self, context: Context, model: Model) -> Context:
         """The same conversation, as another model would get it."""

@@ -52,8 +52,11 @@ class Conversations(Protocol):
 class Entries(Protocol):
     async def append(self, conversation_id: int, entries: Sequence[Entry], /) -> list[Entry]: ...
 
-    async def context(self, conversation: Conversation, after: int) -> list[Entry]:
-        """The pins, and the entries after `after` that a request carries. Output set aside has no text."""
+    async def context(self, conversation: Conversation, after: int, also: Sequence[int] = ()) -> list[Entry]:
+        """The pins, and the entries after `after` or in `also` that a request carries.
+
+        Output that is set aside has no text.
+        """
 
     async def images(self, conversation_id: int, seqs: Sequence[int]) -> dict[int, Image]:
         """These entries' images with their bytes, which no other query loads. Deleted ones are missing."""

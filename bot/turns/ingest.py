@@ -1,11 +1,9 @@
-"""Ingesting messages: reading them, and storing them as entries of its history."""
+"""Ingesting messages: reading them, and storing them as entries of the conversation's history."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import field, replace
 
-from bot.compaction.compactor import Compactor
-from bot.compaction.drafts import Drafter
 from bot.context.context import Context
 from bot.domain import captions
 from bot.domain.cards import Card
@@ -30,8 +28,6 @@ from bot.turns.large_files import LargeFiles, is_file, least_size, notices
 from bot.turns.message_reader import MessageReader, gaps_since_answer, too_large
 from bot.turns.reply_policy import having_heard
 from bot.turns.surroundings import Surroundings
-from bot.wording import buttons
-from bot.wording import turns as words
 
 _EARLIER_MESSAGES = 500
 _QUESTION_CHARACTERS = 2000
@@ -47,8 +43,6 @@ class Ingestion:
     replies: Replies
     cancellation: Cancellation
     contexts: ContextLoader
-    compactor: Compactor
-    drafter: Drafter
     meter: Meter
     counter: Counter
     channels: ChannelReader
@@ -75,32 +69,6 @@ class Ingestion:
         return bool(
             self.parse_command(message.text) or (message.mentioned and self.command_meant(message.text))
         )
-
-    async def overhear(
-        self,
-        context: Context,
-        messages: Sequence[Message],
-        refusal: str = "",
-        *,
-        warn_of_silence: bool = False,
-    ) -> None:
-        """Store messages that get no answer, and end the job. A refusal says why the last one gets none."""
-        entries = await self._read_overheard(context, messages)
-        entries = await self.large_files.fitted(context, entries, context.room)
-        async with self.store.writing() as tx:
-            stored = await self._store(tx, messages, entries)
-            context = self.large_files.with_tool(context.plus(*stored), stored)
-            if context.size > context.compact_at:
-                context = await self.compactor.apply_draft(tx, context)
-            await self.drafter.plan_ahead(tx, context)
-            card = None
-            if refusal:
-                await tx.change(asked=stored[-1].seq if stored else 0)
-                card = Card(text=refusal, buttons=(buttons.retry(),))
-            elif warn_of_silence:
-                await tx.change(warned_of_silence=True)
-                card = Card(text=words.FELL_SILENT())
-            await tx.conclude(card)
 
     async def ingest(self, context: Context, earlier: list[Message], message: Message) -> Context | None:
         """Store a question, and say what is wrong with it. None if it brings nothing to answer."""
@@ -138,7 +106,7 @@ class Ingestion:
     ) -> Context | None:
         messages = [*messages, *paired.values()]
         reader = self.injector.call(MessageReader, context)
-        backlog = await self._read_overheard(context, earlier, reader)
+        backlog = await self.read_overheard(context, earlier, reader)
         grown = context.plus(*backlog)
         if not self.turn.is_ingested:
             reader.complain_of_gaps(grown.entries)
@@ -156,7 +124,7 @@ class Ingestion:
                 context, [*(() if self.turn.is_ingested else context.entries), *fitted]
             )
         async with self.store.writing(durable=False) as tx:
-            stored = await self._store(tx, [*earlier, *messages], fitted)
+            stored = await self.store_messages(tx, [*earlier, *messages], fitted)
             context = self.large_files.with_tool(context, stored)
             await self.store_channel(tx, context)
             for job_id in paired:
@@ -174,7 +142,7 @@ class Ingestion:
             await self.replies.deliver(slot)
         return context.plus(*stored) if answerable else None
 
-    async def _read_overheard(
+    async def read_overheard(
         self, context: Context, messages: Sequence[Message], askers: MessageReader | None = None
     ) -> list[Entry]:
         """`askers` gets the complaints about the thread's root, since a question is about that."""
@@ -195,7 +163,7 @@ class Ingestion:
             newest_first.append(entries)
         return [entry for entries in reversed(newest_first) for entry in entries]
 
-    async def _store(
+    async def store_messages(
         self, tx: Transaction, messages: Sequence[Message], entries: Sequence[Entry]
     ) -> list[Entry]:
         if (heard := having_heard(tx.conversation, messages)) != tx.conversation:

@@ -1,5 +1,6 @@
 """A turn, from the message to its answer."""
 
+from bot.context.context import Context
 from bot.domain.errors import ModelError, Refusal, Stopped, Unanswerable
 from bot.domain.events import Message
 from bot.domain.settings import Settings
@@ -16,6 +17,7 @@ from bot.turns.finish import TurnFinisher
 from bot.turns.ingest import Ingestion
 from bot.turns.main_agent import MainAgent
 from bot.turns.model_choice import ModelChoice
+from bot.turns.overhearing import Overhearing
 from bot.turns.reply_policy import having_heard, owes_warning, wants_answer
 from bot.wording import commands as words
 
@@ -28,6 +30,7 @@ class Turn:
     contexts: ContextLoader
     budgets: Budgets
     ingestion: Ingestion
+    overhearing: Overhearing
     agent_loop: AgentLoop
     agent: MainAgent
     finisher: TurnFinisher
@@ -40,25 +43,28 @@ class Turn:
 
         After a crash, and for !retry, the message is stored already, and only the answer is left to give.
         """
-        context, earlier = await self.contexts.load(), []
+        overhear = self.overhearing.overhear
         if message.sender.bot and self.ingestion.has_yet_to_read_thread(message):
-            return await self.ingestion.overhear(context, [])  # it comes with the first person's message
-        if not self.state.is_ingested:
-            earlier = await self.ingestion.earlier_messages(message)
-            heard = having_heard(context.conversation, [*earlier, message])
-            if not wants_answer(self.settings.reply, message, heard):
-                warn = owes_warning(self.settings.reply, message, heard)
-                return await self.ingestion.overhear(context, [*earlier, message], warn_of_silence=warn)
-            if name := self.command_meant(message.text):
-                raise Refusal(words.DID_YOU_MEAN(name=name))
-            if message.called_by_edit:
-                if not (unanswered := await as_new_question(self.store, context, message)):
-                    return None
-                message = unanswered
-            if refusal := await self.budgets.refusal():
-                return await self.ingestion.overhear(context, [*earlier, message], refusal)
-            context = await self.model_choice.settle(context)
+            return await overhear([])  # it comes with the first person's message
+        if self.state.is_ingested:
+            return await self._answer(await self.contexts.load(), [], message)
+        earlier = await self.ingestion.earlier_messages(message)
+        heard = having_heard(self.store.conversation, [*earlier, message])
+        if not wants_answer(self.settings.reply, message, heard):
+            warn = owes_warning(self.settings.reply, message, heard)
+            return await overhear([*earlier, message], warn_of_silence=warn)
+        if name := self.command_meant(message.text):
+            raise Refusal(words.DID_YOU_MEAN(name=name))
+        context = await self.contexts.load()
+        if message.called_by_edit:
+            if not (unanswered := await as_new_question(self.store, context, message)):
+                return None
+            message = unanswered
+        if refusal := await self.budgets.refusal():
+            return await overhear([*earlier, message], refusal)
+        return await self._answer(await self.model_choice.settle(context), earlier, message)
 
+    async def _answer(self, context: Context, earlier: list[Message], message: Message) -> None:
         async with self.platform.working(message):
             ingested = (
                 context if self.state.is_ingested else await self.ingestion.ingest(context, earlier, message)

@@ -18,7 +18,6 @@ from sqlalchemy import (
     FunctionElement,
     Insert,
     Table,
-    Text,
     bindparam,
 )
 from sqlalchemy.ext.compiler import compiles
@@ -108,15 +107,15 @@ class _OneOf(FunctionElement[bool]):
 
 @compiles(_OneOf)
 def _compile_one_of(element: _OneOf, compiler: SQLCompiler, **how: Any) -> str:
-    column, texts = (compiler.process(clause, **how) for clause in element.clauses)
+    column, values = (compiler.process(clause, **how) for clause in element.clauses)
     if compiler.dialect.name == "sqlite":
-        return f"({column} IN (SELECT value FROM json_each({texts})))"
-    return f"({column} = ANY({texts}))"
+        return f"({column} IN (SELECT value FROM json_each({values})))"
+    return f"({column} = ANY({values}))"
 
 
-def one_of(column: ColumnElement[str], parameter: str) -> ColumnElement[bool]:
-    """Like `in_`, but the list of strings is a single parameter: the SQL is the same at any length."""
-    return _OneOf(column, bindparam(parameter, type_=JSON().with_variant(ARRAY(Text), "postgresql")))
+def one_of(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+    """Like `in_`, but the list is a single parameter: the SQL is the same at any length."""
+    return _OneOf(column, bindparam(parameter, type_=JSON().with_variant(ARRAY(column.type), "postgresql")))
 
 
 def upsert_for(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":

@@ -103,6 +103,7 @@ conversations = Table(
     Column("ancestors", Hint),
     Column("channel_upto", Integer, nullable=False, server_default="0"),  # indexed for channel memory
     Column("before_new", Hint),
+    Column("running_count", Hint),
     UniqueConstraint("platform", "channel", "thread"),
     Index("ix_conversations_active", "active_at"),
     partial_index("ix_conversations_unindexed", "platform", "channel", "id", where="last_seq > channel_upto"),

@@ -79,6 +79,7 @@ async def _clean_some(connection: Connection, before: float, by_channel: Mapping
             checkpoint_id=None,
             before_new=None,
             anchor=None,
+            running_count=None,
             omissions=None,
             edited=None,
             channel_notes=None,

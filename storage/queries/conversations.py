@@ -29,6 +29,7 @@ from bot.domain.conversation import (
     Kind,
     Omissions,
     ReportedCount,
+    RunningCount,
 )
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
@@ -45,6 +46,7 @@ UNPLACED = "fork of "  # starts the `thread` of a fork whose first message is st
 _OPENING_CHARACTERS = 200
 OMISSIONS = TypeAdapter(dict[str, Omissions])
 _REPORTED_COUNT = TypeAdapter(ReportedCount)
+_RUNNING_COUNT = TypeAdapter(RunningCount)
 _SEQS = TypeAdapter(tuple[int, ...])
 _COPIED_FROM = TypeAdapter(dict[str, float])
 _CHANNEL_NOTES = TypeAdapter(tuple[ChannelNote, ...])
@@ -66,6 +68,7 @@ def conversation_of(row: Row) -> Conversation:
     return Conversation(
         place=place_of(row),
         reported_count=_if_whole(_REPORTED_COUNT, row.anchor),
+        running_count=_if_whole(_RUNNING_COUNT, row.running_count),
         omissions=_if_whole(OMISSIONS, row.omissions) or {},
         edited=_if_whole(_SEQS, row.edited) or (),
         channel_notes=_if_whole(_CHANNEL_NOTES, row.channel_notes) or (),
@@ -150,6 +153,7 @@ class Conversations:
             fields["before_new"] = [vars(each) for each in fields["before_new"]]
         if "reported_count" in fields:
             fields["anchor"] = (count := fields.pop("reported_count")) and vars(count)
+        fields["running_count"] = (running := fields.get("running_count")) and vars(running)
         result = await self.connection.execute(statement, {"conversation": conversation_id, **fields})
         return conversation_of(result.one())
 

@@ -13,6 +13,7 @@ from sqlalchemy import (
     case,
     func,
     insert,
+    null,
     select,
     text,
     union_all,
@@ -21,7 +22,7 @@ from sqlalchemy import (
 
 from bot.domain.conversation import Conversation, Entry, Kind, is_set_aside
 from bot.domain.llm import Image, ToolCall
-from storage.db.database import Connection
+from storage.db.database import Connection, one_of
 from storage.db.prepared import Prepared
 from storage.db.tables import conversations, entries
 from storage.queries.conversations import past_doomed
@@ -43,6 +44,7 @@ _CONTEXT = Prepared(
     union_all(
         _shown.where(text("kind = 'pin'"), e.seq > bindparam("floor")),  # a literal, or the index goes unused
         _shown.where(e.kind != Kind.PIN, e.kind != Kind.ASIDE, e.seq > bindparam("after")),
+        _shown.where(one_of(e.seq, "also")),
     )
 )
 _LENGTHEN = Prepared(
@@ -50,6 +52,11 @@ _LENGTHEN = Prepared(
     .where(conversations.c.id == bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + bindparam("by"))
     .returning(conversations.c.last_seq)
+)
+_DROP_COUNT = Prepared(
+    update(conversations)
+    .where(conversations.c.id == bindparam("conversation"), conversations.c.running_count.is_not(None))
+    .values(running_count=null())
 )
 _APPEND = Prepared(insert(entries))
 
@@ -100,9 +107,11 @@ class Entries:
         await self.connection.execute(_APPEND, rows)
         return numbered
 
-    async def context(self, conversation: Conversation, after: int) -> list[Entry]:
+    async def context(self, conversation: Conversation, after: int, also: Sequence[int] = ()) -> list[Entry]:
         bounds = {"floor": conversation.floor, "after": after, "set_aside": conversation.set_aside}
-        result = await self.connection.execute(_CONTEXT, {"conversation": conversation.id, **bounds})
+        result = await self.connection.execute(
+            _CONTEXT, {"conversation": conversation.id, "also": list(also), **bounds}
+        )
         return sorted(map(_entry_of, result), key=lambda entry: entry.seq)
 
     async def images(self, conversation_id: int, seqs: Sequence[int]) -> dict[int, Image]:
@@ -150,6 +159,7 @@ class Entries:
         await drop_index(self.connection, conversation_id, unless_from=floor)
 
     async def withdraw(self, conversation_id: int, seqs: Sequence[int]) -> None:
+        await self.connection.execute(_DROP_COUNT, {"conversation": conversation_id})
         await self.connection.execute(
             update(entries)
             .where(e.conversation_id == conversation_id, e.seq.in_(seqs))
@@ -157,6 +167,7 @@ class Entries:
         )
 
     async def rewrite(self, conversation_id: int, replacements: Sequence[Entry], /) -> None:
+        await self.connection.execute(_DROP_COUNT, {"conversation": conversation_id})
         await forget(self.connection, conversation_id, [entry.seq for entry in replacements])
         for entry in replacements:
             await self.connection.execute(

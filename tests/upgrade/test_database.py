@@ -291,3 +291,9 @@ async def test_an_old_conversation_takes_back_only_a_new_from_today(upgraded):
     await chat.ask(thread, "!new", "New conversation")
     await chat.ask(thread, "!restore", "!new is taken back")
     await chat.ask(thread, "!restore", "nothing to restore")
+
+
+async def test_an_old_conversation_is_counted_once_it_overhears(upgraded):
+    await upgraded.chat.say_to(await upgraded.finished("tools"), "bob", "Have a look")
+    await upgraded.bot.stores("SELECT id FROM conversations WHERE running_count IS NOT NULL")
+    assert "Have a look" in (await upgraded.ask("tools", "What did I ask of Bob?")).text

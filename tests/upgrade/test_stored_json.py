@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, text
 
 from bot.domain.button_sets import ButtonRules
-from bot.domain.conversation import Ancestor, BeforeNew, ChannelNote, ReportedCount
+from bot.domain.conversation import Ancestor, BeforeNew, ChannelNote, ReportedCount, RunningCount
 from bot.domain.llm import ToolCall
 from storage.db.database import sqlite_url
 from storage.db.tables import Hint, metadata
@@ -24,6 +24,7 @@ PARSERS = {
     "timers.task": TASK,
     "offers.terms": TypeAdapter(ButtonRules),
     "conversations.anchor": TypeAdapter(ReportedCount),
+    "conversations.running_count": TypeAdapter(RunningCount),
     "conversations.ancestors": TypeAdapter(list[Ancestor]),
     "conversations.omissions": OMISSIONS,
     "conversations.channel_notes": TypeAdapter(list[ChannelNote]),
