@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
+from functools import lru_cache
 
 from bot.domain.erasure import Subject
 from bot.domain.errors import StorageError
@@ -68,26 +69,32 @@ class SqlStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.signals = Signals(database)
+        self._records = lru_cache(maxsize=16)(SqlRecords)  # one for each connection of the pools
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[SqlRecords]:
         async with self._database.reading() as connection:
-            yield SqlRecords(connection)
+            yield self._records(connection)
 
     @asynccontextmanager
     async def writing(self, lease: Lease | None = None, *, durable: bool = True) -> AsyncIterator[SqlRecords]:
-        async with self._database.writing(durable=durable) as connection:
-            records = SqlRecords(connection)
+        signals: set[Signal] = set()
+
+        def announce() -> None:
+            for signal in signals:
+                self.signals.announce(signal)
+
+        async with self._database.writing(durable=durable, on_commit=announce) as connection:
+            records = self._records(connection)
+            records.signals = signals
             if lease:
                 await records.leases.fence(lease)
             yield records
-        for signal in records.signals:
-            self.signals.announce(signal)
 
     @asynccontextmanager
     async def renewing(self) -> AsyncIterator[SqlRecords]:
         async with self._database.renewing() as connection:
-            yield SqlRecords(connection)
+            yield self._records(connection)
 
     def subscribe(self, signal: Signal) -> asyncio.Event:
         return self.signals.subscribe(signal)

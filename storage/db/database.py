@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache
 from importlib import import_module
@@ -26,6 +26,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from bot.domain.errors import StorageError
 from storage.db.connection import Connection as Connection
 from storage.db.connection import Pool
+from storage.db.journal import Journal
 from storage.db.sqlite import sqlite_pool
 from storage.db.urls import parse_url
 
@@ -48,10 +49,12 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = Path(self.url.database or "")  # SQLite's
         self.write_failed_at = -math.inf  # on the monotonic clock
+        self._journal: Journal | None = None
         if self.is_sqlite:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
             self._writer = self._renewer = sqlite_pool(self.file, size=1)
             self._reader = sqlite_pool(self.file, size=3)
+            self._journal = Journal(self.file, self._writer)
         else:
             # Not at the top: it brings in SQLAlchemy's ORM, which costs 6 MB.
             from storage.db.postgresql import postgresql_pool
@@ -63,22 +66,30 @@ class Database:
         """A connection on which each statement sees the latest commit."""
         return self._reader.connect()
 
-    def writing(self, *, durable: bool = True) -> AbstractAsyncContextManager[Connection]:
+    def writing(
+        self, *, durable: bool = True, on_commit: Callable[[], None] = lambda: None
+    ) -> AbstractAsyncContextManager[Connection]:
         """One transaction. Keep it short, and never open a second inside it.
 
-        Unless `durable`, SQLite leaves it to the next transaction to wait for the disk.
+        A `durable` one ends only once it is on the disk, as all do on PostgreSQL. `on_commit` is called as
+        soon as others can see it.
         """
-        return self._transaction(self._writer, durable=durable)
+        return self._transaction(self._writer, durable, on_commit)
 
     def renewing(self) -> AbstractAsyncContextManager[Connection]:
         """A transaction that renews leases. On PostgreSQL, it does not queue behind other work."""
-        return self._transaction(self._renewer, durable=False)
+        return self._transaction(self._renewer, False, lambda: None)
 
     @asynccontextmanager
-    async def _transaction(self, pool: Pool, *, durable: bool) -> AsyncIterator[Connection]:
+    async def _transaction(
+        self, pool: Pool, durable: bool, on_commit: Callable[[], None]
+    ) -> AsyncIterator[Connection]:
         try:
-            async with pool.connect() as connection, connection.transaction(durable=durable):
+            async with pool.connect() as connection, connection.transaction():
                 yield connection
+            on_commit()
+            if durable and self._journal:
+                await self._journal.sync()
         except StorageError:
             self.write_failed_at = time.monotonic()
             raise

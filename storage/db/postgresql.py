@@ -53,8 +53,7 @@ class PostgresqlConnection(Connection):
         return await self._wrapper.run_sync(work)
 
     @asynccontextmanager
-    async def transaction(self, *, durable: bool) -> AsyncIterator[None]:
-        """Every commit waits for the disk: other replicas act on it at once."""
+    async def transaction(self) -> AsyncIterator[None]:
         await self._ask(self.driver.execute("BEGIN"))
         try:
             yield

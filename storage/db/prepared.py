@@ -64,5 +64,6 @@ class Compiled:
     def row(self, fetched: Iterable[Any]) -> Any:
         values = list(fetched)
         for position, decode in self._decoders:
-            values[position] = decode(values[position])
+            if values[position] is not None:
+                values[position] = decode(values[position])
         return self._row._make(values)

@@ -1,8 +1,8 @@
 """SQLite from async code: one connection that writes, and a few that read, each with a thread of its own.
 
-Only what can be slow goes to the thread: a query that is neither prepared nor in a transaction, waiting for
-another process's lock, and waiting for the disk. An async driver goes there several times for each statement.
-Each trip takes a round of the event loop, so under load the one write lock would be held mostly for waiting.
+Only what can be slow goes to the thread: a query that is neither prepared nor in a transaction, and waiting
+for another process's lock. An async driver goes there several times for each statement. Each trip takes a
+round of the event loop, so under load the one write lock would be held mostly for waiting.
 """
 
 import asyncio
@@ -18,16 +18,16 @@ import sqlalchemy
 from sqlalchemy import Engine, NullPool, create_engine, text
 
 from storage.db.connection import Connection, Pool, Result
+from storage.db.journal import CHECKPOINT_BYTES
 from storage.db.prepared import Compiled
 
 T = TypeVar("T")
 
-_PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
-# By whether a commit waits for the disk. A checkpoint does too, so it is left to those that do.
-_DURABILITY = {
-    True: "PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=1000",
-    False: "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=0",
-}
+_PRAGMAS = (
+    *("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"),
+    # Commits run on the event loop, so all waiting for the disk is left to `Journal`.
+    *("synchronous=NORMAL", "wal_autocheckpoint=0", f"journal_size_limit={CHECKPOINT_BYTES}"),
+)
 _BUSY_SECONDS = 30
 _JOURNAL_TRIES = 20
 _OUR_MISTAKES = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.DataError)
@@ -39,7 +39,6 @@ class SqliteConnection(Connection):
         self._engine = engine
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._work: asyncio.Future[Any] | None = None
-        self._durable: bool | None = None
         self._busy_seconds = _BUSY_SECONDS
         self._is_open = False
 
@@ -62,20 +61,14 @@ class SqliteConnection(Connection):
         return await self._in_thread(partial(work, self._sync))
 
     @asynccontextmanager
-    async def transaction(self, *, durable: bool) -> AsyncIterator[None]:
+    async def transaction(self) -> AsyncIterator[None]:
         """Begin with the write lock: a transaction that has already read cannot wait for it."""
-        if durable != self._durable:
-            self.driver.executescript(_DURABILITY[durable])
-            self._durable = durable
         try:
             self._begin(0)
         except sqlite3.OperationalError:  # another process has the lock
             await self._in_thread(partial(self._begin, _BUSY_SECONDS))
         yield  # after an error, `when_idle` rolls back
-        if durable:
-            await self._in_thread(self.driver.commit)
-        else:
-            self.driver.commit()
+        self.driver.commit()
 
     async def empty_journal(self) -> bool:
         """Truncate the write-ahead log.
@@ -104,7 +97,7 @@ class SqliteConnection(Connection):
             if self._is_open:
                 self.driver.rollback()
         except sqlite3.Error:
-            self._is_open, self._durable, self._busy_seconds = False, None, _BUSY_SECONDS
+            self._is_open, self._busy_seconds = False, _BUSY_SECONDS
         callback()
 
     def is_outage(self, error: Exception) -> bool:

@@ -1,13 +1,17 @@
 """What runs on the event loop, and what a cancellation leaves behind."""
 
 import asyncio
+import os
 import sqlite3
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import text
 
+from bot.domain.errors import StorageError
+from storage.db import journal
 from storage.db.database import Database, sqlite_url
 from tests.support.waiting import until
 
@@ -32,6 +36,10 @@ def trace(connection):
     return statements
 
 
+def log_size(database):
+    return database.file.with_suffix(".db-wal").stat().st_size
+
+
 async def add(database, **how):
     async with database.writing(**how) as connection:
         await connection.execute(text(ADD))
@@ -42,14 +50,53 @@ async def rows(database):
         return (await connection.execute(text(ALL))).all()
 
 
-@pytest.mark.parametrize(("durable", "commit"), [(True, "thread"), (False, "loop")])
-async def test_a_write_leaves_the_event_loop_only_to_wait_for_the_disk(database, durable, commit):
-    async with database.writing(durable=durable) as connection:
-        assert await connection.scalar(text("PRAGMA synchronous")) == (2 if durable else 1)
+@pytest.fixture
+def disk(monkeypatch):
+    """Each sync of the log waits for `may_go_on`, and then notes the log's size as it began."""
+    disk = SimpleNamespace(begun=0, synced=[], may_go_on=threading.Event())
+
+    def sync(descriptor):
+        size, disk.begun = os.fstat(descriptor).st_size, disk.begun + 1
+        assert disk.may_go_on.wait(30)
+        disk.synced.append(size)
+
+    monkeypatch.setattr(journal, "_sync_data", sync)
+    return disk
+
+
+async def test_a_write_runs_on_the_event_loop(database):
+    async with database.writing() as connection:
         statements = trace(connection)
     statements.clear()
-    await add(database, durable=durable)
-    assert statements == [("BEGIN IMMEDIATE", "loop"), (ADD, "loop"), ("COMMIT", commit)]
+    await add(database)
+    assert statements == [("BEGIN IMMEDIATE", "loop"), (ADD, "loop"), ("COMMIT", "loop")]
+
+
+async def test_durable_writes_wait_for_a_sync_that_began_after_them_and_share_it(database, disk):
+    first = asyncio.create_task(add(database))
+    await until(lambda: disk.begun)
+    later = [asyncio.create_task(add(database)) for _ in range(5)]
+    await add(database, durable=False)
+    await add(database, durable=False)
+    assert len(await rows(database)) == 8
+    assert not any(task.done() for task in (first, *later))
+
+    disk.may_go_on.set()
+    await asyncio.gather(first, *later)
+    assert disk.synced[1:] == [log_size(database)]
+
+
+async def test_a_write_that_does_not_reach_the_disk_fails(database, monkeypatch):
+    monkeypatch.setattr(journal, "_sync_data", lambda _: os.fsync(2**20))
+    with pytest.raises(StorageError, match="Bad file descriptor"):
+        await add(database)
+
+
+async def test_the_log_does_not_keep_growing(database):
+    for _ in range(12):
+        async with database.writing() as connection:
+            await connection.execute(text("INSERT INTO notes VALUES (zeroblob(1000000))"))
+    assert log_size(database) < 6_000_000
 
 
 async def test_a_query_does_not_run_on_the_event_loop(database):
