@@ -16,6 +16,9 @@ def with_breakpoints(
     characters that will repeat.
     """
 
+    if not CACHES[cache].breakpoints:
+        return tuple(messages)
+
     def last(before: int, *roles: str) -> int:
         return next((at for at in reversed(range(before)) if messages[at].role in roles), 0)
 

@@ -18,7 +18,6 @@ from bot.domain.conversation import (
     Kind,
     Omissions,
     RunningCount,
-    is_set_aside,
 )
 from bot.domain.events import Person
 from bot.domain.llm import Request
@@ -119,7 +118,7 @@ class Context:
         return self._rendering.tokens_of(entry, self.stamps)
 
     def is_set_aside(self, entry: Entry) -> bool:
-        return bool(is_set_aside(entry, self.conversation.set_aside))
+        return self._rendering.is_set_aside(entry)
 
     @cached_property
     def fixed(self) -> int:
@@ -203,6 +202,8 @@ class Context:
         return name
 
     def plus(self, *entries: Entry) -> "Context":
+        if not entries:
+            return self
         longer = self.entries + entries
         return replace(self, entries=longer, counted=self.counted.updated(self._rendering, longer))
 

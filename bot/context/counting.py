@@ -3,6 +3,7 @@
 import asyncio
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from bot.domain.conversation import Entry
 from bot.domain.excerpts import Excerpt
@@ -44,6 +45,17 @@ async def count(counter: Counter, text: str) -> int:
     if len(text) < _SLOW_CHARACTERS:
         return counter.count(text)
     return await asyncio.to_thread(counter.count, text)
+
+
+def count_often(counter: Counter, text: str) -> int:
+    """Count a text of ours or of the config, which every request carries."""
+    return _remembered(counter, counter.name, text)
+
+
+@lru_cache(maxsize=2048)
+def _remembered(counter: Counter, _method: str, text: str) -> int:
+    """The method is part of the key because it changes when tiktoken has loaded."""
+    return counter.count(text)
 
 
 def suffix(counter: Counter, text: str) -> Suffix:

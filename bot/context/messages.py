@@ -28,21 +28,23 @@ def messages_of(
     `stamps` go before the entries of their seqs.
     """
     messages = [ChatMessage("user", text) for text in opening]
+    with_tools = bool(preamble.tools)
     for entry in _in_call_order(entries):
-        message = _message_of(entry, model, with_tools=bool(preamble.tools))
-        stamp = stamps.get(entry.seq)
-        messages.append(replace(message, text=stamp + message.text) if stamp else message)
+        messages.append(_message_of(entry, stamps.get(entry.seq, ""), model, with_tools=with_tools))
     if not messages or messages[0].role != "user":
         messages.insert(0, ChatMessage("user", prompts.RESUME))
     system = ChatMessage("system", preamble.system)
-    lasting = [len(message.text) for message in (system, *_merged(_paired(messages)))]
+    sent = (system, *_merged(_paired(messages)))
+    lasting = [len(message.text) for message in sent]
     if recalled:
         # Within a turn it stays with the question, so that each tool step repeats the request before it.
         asked = max(index for index, message in enumerate(messages) if message.role == "user")
         messages.insert(asked + 1, ChatMessage("user", recalled))
     if last:
         messages.append(ChatMessage("user", last))
-    return with_breakpoints((system, *_merged(_paired(messages))), lasting, cache)
+    if recalled or last:
+        sent = (system, *_merged(_paired(messages)))
+    return with_breakpoints(sent, lasting, cache)
 
 
 def _in_call_order(entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -57,8 +59,8 @@ def _in_call_order(entries: Iterable[Entry]) -> Iterator[Entry]:
         yield from run
 
 
-def _message_of(entry: Entry, model: Model, *, with_tools: bool) -> ChatMessage:
-    text = transcript.rendered(entry)
+def _message_of(entry: Entry, stamp: str, model: Model, *, with_tools: bool) -> ChatMessage:
+    text = stamp + transcript.rendered(entry)
     if entry.kind is Kind.ASSISTANT:
         if with_tools:
             return ChatMessage("assistant", text, calls=entry.calls, provider_state=entry.provider_state)
@@ -71,7 +73,7 @@ def _message_of(entry: Entry, model: Model, *, with_tools: bool) -> ChatMessage:
     if entry.image:
         if model.multimodal:
             return ChatMessage("user", text, images=(entry.image,))
-        return ChatMessage("user", transcript.unseen_image(entry))
+        return ChatMessage("user", stamp + transcript.unseen_image(entry))
     return ChatMessage("user", text)
 
 

@@ -4,10 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
-from functools import lru_cache
 from typing import Literal
 
-from bot.context.counting import PER_MESSAGE
+from bot.context.counting import PER_MESSAGE, count_often
 from bot.domain.events import Place
 from bot.domain.llm import ToolSpec
 from bot.ports.library import Library
@@ -52,7 +51,7 @@ def build_preamble(
     """Build the preamble. What all conversations share comes first, so they share a cached prefix."""
 
     def piece(section: Section, name: str, text: str, overhead: int = 0) -> Piece:
-        return Piece(section, name, text, _count(counter, counter.name, text) + overhead)
+        return Piece(section, name, text, count_often(counter, text) + overhead)
 
     pieces = [piece("system", "", system)]
     for file in library.workspace if library else ():
@@ -71,9 +70,3 @@ def build_preamble(
     for tool in tools:
         pieces.append(piece("tools", tool.name, json.dumps(vars(tool), ensure_ascii=False), _PER_TOOL))
     return Preamble(tuple(pieces), tuple(tools))
-
-
-@lru_cache(maxsize=2048)
-def _count(counter: Counter, _method: str, text: str) -> int:
-    """The method is part of the key because it changes when tiktoken has loaded."""
-    return counter.count(text)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
+from bot.context.counting import count_often
 from bot.domain.conversation import ChannelNote, Entry, Kind
 from bot.ports.llm import Counter
 from bot.wording import prompts
@@ -16,6 +17,8 @@ from bot.wording import prompts
 # A stamp on the model's own words would be imitated.
 _STAMPED = (Kind.USER, Kind.ATTACHMENT, Kind.IMAGE, Kind.QUOTE)
 _LATEST = 2**33  # in the year 2242
+# All are of one length.
+_ANY_STAMPS = [prompts.stamp(datetime.fromtimestamp(0, UTC), dated=dated) for dated in (False, True)]
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,7 @@ class Clock:
 
     @classmethod
     def of(cls, zone: tzinfo, counter: Counter) -> "Clock":
-        any_time = datetime.fromtimestamp(0, UTC)  # all are of one length
-        return cls(zone, *(counter.count(prompts.stamp(any_time, dated=dated)) for dated in (False, True)))
+        return cls(zone, *(count_often(counter, stamp) for stamp in _ANY_STAMPS))
 
     def local(self, at: float) -> datetime:
         """In Matrix the sender's homeserver sets the time, so it may be one that no calendar has."""
@@ -57,7 +59,10 @@ def stamps_of(
     """The stamps of a request's entries, by their seqs. `after` is the stamped entry before them."""
 
     def note_at(entry: Entry) -> ChannelNote | None:
-        return next((note for note in reversed(notes) if note.seq <= entry.seq), None)
+        for note in reversed(notes):
+            if note.seq <= entry.seq:
+                return note
+        return None
 
     day, told = (clock.local(after.at).date(), note_at(after)) if after else (None, None)
     for entry in filter(is_stamped, entries):

@@ -32,8 +32,11 @@ class Rendering:
         stamp = stamps.get(entry.seq) if entry.seq else None
         return self._unstamped_tokens(entry) + (stamp.tokens if stamp else self.clock.time_tokens)
 
+    def is_set_aside(self, entry: Entry) -> bool:
+        return entry.seq <= self.set_aside and bool(is_set_aside(entry, self.set_aside))
+
     def _unstamped_tokens(self, entry: Entry) -> int:
-        if entry.seq <= self.set_aside and is_set_aside(entry, self.set_aside):
+        if self.is_set_aside(entry):
             return _NOTE_TOKENS
         if entry.kind is Kind.IMAGE and not self.with_images:
             # A generous guess, made for many images, would look as if the provider cut the request.

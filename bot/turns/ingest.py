@@ -81,6 +81,8 @@ class Ingestion:
         channel = None if place.direct else await self.platform.describe(place)
         self._channel_name = one_line(storable(channel.name), _NAME_CHARACTERS) if channel else ""
         notes = with_channel(context, channel, self.counter)
+        if notes == context.conversation.channel_notes:
+            return context
         return replace(context, conversation=replace(context.conversation, channel_notes=notes))
 
     async def store_channel(self, tx: Transaction, context: Context) -> None:
@@ -125,7 +127,7 @@ class Ingestion:
             )
         async with self.store.writing(durable=False) as tx:
             stored = await self.store_messages(tx, [*earlier, *messages], fitted)
-            context = self.large_files.with_tool(context, stored)
+            context = self.large_files.with_tool(context, stored).plus(*stored)
             await self.store_channel(tx, context)
             for job_id in paired:
                 await tx.db.inbox.finish(job_id)
@@ -137,10 +139,10 @@ class Ingestion:
                     self.begin_answer(tx, context, stored[len(backlog) :]) if answerable else tx.conclude()
                 )
                 if answerable:
-                    await self.meter.expect_answer(tx.db, context.plus(*stored))
+                    await self.meter.expect_answer(tx.db, context)
         if reader.complaints:
             await self.replies.deliver(slot)
-        return context.plus(*stored) if answerable else None
+        return context if answerable else None
 
     async def read_overheard(
         self, context: Context, messages: Sequence[Message], askers: MessageReader | None = None
@@ -166,7 +168,7 @@ class Ingestion:
     async def store_messages(
         self, tx: Transaction, messages: Sequence[Message], entries: Sequence[Entry]
     ) -> list[Entry]:
-        if (heard := having_heard(tx.conversation, messages)) != tx.conversation:
+        if (heard := having_heard(tx.conversation, messages)) is not tx.conversation:
             await tx.change(speaker_id=heard.speaker_id, crowded=heard.crowded)
         # What was read from the thread may yet arrive as an event, late or repeated.
         place = tx.conversation.place

@@ -30,6 +30,8 @@ def having_heard(conversation: Conversation, messages: Iterable[Message]) -> Con
     speakers = [message.sender.id for message in by_people if not _only_assents(message)]
     first = conversation.speaker_id or next(iter(speakers or [m.sender.id for m in by_people[-1:]]), None)
     crowded = conversation.crowded or any(speaker != first for speaker in speakers)
+    if (first, crowded) == (conversation.speaker_id, conversation.crowded):
+        return conversation
     return replace(conversation, speaker_id=first, crowded=crowded)
 
 
