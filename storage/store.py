@@ -11,7 +11,6 @@ from bot.domain.errors import StorageError
 from bot.domain.tasks import Lease
 from bot.ports.store import Signal
 from storage.db.database import Connection, Database
-from storage.db.sqlite import SqliteConnection
 from storage.maintenance import cleanup, erasure
 from storage.queries.audit import AuditLog
 from storage.queries.button_sets import ButtonSets
@@ -77,7 +76,9 @@ class SqlStore:
             yield self._records(connection)
 
     @asynccontextmanager
-    async def writing(self, lease: Lease | None = None, *, durable: bool = True) -> AsyncIterator[SqlRecords]:
+    async def writing(
+        self, lease: Lease | None = None, *, durable: bool = True, also_in: Collection[int] = ()
+    ) -> AsyncIterator[SqlRecords]:
         signals: set[Signal] = set()
 
         def announce() -> None:
@@ -87,6 +88,8 @@ class SqlStore:
         async with self._database.writing(durable=durable, on_commit=announce) as connection:
             records = self._records(connection)
             records.signals = signals
+            if lease and also_in:
+                await records.origins.lock([lease.conversation_id, *also_in])
             if lease:
                 await records.leases.fence(lease)
             yield records
@@ -100,10 +103,7 @@ class SqlStore:
         return self.signals.subscribe(signal)
 
     async def purge_journal(self) -> None:
-        if self._database.is_sqlite:
-            async with self._database.reading() as connection:
-                assert isinstance(connection, SqliteConnection)
-                await connection.empty_journal()
+        await self._database.empty_journal()
 
     async def remove_traces(self, subject: Subject, events: Collection[str]) -> None:
         await erasure.remove_traces(self._database, subject, events)
@@ -111,10 +111,7 @@ class SqlStore:
     async def purge_erased(self) -> bool:
         """Leave no erased bytes in SQLite's files. False if that cannot be done beside a running bot."""
         await purge_deleted(self._database)
-        async with self._database.reading() as connection:
-            if not isinstance(connection, SqliteConnection):
-                return True
-            return await connection.empty_journal()
+        return await self._database.empty_journal()
 
     async def trouble(self) -> str | None:
         """Why nothing can be stored just now, or None if it can."""

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.commands.parsing import by_number
 from bot.commands.registry import command
-from bot.compaction.dropping import drop_summaries_with
+from bot.compaction.dropping import changing_note
 from bot.context.context import Context
 from bot.domain.cards import Card, Row
 from bot.domain.errors import Refusal
@@ -37,13 +37,14 @@ async def memory(place: Place, store: JobStore, contexts: ContextLoader) -> Card
 
 @command("forget", Lane.TURN, words.FORGET_HELP, takes="N")
 async def forget(number: str, place: Place, store: JobStore, contexts: ContextLoader) -> Card | None:
-    async with store.writing() as tx:
-        if note := by_number(notes := await tx.db.notes.of(place), number):
+    async with store.reading() as db:
+        notes = await db.notes.of(place)
+    if note := by_number(notes, number):
+        async with changing_note(store, note) as tx:
             await tx.db.notes.remove(note)
             await tx.audit("note", note.source, "removed")
-            await drop_summaries_with(tx, note)
             await tx.conclude(Card(text=words.FORGOTTEN(text=one_line(note.text, 200)), quotes=True))
-            return None
+        return None
     fault = words.NO_SUCH_NOTE(number=one_line(number, 20)) if number else words.FORGET_WHICH()
     return _list(notes, await contexts.load(), fault)
 

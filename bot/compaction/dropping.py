@@ -1,11 +1,12 @@
 """Dropping the summaries that may repeat text which is gone, and having them written again."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
 from bot.domain.conversation import Conversation
 from bot.domain.notes import Note
 from bot.domain.tasks import NOBODY, DraftSummary, Lane
-from bot.jobs.store import Transaction
+from bot.jobs.store import JobStore, Transaction
 from bot.ports.store import Records
 
 _TIMER = "dropped summary"
@@ -34,8 +35,20 @@ async def put_off_new_summary(db: Records, conversation_id: int, *, seconds: flo
     await db.timers.put_off(conversation_id, _TIMER, seconds=seconds)
 
 
-async def drop_summaries_with(tx: Transaction, note: Note) -> None:
-    """After !forget or an edit. A deletion finds them by itself, as it finds all that has its origin."""
+@asynccontextmanager
+async def changing_note(store: JobStore, note: Note) -> AsyncIterator[Transaction]:
+    """A transaction for !forget or an edit, which also drops the summaries that were written with the note.
+
+    A deletion finds those by itself, as it finds all that has its origin.
+    """
+    async with store.reading() as db:
+        holders = await db.origins.summarised_with(note.origin)
+    async with store.writing(also_in=holders) as tx:
+        yield tx
+        await _drop_summaries_with(tx, note)
+
+
+async def _drop_summaries_with(tx: Transaction, note: Note) -> None:
     db = tx.db
     holders = await db.origins.lock(await db.origins.summarised_with(note.origin))
     for conversation_id in holders:

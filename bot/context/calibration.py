@@ -7,7 +7,7 @@ from bot.context.limits import TokenLimits
 from bot.domain.conversation import ReportedCount
 from bot.domain.errors import Overflow, Rejected
 from bot.domain.settings import Compaction, Model
-from bot.ports.store import Ledger
+from bot.ports.store.usage import Ledger
 
 logger = logging.getLogger(__name__)
 

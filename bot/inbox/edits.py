@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.commands.parsing import argument_of, parse_command
 from bot.commands.pin import sized_pin
-from bot.compaction.dropping import drop_summaries_with
+from bot.compaction.dropping import changing_note
 from bot.context.counting import with_excerpt_if_long
 from bot.context.limits import EXCERPT
 from bot.deletion.eraser import erase
@@ -70,11 +70,10 @@ class Editor:
                 edited = await self.notebook.sized(await self.contexts.load(), replace(note, text=text))
         except Refusal as too_large:
             card = Card(text=str(too_large), note=card.text)
-        async with self.store.writing() as tx:
+        async with changing_note(self.store, note) as tx:
             await (tx.db.notes.rewrite(edited) if edited else tx.db.notes.remove(note))
             author = Person(note.author_id, note.author)
             await tx.audit("note", note.source, "changed" if edited else "removed", by=author)
-            await drop_summaries_with(tx, note)
             await tx.conclude(None if edited else card)
         await self.database.purge_journal()
 

@@ -1,7 +1,7 @@
 """A job's way to the database: reads, and transactions that hold only while the job has its lease."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
 from typing import Unpack
@@ -39,12 +39,17 @@ class JobStore:
         return self.restrictions
 
     @asynccontextmanager
-    async def writing(self, *, durable: bool = True) -> AsyncIterator["Transaction"]:
+    async def writing(
+        self, *, durable: bool = True, also_in: Collection[int] = ()
+    ) -> AsyncIterator["Transaction"]:
         """Open a transaction under the job's lease.
 
         Raises LeaseLost if another worker has taken over. Never wait for a model or a platform inside.
         """
-        async with self._writing, self._store.writing(self.claim.lease, durable=durable) as db:
+        async with (
+            self._writing,
+            self._store.writing(self.claim.lease, durable=durable, also_in=also_in) as db,
+        ):
             yield Transaction(db, self)
 
 

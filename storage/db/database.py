@@ -19,6 +19,8 @@ from sqlalchemy import (
     Insert,
     Table,
     bindparam,
+    func,
+    select,
 )
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -27,7 +29,8 @@ from bot.domain.errors import StorageError
 from storage.db.connection import Connection as Connection
 from storage.db.connection import Pool
 from storage.db.journal import Journal
-from storage.db.sqlite import sqlite_pool
+from storage.db.prepared import Prepared
+from storage.db.sqlite import SqliteConnection, sqlite_pool
 from storage.db.urls import parse_url
 
 if TYPE_CHECKING:
@@ -94,6 +97,14 @@ class Database:
             self.write_failed_at = time.monotonic()
             raise
 
+    async def empty_journal(self) -> bool:
+        """Remove the copies of erased text that SQLite's log holds. False if a reader keeps them there."""
+        if not self.is_sqlite:
+            return True
+        async with self.reading() as connection:
+            assert isinstance(connection, SqliteConnection)
+            return await connection.empty_journal()
+
     async def close(self) -> None:
         for pool in (self._writer, self._reader, self._renewer):
             await pool.dispose()
@@ -127,6 +138,15 @@ def _compile_one_of(element: _OneOf, compiler: SQLCompiler, **how: Any) -> str:
 def one_of(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """Like `in_`, but the list is a single parameter: the SQL is the same at any length."""
     return _OneOf(column, bindparam(parameter, type_=JSON().with_variant(ARRAY(column.type), "postgresql")))
+
+
+_LOCK = Prepared(select(func.pg_advisory_xact_lock(func.hashtext(bindparam("name")))))
+
+
+async def lock_name(connection: Connection, name: str) -> None:
+    """Keep other transactions from locking this name, until this one ends."""
+    if connection.dialect.name == "postgresql":  # SQLite has one writer at a time anyway
+        await connection.execute(_LOCK, {"name": name})
 
 
 def upsert_for(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":

@@ -1,14 +1,9 @@
 """The schema. Times are seconds since the epoch."""
 
-from collections.abc import Callable
-from typing import Any
-
 from sqlalchemy import (
-    JSON,
     BigInteger,
     Boolean,
     Column,
-    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -17,11 +12,12 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
-    TypeDecorator,
     UniqueConstraint,
     false,
     text,
 )
+
+from storage.db.column_types import Document, Hint, Id
 
 metadata = MetaData(
     naming_convention={
@@ -30,27 +26,6 @@ metadata = MetaData(
         "uq": "uq_%(table_name)s_%(column_0_N_name)s",
     }
 )
-
-Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
-Document = JSON(none_as_null=True)
-
-
-class Hint(TypeDecorator[Any]):
-    """A document that can be learnt again. If it is damaged it reads as NULL, and fails no query."""
-
-    impl = Document
-    cache_ok = True
-
-    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any] | None:
-        decode = self.impl_instance.result_processor(dialect, coltype)
-
-        def decode_if_whole(stored: Any) -> Any:
-            try:
-                return decode(stored) if decode else stored
-            except (ValueError, TypeError, RecursionError):
-                return None
-
-        return decode_if_whole
 
 
 def conversation_key(*, primary_key: bool = False) -> Column[int]:

@@ -33,10 +33,11 @@ from bot.domain.conversation import (
 )
 from bot.domain.events import Place, key_of
 from bot.ports.platform import KnownThread
+from storage.db.column_types import Hint
 from storage.db.connection import Row
 from storage.db.database import Connection, upsert_for
 from storage.db.prepared import Prepared
-from storage.db.tables import Hint, checkpoints, conversations, entries, inbox, team_notes
+from storage.db.tables import checkpoints, conversations, entries, inbox, team_notes
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

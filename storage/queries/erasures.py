@@ -9,12 +9,11 @@ from bot.domain.conversation import Kind, Role
 from bot.domain.erasure import Outline, Subject
 from bot.domain.events import key_of
 from bot.wording.prompts import DELETED
-from storage.db.database import Connection
+from storage.db.database import Connection, one_of
 from storage.db.tables import conversations, entries, inbox, origins, schedules, team_notes, timers, totals
 from storage.queries.job_rows import POSTED, parsed, unparsed
 
 c, e, o = conversations.c, entries.c, origins.c
-_KEYS_AT_ONCE = 500
 
 
 def rows_of(subject: Subject, table: Table, person: str = "person_id") -> ColumnElement[bool]:
@@ -60,14 +59,11 @@ class Erasures:
         return {key for key, seq in await self.connection.execute(answers) if seq in seqs}
 
     async def traced_to(self, subject: Subject, keys: Collection[str]) -> list[tuple[int, Role, int]]:
-        traced, listed = select(o.conversation_id, o.role, o.seq, o.key), list(keys)
+        traced = select(o.conversation_id, o.role, o.seq, o.key)
         part = f" by {subject.digest} " if subject.kind == "person" else f" {subject.id} "
         result = await self.connection.execute(traced.where(o.key.contains(part, autoescape=True)))
         rows = [row for row in result if part in row.key]  # SQLite's LIKE ignores the letter case
-        for start in range(0, len(listed), _KEYS_AT_ONCE):
-            rows += await self.connection.execute(
-                traced.where(o.key.in_(listed[start : start + _KEYS_AT_ONCE]))
-            )
+        rows += await self.connection.execute(traced.where(one_of(o.key, "keys")), {"keys": list(keys)})
         return [(row.conversation_id, row.role, row.seq) for row in rows]
 
     async def count(self, subject: Subject) -> tuple[int, int, int]:

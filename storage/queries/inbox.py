@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, exists, func, null, select, update
 
 from bot.domain.tasks import Claim, Lane, Progress, Task, sender_of
-from bot.ports.store import Backlog
-from storage.db.database import Connection, insert_new, upsert
+from bot.ports.store.jobs import Backlog
+from storage.db.database import Connection, insert_new, lock_name, upsert
 from storage.db.prepared import Prepared
 from storage.db.tables import inbox
-from storage.queries.job_rows import PROGRESS, TASK, parsed, task_of, unparsed
+from storage.queries.job_rows import PROGRESS, parsed, stored_progress, stored_task, task_of, unparsed
 
 j = inbox.c
 WAITING = j.task.is_not(None)
@@ -51,7 +51,6 @@ _BUSY = Prepared(
 _STOPPED = Prepared(select(j.id).where(WAITING, j.stopped))
 _ADD = Prepared(lambda dialect: insert_new(dialect, inbox))
 _UPDATE = Prepared(update(inbox).where(j.id == bindparam("job")))
-_LOCK_PERSON = Prepared(select(func.pg_advisory_xact_lock(func.hashtext(bindparam("person")))))
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Inbox:
             "person_id": sender_of(task).id,
             "metered": metered,
             "received_at": at,
-            "task": TASK.dump_python(task, mode="json"),
+            "task": stored_task(task),
         }
         await self.connection.execute(_ADD, job)
 
@@ -88,8 +87,7 @@ class Inbox:
         return (row.id, task_of(row)) if row else None
 
     async def lock_person(self, person_id: str) -> None:
-        if self.connection.dialect.name == "postgresql":  # SQLite has one writer at a time anyway
-            await self.connection.execute(_LOCK_PERSON, {"person": person_id})
+        await lock_name(self.connection, person_id)
 
     async def meter(self, job_id: int, at: float) -> None:
         await self._update(job_id, metered=True, received_at=at)
@@ -110,9 +108,7 @@ class Inbox:
         return (row.id, task_of(row)) if row else None
 
     async def save(self, job_id: int, progress: Progress) -> None:
-        await self._update(
-            job_id, progress=PROGRESS.dump_python(progress, mode="json", by_alias=True, exclude={"posted"})
-        )
+        await self._update(job_id, progress=stored_progress(progress))
 
     async def save_posted(self, job_id: int, posted: dict[str, list[str]]) -> None:
         await self._update(job_id, posted=posted)
@@ -121,7 +117,7 @@ class Inbox:
         await self._update(
             job_id,
             lane=lane,
-            task=TASK.dump_python(task, mode="json"),
+            task=stored_task(task),
             progress=None,
             posted=None,
             attempts=0,

@@ -1,4 +1,4 @@
-"""Reading a job's JSON columns, so that a damaged row is a fault of that job alone."""
+"""A job's JSON columns. They are read so that a damaged row is a fault of that job alone."""
 
 import json
 from typing import Annotated, Any, TypeVar
@@ -16,6 +16,15 @@ T = TypeVar("T")
 TASK: TypeAdapter[Task] = TypeAdapter(Annotated[Task, Field(discriminator="kind")])
 PROGRESS = TypeAdapter(Progress)
 POSTED = TypeAdapter(dict[str, list[str]])
+
+
+def stored_task(task: Task) -> Any:
+    return TASK.dump_python(task, mode="json")
+
+
+def stored_progress(progress: Progress) -> Any:
+    """Without `posted`, which has a column of its own."""
+    return PROGRESS.dump_python(progress, mode="json", by_alias=True, exclude={"posted"})
 
 
 def unparsed(column: str) -> Label[Any]:

@@ -14,7 +14,7 @@ from storage.db.prepared import Prepared
 from storage.db.tables import conversations, inbox, leases
 from storage.queries.conversations import conversation_of
 from storage.queries.inbox import WAITING
-from storage.queries.job_rows import POSTED, PROGRESS, TASK, parsed, task_of, unparsed
+from storage.queries.job_rows import POSTED, PROGRESS, TASK, parsed, stored_task, task_of, unparsed
 
 logger = logging.getLogger(__name__)
 
@@ -148,7 +148,7 @@ class Leases:
         logger.error("job %d cannot be read", row.job_id)
         readable = {
             "lane": row.job_lane if row.job_lane in _LANES else Lane.TURN,
-            "task": TASK.dump_python(task_of(row), mode="json"),
+            "task": stored_task(task_of(row)),
             "progress": None,
             "posted": parsed(POSTED, row.job_posted),
             "attempts": ATTEMPTS,

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import and_, bindparam, delete, func, insert, select, update
+from sqlalchemy import and_, bindparam, delete, insert, select, update
 
 from bot.domain.events import Person
 from bot.domain.llm import Usage
 from bot.domain.tasks import Claim, Lease
 from bot.domain.usage import NOTHING, Call, Spend, UsageFilter, day_of
-from storage.db.database import NOW, Connection
+from storage.db.database import NOW, Connection, lock_name
 from storage.db.prepared import Prepared
 from storage.db.tables import leases, open_calls
 
@@ -35,8 +35,7 @@ class OpenCalls:
     connection: Connection
 
     async def lock(self) -> None:
-        if self.connection.dialect.name == "postgresql":  # SQLite has one writer at a time anyway
-            await self.connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(open_calls.name))))
+        await lock_name(self.connection, open_calls.name)
 
     async def add(self, key: str, claim: Claim, call: Call, reserved: Spend) -> None:
         row = {

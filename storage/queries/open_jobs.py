@@ -10,7 +10,7 @@ from storage.db.database import NOW, Connection
 from storage.db.tables import conversations, inbox, leases
 from storage.queries.conversations import in_channel
 from storage.queries.inbox import WAITING
-from storage.queries.job_rows import POSTED, PROGRESS, TASK, parsed, unparsed
+from storage.queries.job_rows import POSTED, PROGRESS, TASK, parsed, stored_progress, stored_task, unparsed
 
 j, s = inbox.c, leases.c
 _HANDOVER_SECONDS = 1.0  # for the old worker to hear of it, and for a send of its own to end
@@ -46,8 +46,7 @@ class OpenJobs:
         return jobs
 
     async def rewrite(self, job: OpenJob) -> None:
-        progress = PROGRESS.dump_python(job.progress, mode="json", by_alias=True, exclude={"posted"})
-        task = TASK.dump_python(job.task, mode="json")
+        task, progress = stored_task(job.task), stored_progress(job.progress)
         await self.connection.execute(
             update(inbox).where(j.id == job.id).values(task=task, progress=progress, stopped=job.stopped)
         )

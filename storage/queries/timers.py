@@ -9,7 +9,7 @@ from bot.domain.tasks import Lane, Task, sender_of
 from storage.db.database import NOW, Connection, upsert
 from storage.db.prepared import Prepared
 from storage.db.tables import conversations, inbox, timers
-from storage.queries.job_rows import TASK
+from storage.queries.job_rows import stored_task
 
 t = timers.c
 _BATCH = 100
@@ -33,7 +33,7 @@ class Timers:
             "due_at": NOW + seconds,
             "lane": lane,
             "person_id": sender_of(task).id,
-            "task": TASK.dump_python(task, mode="json"),
+            "task": stored_task(task),
         }
         new = upsert(self.connection, timers).values(conversation_id=conversation_id, name=name, **job)
         await self.connection.execute(

@@ -20,7 +20,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import TypeEngine
 
-from storage.db.tables import Id, conversation_key, metadata
+from storage.db.column_types import Id
+from storage.db.tables import conversation_key, metadata
 
 
 class _Terms(TypeDecorator[str]):

@@ -12,8 +12,9 @@ from sqlalchemy import JSON, text
 from bot.domain.button_sets import ButtonRules
 from bot.domain.conversation import Ancestor, BeforeNew, ChannelNote, ReportedCount, RunningCount
 from bot.domain.llm import ToolCall
+from storage.db.column_types import Hint
 from storage.db.database import sqlite_url
-from storage.db.tables import Hint, metadata
+from storage.db.tables import metadata
 from storage.maintenance.migrate import opened
 from storage.queries.conversations import OMISSIONS
 from storage.queries.job_rows import PROGRESS, TASK

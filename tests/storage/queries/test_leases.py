@@ -70,3 +70,20 @@ async def test_a_claim_passes_over_a_lease_whose_holder_is_in_a_transaction(post
         async with store.writing(frozen.lease) as db:
             assert [job.conversation.id for job in await claim(store, "rival")] == [other.id]
             await db.inbox.finish(frozen.id)
+
+
+async def test_two_jobs_that_change_each_others_conversation_take_turns(postgres_url):
+    """As two !forget do. Were each to lock its own first, PostgreSQL would end one for a deadlock."""
+    async with opened(postgres_url) as database:
+        store = SqlStore(database)
+        ids = [(await enqueue(store, thread, Lane.TURN)).id for thread in "ab"]
+
+        async def change_both(job):
+            async with store.writing(job.lease, also_in=ids) as db:
+                await asyncio.sleep(0.1)
+                for conversation_id in await db.origins.lock(ids):
+                    await db.conversations.revise(conversation_id)
+
+        await asyncio.gather(*map(change_both, await claim(store)))
+        async with store.reading() as db:
+            assert [(await db.conversations.get(each)).revision for each in ids] == [2, 2]

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from bot.domain.tasks import Lane, Notice
-from bot.ports.store import Backlog
+from bot.ports.store.jobs import Backlog
 from tests.support.queue import ANN, claim, enqueue, finish
 
 
