@@ -6,6 +6,10 @@ from typing import Any
 
 from aiohttp import ClientResponse
 
+from bot.domain.errors import Refusal
+from bot.domain.events import File
+from bot.wording.files import TOO_LARGE
+
 
 def json_object(body: bytes) -> dict[str, Any] | None:
     """None for anything else, such as a proxy's error page."""
@@ -16,9 +20,15 @@ def json_object(body: bytes) -> dict[str, Any] | None:
     return found if isinstance(found, dict) else None
 
 
-async def read_until_past(response: ClientResponse, limit: int) -> bytes:
-    """The whole body, or else a start of it that is longer than `limit`. A stated size may be false."""
+def check_size(file: File, size: int | None, limit: int) -> None:
+    if size is not None and size > limit:
+        raise Refusal(TOO_LARGE(name=file.name, limit=limit))
+
+
+async def read_file(response: ClientResponse, file: File, limit: int) -> bytes:
+    """Raises Refusal as soon as it is over `limit` bytes: the size that its sender states may be false."""
     data = BytesIO()  # gives its bytes away without a copy, which would hold up other threads
-    while data.tell() <= limit and (chunk := await response.content.readany()):
+    while chunk := await response.content.readany():
         data.write(chunk)
+        check_size(file, data.tell(), limit)
     return data.getvalue()

@@ -20,15 +20,19 @@ class RetryLater(LongthreadError):
         self.seconds = seconds
 
 
+class OutcomeUnknown(RetryLater):
+    """No clear answer came back, so the call may have taken effect."""
+
+
 async def keep_trying(attempt: Callable[[], Awaitable[Result]], longest_pause: float = 30) -> Result:
     """Try for as long as it raises RetryLater. The pauses double, unless the error names one."""
     pause = FIRST_PAUSE_SECONDS
-    while True:  # without tenacity, which took a twentieth of a turn's CPU here
+    while True:  # every send and sync passes here, and tenacity would add to the cost of each
         try:
             return await attempt()
         except RetryLater as error:
             named = error.seconds
-        await asyncio.sleep(min(pause, longest_pause) if named is None else named)
+        await asyncio.sleep(pause if named is None else named)
         pause = min(2 * pause, longest_pause)
 
 

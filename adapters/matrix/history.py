@@ -63,8 +63,6 @@ class History:
     async def earlier(self, parser: Parser, message: Message, limit: int) -> list[Message]:
         """The thread's root is kept however long the thread is: it says what the thread is about."""
         room_id, thread = message.place.channel, message.place.thread
-        if thread in ("", message.id) or limit < 1:
-            return []
         raw = await self.event(room_id, thread)
         root = self.as_message(parser.with_own() if message.place.direct else parser, room_id, raw)
         root = root or parser.gap(self._encryption.decrypt_event(room_id, raw) or raw, is_root=True)

@@ -12,7 +12,7 @@ from nio import EncryptionError
 from nio.crypto import decrypt_attachment, encrypt_attachment
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from adapters.chat.responses import read_until_past
+from adapters.chat.responses import check_size, read_file
 from adapters.chat.retry import RetryLater
 from adapters.matrix.client import Client, MatrixError, network_errors, route
 from adapters.matrix.fields import Json, text_at
@@ -42,17 +42,14 @@ class Media:
 
     async def download(self, file: File, limit: int) -> bytes:
         source = json.loads(file.source)
-        if (file.size or 0) > limit:
-            raise Refusal(files.TOO_LARGE(name=file.name, limit=limit))
+        check_size(file, file.size, limit)
         if not (address := _MXC.fullmatch(text_at(source, "url"))):
             raise Refusal(files.NOT_DOWNLOADED(name=file.name, reason=wording.NOT_ON_MATRIX()))
         try:
             path = route("media", "download", *address.groups(), version="v1")
-            data: bytes = await _retrying(3)(self._fetch, path, limit)
+            data: bytes = await _retrying(3)(self._fetch, path, file, limit)
         except MatrixError as error:
             raise Refusal(files.NOT_DOWNLOADED(name=file.name, reason=_reason(error))) from error
-        if len(data) > limit:
-            raise Refusal(files.TOO_LARGE(name=file.name, limit=limit))
         if "key" not in source:
             return data
         secret = text_at(source, "key", "k"), text_at(source, "hashes", "sha256"), text_at(source, "iv")
@@ -89,10 +86,10 @@ class Media:
             reason = _reason(error if isinstance(error, MatrixError) else error.__cause__)
             raise Refusal(files.NOT_UPLOADED(name=path.name, reason=reason)) from error
 
-    async def _fetch(self, path: str, limit: int) -> bytes:
+    async def _fetch(self, path: str, file: File, limit: int) -> bytes:
         async with await self._client.request("GET", path, None, "*/*", _TRANSFER_SECONDS) as response:
             with network_errors():
-                return await read_until_past(response, limit)
+                return await read_file(response, file, limit)
 
     async def _store(self, data: bytes, media_type: str) -> str:
         path = "/_matrix/media/v3/upload"

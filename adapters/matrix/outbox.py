@@ -8,7 +8,7 @@ from contextlib import suppress
 from uuid import uuid4
 
 from adapters.chat.rate_limiter import RateLimiter
-from adapters.chat.retry import RetryLater
+from adapters.chat.retry import OutcomeUnknown, RetryLater
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
 from adapters.matrix.fields import Json, text_at
@@ -23,10 +23,6 @@ _BURST = 10  # Synapse's default; it matters only once a 429 has shown that ther
 _BUSY_SENDS = 2  # with this many under way, only final answers are added: a homeserver queues them all
 _MOST_WAITING_CARDS = 50
 _REACTION_PAUSE_SECONDS = 1.0
-
-
-class OutcomeUnknown(RetryLater):
-    """A send got no clear answer: the homeserver may have stored the event."""
 
 
 class Outbox:

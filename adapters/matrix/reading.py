@@ -1,6 +1,5 @@
 """The Channels port, implemented for Matrix: reading linked threads, and stretches of a room."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -131,10 +130,8 @@ class MatrixChannels:
                     "GET", route(*path, version=version, dir="b", **query, **{"from": start})
                 )
             except MatrixError as error:
-                if error.wait is None or error.wait > reading.patience:
+                if error.wait is None or not await reading.wait_out(error.wait):
                     raise
-                reading.on_progress(error.wait)
-                await asyncio.sleep(error.wait)
                 continue
             for event in list_at(page, "chunk"):
                 yield event

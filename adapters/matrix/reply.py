@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from adapters.chat.edited_messages import EditedMessages
 from adapters.chat.live_reply import LiveReply
-from adapters.matrix.outbox import Outbox, OutcomeUnknown
+from adapters.chat.retry import OutcomeUnknown
+from adapters.matrix.outbox import Outbox
 from adapters.matrix.rendering import Part, Renderer
 from bot.domain.cards import Card, Code, Shortening
 from bot.domain.events import Place

@@ -15,7 +15,7 @@ import aiohttp
 from pydantic import SecretStr
 
 from adapters.chat.responses import json_object
-from adapters.chat.retry import RetryLater
+from adapters.chat.retry import OutcomeUnknown, RetryLater
 from adapters.slack.rate_limits import MethodRateLimiter
 from adapters.slack.settings import SlackSettings
 from bot.domain.errors import LongthreadError
@@ -35,10 +35,6 @@ class SlackError(LongthreadError):
     def __init__(self, method: str, code: str) -> None:
         super().__init__(f"{method}: {code}")
         self.code = code
-
-
-class OutcomeUnknown(RetryLater):
-    """No clear answer came back: the call may have taken effect."""
 
 
 class Throttled(RetryLater):

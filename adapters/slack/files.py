@@ -9,7 +9,7 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
-from adapters.chat.responses import read_until_past
+from adapters.chat.responses import check_size, read_file
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.history import read_page
@@ -18,7 +18,7 @@ from adapters.slack.settings import SlackSettings
 from bot.domain.errors import Refusal
 from bot.domain.events import File, Place
 from bot.wording import slack as wording
-from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED, TOO_LARGE
+from bot.wording.files import NOT_DOWNLOADED, NOT_UPLOADED
 
 _FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
 _PAGES = ("text/html", "application/vnd.slack-docs")  # the second is a canvas
@@ -44,8 +44,7 @@ class Files:
         )
 
     async def download(self, file: File, limit: int) -> bytes:
-        if (file.size or 0) > limit:
-            raise Refusal(TOO_LARGE(name=file.name, limit=limit))
+        check_size(file, file.size, limit)
         try:
             async with asyncio.timeout(_TRANSFER_SECONDS):
                 if _FILE_ID.fullmatch(file.source):
@@ -108,10 +107,7 @@ class Files:
             response.raise_for_status()
             if response.content_type == "text/html" and (response.history or file.media_type not in _PAGES):
                 raise SlackError("download", "missing_scope")  # this is the login page
-            content = await read_until_past(response, limit)
-        if len(content) > limit:
-            raise Refusal(TOO_LARGE(name=file.name, limit=limit))
-        return content
+            return await read_file(response, file, limit)
 
 
 def is_present(file: Json) -> bool:

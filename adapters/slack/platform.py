@@ -101,8 +101,6 @@ class SlackPlatform:
 
     async def earlier(self, message: Message, limit: int) -> list[Message]:
         place = message.place
-        if place.thread in ("", message.id):
-            return []
         before = message.id if is_timestamp(message.id) else None
         found: list[Message] = []
         try:

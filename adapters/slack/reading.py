@@ -137,10 +137,8 @@ class SlackChannels:
             try:
                 page = await self._api.call(method, {**arguments, "cursor": cursor}, patience=0)
             except Throttled as limit:
-                if limit.pause > reading.patience:
+                if not await reading.wait_out(limit.pause):
                     raise
-                reading.on_progress(limit.pause)
-                await asyncio.sleep(limit.pause)
                 continue
             yield page
             reading.on_progress(0)

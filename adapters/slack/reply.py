@@ -9,9 +9,9 @@ from functools import partial
 from time import monotonic
 
 from adapters.chat.edited_messages import EditedMessages
-from adapters.chat.retry import RetryLater, keep_trying
+from adapters.chat.retry import OutcomeUnknown, RetryLater, keep_trying
 from adapters.slack.answer_markdown import without_unfinished_image
-from adapters.slack.api import Identity, Json, OutcomeUnknown, SlackApi, SlackError
+from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.blocks import Part, render
 from adapters.slack.markup import without_unfinished_ping
 from adapters.slack.sent_messages import SlackSentMessages

@@ -3,7 +3,8 @@
 from time import monotonic
 from typing import Protocol
 
-from adapters.slack.api import Json, OutcomeUnknown, SlackError
+from adapters.chat.retry import OutcomeUnknown
+from adapters.slack.api import Json, SlackError
 from adapters.slack.blocks import Part
 
 LIFETIME_SECONDS = 240.0  # Slack ends a stream after about five minutes

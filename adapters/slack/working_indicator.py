@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
-from adapters.chat.retry import RetryLater, wait_for_signal
-from adapters.slack.api import Json, OutcomeUnknown, SlackApi, SlackError
+from adapters.chat.retry import OutcomeUnknown, RetryLater, wait_for_signal
+from adapters.slack.api import Json, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.history import is_timestamp
 from bot.domain.events import Message, Place

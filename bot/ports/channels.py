@@ -1,5 +1,6 @@
 """What the core needs from a platform to read beyond a conversation's own thread."""
 
+import asyncio
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -40,6 +41,14 @@ class Reading:
     messages: dict[str, Message] = field(default_factory=dict)  # by id, this bot's own included
     skipped: dict[str, LeftOut] = field(default_factory=dict)  # by id
     is_partial: bool = False  # there is more, or there may be
+
+    async def wait_out(self, seconds: float) -> bool:
+        """Make the pause that a rate limit asks for. False, at once, if it is too long."""
+        if seconds > self.patience:
+            return False
+        self.on_progress(seconds)
+        await asyncio.sleep(seconds)
+        return True
 
     def __len__(self) -> int:
         return len(self.messages) + len(self.skipped)

@@ -78,7 +78,10 @@ class Platform(Protocol):
         """Show that an answer is being made. This never waits and never fails."""
 
     async def earlier(self, message: Message, limit: int) -> list[Message]:
-        """The latest readable messages in the thread before this one, oldest first; [] on failure."""
+        """For a reply in a thread: the latest readable messages before it, oldest first.
+
+        If the platform does not give them, the list holds only `unread_root`.
+        """
 
     async def message(self, place: Place, message_id: str) -> Message | None:
         """An allowed person's or a bot's message as it reads now. None if it is gone, or on failure."""
