@@ -14,7 +14,7 @@ _IMAGE_OR_CODE = re.compile(
 _PART_OF_A_WORD = re.compile(r"[\w!#\\]", re.ASCII)  # as in vec![1]
 _DEFINITION = re.compile(r"^\s*+\[?(?:[^\[\]\\]|\\.)*+\](?=:)")  # its "[" may be on an earlier line
 _SHOWN_DEFINITION = re.compile(rf"^(\[[^\[\]\n]+\]){ZERO_WIDTH_SPACE}(: *https?://\S+ *)$", re.MULTILINE)
-# As links they would lose their brackets, and "[1][2]" its 2. So their sources stay in sight.
+# A citation does not count as a use of a definition: as a link, "[1][2]" would lose its brackets and its 2.
 _CITATIONS = re.compile(rf"(?<!\])(?:{CITATION})++(?!{ZERO_WIDTH_SPACE})")
 _NEEDS_A_LOOK = re.compile(r"[\[<|]|(?:```|~~~)[^\n]")
 _MOST_DEFINITIONS = 100

@@ -95,8 +95,8 @@ class SlackApi:
     async def aclose(self) -> None:
         await self.session.close()
 
-    async def take_spare(self, method: str) -> None:
-        """Set a call aside for later. Raises RetryLater if previews have none left."""
+    def take_spare(self, method: str) -> None:
+        """Pay now, from the previews' budget, for a later call. Raises RetryLater if that is used up."""
         self._limiter(method, "").take_spare()
 
     async def call(

@@ -11,12 +11,12 @@ from time import monotonic
 
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.channels import name_of
-from adapters.slack.history import next_cursor
+from adapters.slack.incoming import place_at
+from adapters.slack.paging import PAGE_SIZE, pages
 from bot.domain.access import Audience, Member
 from bot.domain.events import Place
 
-_PATIENCE = 5.0
-_PAGE = 999
+_LONGEST_PAUSE_SECONDS = 5.0  # that a rate limit may ask for
 _MOST_LOOKUPS = 30  # of single users; for more, the whole workspace is listed
 _KNOWN_SECONDS = 300  # for which a user is taken to stay a full member, or a guest
 _NOT_FULL = ("is_restricted", "is_ultra_restricted", "is_stranger")
@@ -36,7 +36,7 @@ class Audiences:
         if source == destination.channel:  # whoever reads the answer reads the rest, so no scope is needed
             return alone, alone
         # Another DM of the bot has one reader, who is not here.
-        if source.startswith("D") or not self._serves(source):
+        if place_at(source).direct or not self._serves(source):
             return Audience(source, served=False), alone
         try:
             about = await self._about(source)
@@ -96,8 +96,8 @@ class Audiences:
         return about
 
     async def _members(self, channel: str) -> set[str]:
-        pages = self._pages("conversations.members", {"channel": channel})
-        return {user async for page in pages for user in page["members"]} - {self._me.user}
+        listed = self._pages("conversations.members", {"channel": channel})
+        return {user async for page in listed for user in page["members"]} - {self._me.user}
 
     async def _look_up(self, users: set[str]) -> dict[str, Member | None]:
         """What is known of users, these among them. Whoever is missing counts as a guest."""
@@ -113,15 +113,11 @@ class Audiences:
         known |= {user: _member(answer["user"]) for user, answer in zip(missing, found, strict=True)}
         return known
 
-    async def _pages(self, method: str, arguments: Json) -> AsyncIterator[Json]:
-        cursor = None
-        while True:
-            yield (page := await self._call(method, {**arguments, "cursor": cursor, "limit": _PAGE}))
-            if not (cursor := next_cursor(page)):
-                return
+    def _pages(self, method: str, arguments: Json) -> AsyncIterator[Json]:
+        return pages(lambda cursor: self._call(method, {**arguments, "cursor": cursor, "limit": PAGE_SIZE}))
 
     async def _call(self, method: str, arguments: Json) -> Json:
-        return await self._api.call(method, arguments, patience=_PATIENCE)
+        return await self._api.call(method, arguments, patience=_LONGEST_PAUSE_SECONDS)
 
 
 def _member(user: Json) -> Member | None:

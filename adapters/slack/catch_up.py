@@ -11,9 +11,10 @@ from adapters.chat.retry import RetryLater, wait_for_signal
 from adapters.slack import markup
 from adapters.slack.api import Identity, Json, SlackApi, SlackError
 from adapters.slack.deletions import deletion, file_deletions, is_tombstone, upload_deletions
-from adapters.slack.history import is_timestamp, next_cursor, read_page
+from adapters.slack.history import is_timestamp, read_page
 from adapters.slack.incoming import Incoming, place_at
 from adapters.slack.memberships import joined_channels
+from adapters.slack.paging import pages
 from adapters.slack.settings import NAME
 from bot.domain.errors import StorageError
 from bot.domain.events import Place
@@ -44,13 +45,13 @@ class CatchUp:
         self._receiver = receiver
         self._key_values = key_values
         self._behind = asyncio.Event()
-        self._heard_until = math.inf  # by this replica: others move the stored mark past what it missed
+        self._heard_until = math.inf  # this replica's own: others move the stored time past its gaps
 
     def missed_something(self) -> None:
         self._behind.set()
 
     async def run(self) -> None:
-        """Runs for as long as events come in. The mark moves on only while nothing is missing."""
+        """Runs for as long as events come in. The stored time moves on only while nothing is missing."""
         self._behind.set()
         while True:
             try:
@@ -162,12 +163,11 @@ class CatchUp:
     async def _read(self, place: Place, since: float, *, enough: float = 0) -> list[Json]:
         """Oldest first. A timeline is paged from its end, and no further once a page reaches `enough`."""
         messages: list[Json] = []
-        cursor = None
-        while True:
-            page = await self._page(place, cursor, {"oldest": f"{since:.6f}"})
+        async for page in pages(lambda cursor: self._page(place, cursor, {"oldest": f"{since:.6f}"})):
             messages += page["messages"]
-            if not (cursor := next_cursor(page)) or (messages and float(messages[-1]["ts"]) <= enough):
-                return sorted(messages, key=lambda message: float(message["ts"]))
+            if messages and float(messages[-1]["ts"]) <= enough:
+                break
+        return sorted(messages, key=lambda message: float(message["ts"]))
 
     async def _page(self, place: Place, cursor: str | None, bounds: Json) -> Json:
         while True:

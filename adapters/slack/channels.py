@@ -1,4 +1,4 @@
-"""What Slack tells about a channel: its name, its topic, and what kind it is."""
+"""What Slack tells about a channel: its name and its topic."""
 
 import asyncio
 from contextlib import suppress
@@ -17,11 +17,6 @@ _REMEMBERED_SECONDS = 60
 _CHANGES = ("channel_topic", "channel_name", "group_topic", "group_name")
 
 
-async def channel_info(api: SlackApi, channel: str, *, final: bool = True) -> Json:
-    """The channel as it is now. Raises RetryLater or SlackError, such as `missing_scope` for an older app."""
-    return dict((await api.call("conversations.info", {"channel": channel}, final=final))["channel"])
-
-
 def name_of(info: Json) -> str:
     """Empty for a group DM: Slack makes that name of its members' handles, which no erasure could find."""
     return "" if info.get("is_mpim") else str(info.get("name", ""))
@@ -34,8 +29,8 @@ class _Known:
         self.lookup: asyncio.Task[None] | None = None
 
 
-class Channels:
-    """Looks up channels' names and topics, with a cache. Too old a view to decide who may read."""
+class ChannelNames:
+    """Looks up channels' names and topics, with a cache. Who may read a channel is never decided by it."""
 
     def __init__(self, api: SlackApi, background: Background) -> None:
         self._api = api
@@ -57,8 +52,8 @@ class Channels:
             self._remembered(event["channel"]).stale_at = 0
 
     async def _look_up(self, channel: str, known: _Known) -> None:
-        known.channel = None  # an old view could undo what another replica has learnt
+        known.channel = None  # an old name could replace a newer one that another replica has stored
         with suppress(SlackError, RetryLater):
-            info = await channel_info(self._api, channel, final=False)
+            info = (await self._api.call("conversations.info", {"channel": channel}, final=False))["channel"]
             topic = markup.as_typed(info.get("topic", {}).get("value", ""), {})
             known.channel = Channel(name_of(info), topic)

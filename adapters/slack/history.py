@@ -4,9 +4,8 @@ import re
 from collections import deque
 
 from adapters.slack.api import Json, SlackApi
+from adapters.slack.paging import PAGE_SIZE, pages
 from bot.domain.events import Place
-
-_PAGE = 999
 
 
 def is_timestamp(message_id: str) -> bool:
@@ -16,12 +15,8 @@ def is_timestamp(message_id: str) -> bool:
 
 async def read_page(api: SlackApi, place: Place, cursor: str | None, bounds: Json, *, final: bool) -> Json:
     method = "conversations.replies" if place.thread else "conversations.history"
-    arguments = {"channel": place.channel, "ts": place.thread or None, "cursor": cursor, "limit": _PAGE}
+    arguments = {"channel": place.channel, "ts": place.thread or None, "cursor": cursor, "limit": PAGE_SIZE}
     return await api.call(method, {**arguments, "include_all_metadata": True, **bounds}, final=final)
-
-
-def next_cursor(page: Json) -> str | None:
-    return page.get("response_metadata", {}).get("next_cursor") or None
 
 
 async def one_message(api: SlackApi, place: Place, ts: str) -> Json | None:
@@ -36,12 +31,10 @@ async def latest_messages(
 ) -> list[Json]:
     """Oldest first. Slack pages a thread from its start, and a timeline from its end."""
     if not place.thread:
-        page = await read_page(api, place, None, {"latest": before, "limit": min(count, _PAGE)}, final=final)
+        bounds = {"latest": before, "limit": min(count, PAGE_SIZE)}
+        page = await read_page(api, place, None, bounds, final=final)
         return list(reversed(page["messages"]))
     kept: deque[Json] = deque(maxlen=count)
-    cursor = None
-    while True:
-        page = await read_page(api, place, cursor, {"latest": before}, final=final)
+    async for page in pages(lambda cursor: read_page(api, place, cursor, {"latest": before}, final=final)):
         kept.extend(page["messages"])
-        if not (cursor := next_cursor(page)):
-            return list(kept)
+    return list(kept)

@@ -13,7 +13,7 @@ from slack_bolt.error import BoltUnhandledRequestError
 
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Identity, Json
-from adapters.slack.channels import Channels
+from adapters.slack.channels import ChannelNames
 from adapters.slack.incoming import Incoming
 from adapters.slack.interactions import Interactions
 from adapters.slack.mention_twins import MentionTwins
@@ -36,7 +36,7 @@ def bolt_app(
     me: Identity,
     incoming: Incoming,
     interactions: Interactions,
-    channels: Channels,
+    channel_names: ChannelNames,
     twins: MentionTwins,
     receiver: Receiver,
     missed_something: Callable[[], None],
@@ -60,7 +60,7 @@ def bolt_app(
 
     @app.event(re.compile(r"^(message|app_mention)$"))
     async def message(body: Json, event: Json) -> None:
-        channels.notice(event)
+        channel_names.notice(event)
         place = incoming.place_of(event["channel"], event.get("previous_message") or event)
         twins.notice(event)
         async with arrivals.setdefault(place, asyncio.Lock()):  # looking a name up must not reorder a thread

@@ -3,12 +3,12 @@
 import logging
 
 from adapters.slack.api import SlackApi, SlackError
+from adapters.slack.paging import PAGE_SIZE
 
 logger = logging.getLogger(__name__)
 
 # Each takes a scope of its own, and Slack refuses a call for several if one is missing.
 _KINDS = ("public_channel", "private_channel", "mpim", "im")
-_PAGE = 999
 
 
 async def joined_channels(api: SlackApi) -> list[str]:
@@ -17,7 +17,7 @@ async def joined_channels(api: SlackApi) -> list[str]:
     for kind in _KINDS:
         try:
             page = await api.call(
-                "users.conversations", {"types": kind, "exclude_archived": True, "limit": _PAGE}
+                "users.conversations", {"types": kind, "exclude_archived": True, "limit": PAGE_SIZE}
             )
             found += (channel["id"] for channel in page["channels"])
         except SlackError as error:

@@ -54,7 +54,7 @@ class People:
         self._remembered = lru_cache(maxsize=_REMEMBERED_PEOPLE)(lambda user: _Profile())
 
     async def allowed(self, user: str, team: str | None) -> Person | None:
-        """`team` is theirs, where the event says so. Raises RetryLater if there is no telling yet."""
+        """`team` is theirs, where the event says so. Raises RetryLater while their team is unknown."""
         return self._person(user, await self._profile(user), team)
 
     async def still_allowed(self, user: str) -> Person | None:

@@ -14,7 +14,7 @@ from adapters.chat.retry import RetryLater, keep_trying
 from adapters.slack.api import Identity, SlackApi, SlackError
 from adapters.slack.background import Background
 from adapters.slack.catch_up import CatchUp
-from adapters.slack.channels import Channels
+from adapters.slack.channels import ChannelNames
 from adapters.slack.files import Files
 from adapters.slack.history import is_timestamp, latest_messages, one_message
 from adapters.slack.incoming import Incoming
@@ -130,7 +130,7 @@ class SlackPlatform:
             return None
 
     async def describe(self, place: Place) -> Channel | None:
-        return await self._channels.describe(place.channel)
+        return await self._channel_names.describe(place.channel)
 
     async def download(self, file: File, limit: int) -> bytes:
         return await self._files.download(file, limit)
@@ -158,7 +158,7 @@ class SlackPlatform:
     def _assemble(self, background: Background) -> None:
         api, me, settings, receiver = self._api, self._me, self._settings, self._receiver
         people = People(api, me, settings, background)
-        self._channels = Channels(api, background)
+        self._channel_names = ChannelNames(api, background)
         self._files = Files(api, settings)
         self._indicator = WorkingIndicator(api, background, agent=settings.agent)
         self._incoming = Incoming(me, settings, people, self._files)
@@ -173,7 +173,7 @@ class SlackPlatform:
             me,
             self._incoming,
             interactions,
-            self._channels,
+            self._channel_names,
             twins,
             receiver,
             self._catch_up.missed_something,

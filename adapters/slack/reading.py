@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from adapters.chat.retry import RetryLater
 from adapters.slack.api import Identity, Json, SlackApi, SlackError, Throttled
 from adapters.slack.audiences import Audiences
-from adapters.slack.history import next_cursor
 from adapters.slack.incoming import Incoming, is_written
 from adapters.slack.links import permalinks_in
+from adapters.slack.paging import PAGE_SIZE, next_cursor, pages
 from adapters.slack.people import People
 from bot.domain.access import Audience
 from bot.domain.approvers import Approvers
@@ -18,8 +18,7 @@ from bot.domain.events import Person, Place
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
 
-_PAGE = 999
-_SMALL_PAGE = 15  # what the apps get that may make one call a minute
+_SMALL_PAGE = 15  # all that an app gets if Slack allows it only one call a minute
 _OLDER_MESSAGES = 3_000  # that are searched for old threads with new replies
 _MOST_APPROVERS = 20  # whose names are looked up
 _UNSEEN = ("thread_not_found", "channel_not_found", "not_in_channel")
@@ -50,7 +49,7 @@ class SlackChannels:
 
     async def present(self, place: Place, approvers: Approvers) -> list[str]:
         users = [user for user in approvers.named if not user.startswith("@")]  # those are Matrix ids
-        with suppress(SlackError, Throttled, RetryLater):  # as without the scope to ask
+        with suppress(SlackError, RetryLater):  # as without the scope to ask
             if (members := await self._audiences.private_members(place.channel)) is not None:
                 users = sorted(filter(approvers.include, members))
         if "*" in users:
@@ -78,7 +77,7 @@ class SlackChannels:
 
     async def read_span(self, span: Span, reading: Reading) -> None:
         bounds = {"oldest": f"{span.since:.6f}", "latest": f"{span.until:.6f}"}
-        arguments = {"channel": span.channel, **bounds, "limit": min(span.most * 2, _PAGE)}
+        arguments = {"channel": span.channel, **bounds, "limit": min(span.most * 2, PAGE_SIZE)}
         with _as_refusal():
             async for page in self._pages("conversations.history", arguments, reading):
                 for raw in page["messages"]:
@@ -94,7 +93,7 @@ class SlackChannels:
 
     async def _old_threads(self, span: Span, reading: Reading) -> None:
         """Slack has no list of new replies. They show only in the `latest_reply` of their roots."""
-        arguments, seen = {"channel": span.channel, "latest": f"{span.since:.6f}", "limit": _PAGE}, 0
+        arguments, seen = {"channel": span.channel, "latest": f"{span.since:.6f}", "limit": PAGE_SIZE}, 0
         async for page in self._pages("conversations.history", arguments, reading):
             for raw in page["messages"]:
                 if _has_news(raw, span) and len(reading) < span.most:
@@ -110,7 +109,7 @@ class SlackChannels:
         await self._replies(span.channel, root["ts"], bounds, span.most, reading)
 
     async def _replies(self, channel: str, root: str, bounds: Json, most: int, reading: Reading) -> None:
-        arguments = {"channel": channel, "ts": root, **bounds, "limit": _PAGE}
+        arguments = {"channel": channel, "ts": root, **bounds, "limit": PAGE_SIZE}
         try:
             async for page in self._pages("conversations.replies", arguments, reading):
                 for raw in page["messages"]:
@@ -132,18 +131,17 @@ class SlackChannels:
                 reading.skipped[raw["ts"]] = await self._incoming.why_unread(raw)
 
     async def _pages(self, method: str, arguments: Json, reading: Reading) -> AsyncIterator[Json]:
-        cursor = None
-        while True:
-            try:
-                page = await self._api.call(method, {**arguments, "cursor": cursor}, patience=0)
-            except Throttled as limit:
-                if not await reading.wait_out(limit.pause):
-                    raise
-                continue
+        async def fetch(cursor: str | None) -> Json:
+            while True:
+                try:
+                    return await self._api.call(method, {**arguments, "cursor": cursor}, patience=0)
+                except Throttled as limit:
+                    if not await reading.wait_out(limit.pause):
+                        raise
+
+        async for page in pages(fetch):
             yield page
             reading.on_progress(0)
-            if not (cursor := next_cursor(page)):
-                return
 
 
 def _body_of(own: Json) -> Json:

@@ -155,7 +155,7 @@ class SlackReplyWriter:
 
     async def _prepare_preview(self) -> None:
         # A preview's post will need a final edit, and edits are the scarcer of the two.
-        await self._api.take_spare("chat.update")
+        self._api.take_spare("chat.update")
         if not self._sent.message_ids:
             await self._sent.save([])
 

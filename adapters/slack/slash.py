@@ -20,6 +20,6 @@ def typed_command(slash_command: str, text: str) -> tuple[str, str]:
     """The command's name and its typed form: ("model", "/model deep") for "/acme-model" and "deep"."""
     name = next((name for name in SLASH_COMMANDS if slash_command.lower().endswith(name)), UMBRELLA)
     if name == UMBRELLA:
-        # A mistyped command would else go to the model.
+        # Otherwise a mistyped command would go to the model.
         name, text = parse_command("/" + re.sub(r"\A[\s/!／！]+", "", text)) or ("help", "")
     return name, f"/{name} {text.strip()}".rstrip()
