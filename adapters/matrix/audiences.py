@@ -9,13 +9,13 @@ import math
 from collections.abc import Container
 
 from adapters.matrix.client import Client, route
-from adapters.matrix.fields import Json, list_at, text_at
+from adapters.matrix.event_types import MEMBER
+from adapters.matrix.fields import Json, list_at, text_at, time_of
 from adapters.matrix.history import History
-from adapters.matrix.rooms import Room
+from adapters.matrix.rooms import WHOLE_HISTORY, Room
 from bot.domain.access import ANYONE, Audience, Member
 
 _VISIBILITY = "history_visibility"
-_WHOLE_HISTORY = ("shared", "world_readable")
 _MOST_STEPS = 10  # back through the earlier forms of one state event
 _AT_ONCE = 10
 
@@ -25,7 +25,7 @@ class Audiences:
         self._client = client
         self._history = history
         self._user_id = user_id
-        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._lookups = asyncio.Semaphore(_AT_ONCE)
 
     async def of(self, room: Room, since: float) -> Audience:
         """Asks the homeserver, since the sync may be behind. A time after `since` is looked into."""
@@ -35,8 +35,8 @@ class Audiences:
         visibility = text_at(rule, "content", _VISIBILITY) or "shared"
         rule_since = await self._since(room, rule, _VISIBILITY, (visibility,), since, first=0.0)
         # Whatever the rule says, whoever comes later has no keys to an encrypted room's past.
-        is_whole = visibility in _WHOLE_HISTORY and ("m.room.encryption", "") not in state
-        present = ("join", "invite") if visibility in (*_WHOLE_HISTORY, "invited") else ("join",)
+        is_whole = visibility in WHOLE_HISTORY and ("m.room.encryption", "") not in state
+        present = ("join", "invite") if visibility in (*WHOLE_HISTORY, "invited") else ("join",)
 
         async def member(event: Json) -> Member:
             is_joined = text_at(event, "content", "membership") == "join"
@@ -52,7 +52,7 @@ class Audiences:
         readers = {
             user: event
             for (kind, user), event in state.items()
-            if kind == "m.room.member" and text_at(event, "content", "membership") in present
+            if kind == MEMBER and text_at(event, "content", "membership") in present
         }
         readers.pop(self._user_id, None)
         members = await asyncio.gather(*map(member, readers.values()))
@@ -76,12 +76,12 @@ class Audiences:
         for _ in range(_MOST_STEPS):
             if text_at(event, "content", key) not in values:
                 break
-            at = event["origin_server_ts"] / 1000
+            at = time_of(event)
             if not (earlier := text_at(event, "unsigned", "replaces_state")):
                 return min(at, first)
             if at <= since or text_at(event, "unsigned", "prev_content", key) not in values:
                 break
-            async with self._turns:
+            async with self._lookups:
                 event = await self._history.event(room.id, earlier)
         return at
 

@@ -90,7 +90,7 @@ async def _room_faults(client: Client, rooms: Sequence[str]) -> list[Finding]:
     findings = []
     for address in dict.fromkeys(room for room in rooms if room.startswith("#")):
         try:
-            await client.call("GET", route("directory", "room", address))
+            await client.room_at(address)
         except MatrixError as error:
             text = f"no room has the address {address} ({error})"
             findings.append(Finding(_SUBJECT, text, "Correct it in the config, or use the room's id."))

@@ -83,6 +83,12 @@ class Client(AsyncClient):  # type: ignore[misc]
                 return body
         raise MatrixError(200, text=_NOT_MATRIX)
 
+    async def room_at(self, address: str, seconds: float = 60) -> str:
+        """The directory is asked, because a room can claim any address for itself."""
+        return text_at(
+            await self.call("GET", route("directory", "room", address), seconds=seconds), "room_id"
+        )
+
     async def request(
         self, method: str, path: str, data: object, media_type: str, seconds: float
     ) -> ClientResponse:

@@ -10,11 +10,12 @@ from time import monotonic
 from nio import KeysQueryResponse, KeysUploadResponse, MegolmEvent, RoomKeyEvent, ToDeviceEvent
 
 from adapters.matrix.client import Client, MatrixError, route
+from adapters.matrix.event_types import ENCRYPTED
 from adapters.matrix.fallback_key import ALGORITHM, unpublished_fallback_keys
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.identity import Identity
 from adapters.matrix.login import CredentialStore
-from adapters.matrix.room_keys import ENCRYPTED, RoomKeys
+from adapters.matrix.room_keys import RoomKeys
 from adapters.matrix.rooms import Room
 
 logger = logging.getLogger(__name__)

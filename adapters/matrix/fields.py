@@ -33,6 +33,16 @@ def related(event: Json, kind: str) -> str:
     return text_at(relation, "event_id") if relation.get("rel_type") == kind else ""
 
 
+def redacted_id(redaction: Json) -> str:
+    """Room version 11 moved it into the content."""
+    return text_at(redaction, "redacts") or text_at(redaction, "content", "redacts")
+
+
+def time_of(event: Json) -> float:
+    """When it was sent, in seconds."""
+    return count_at(event, "origin_server_ts", default=0) / 1000
+
+
 def _at(value: object, path: tuple[str, ...]) -> object:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None

@@ -3,17 +3,18 @@
 import json
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from functools import partial
 
 from adapters.matrix.asides import ASIDE_TYPES
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
-from adapters.matrix.fields import Json, list_at, object_at, text_at
+from adapters.matrix.event_types import ENCRYPTED, MEMBER, MESSAGE, REACTION, REDACTION
+from adapters.matrix.fields import Json, object_at, text_at
+from adapters.matrix.paging import pages
 from adapters.matrix.parsing import Parser
-from adapters.matrix.room_keys import ENCRYPTED
 from bot.domain.events import LeftOut, Message, MessageChange
 
-REDACTION = "m.room.redaction"
-MESSAGE_TYPES = ["m.room.message", *ASIDE_TYPES, ENCRYPTED, "m.reaction", REDACTION]
+MESSAGE_TYPES = [MESSAGE, *ASIDE_TYPES, ENCRYPTED, REACTION, REDACTION]
 PAGE_EVENTS = 100
 _FURTHEST_BACK = 2000  # events
 
@@ -40,17 +41,17 @@ class History:
 
     def between(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
         wanted = json.dumps({"types": MESSAGE_TYPES, "not_senders": [self._user_id]})
-        return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
+        return self._events(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
 
     def redactions(self, room_id: str, start: str, end: str) -> AsyncIterator[Json]:
         wanted = json.dumps({"types": [REDACTION]})
-        return self._pages(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
+        return self._events(("rooms", room_id, "messages"), start, dir="f", to=end, filter=wanted)
 
     async def since_invitation(self, room_id: str, end: str, timeline: list[Json]) -> AsyncIterator[Json]:
         """In a room that the bot has just joined, what is older was not meant for it."""
         events: list[Json] = []
         async for event in self._newest_first(room_id, end, timeline):
-            if event.get("type") == "m.room.member" and event.get("state_key") == self._user_id:
+            if event.get("type") == MEMBER and event.get("state_key") == self._user_id:
                 before = text_at(event, "unsigned", "prev_content", "membership")
                 if text_at(event, "content", "membership") != "join" or before not in ("invite", "join"):
                     break
@@ -75,7 +76,7 @@ class History:
         replies: list[Message] = []
         passed, seen = False, 0
         relations = ("rooms", room_id, "relations", thread, "m.thread")
-        async for event in self._pages(relations, "", version="v1", dir="b"):
+        async for event in self._events(relations, "", version="v1", dir="b"):
             if len(opening) + len(replies) == limit or (seen := seen + 1) > _FURTHEST_BACK:
                 break
             if passed and (
@@ -109,19 +110,14 @@ class History:
         for event in reversed(timeline):
             yield event
         known = {event.get("event_id") for event in timeline}
-        async for event in self._pages(("rooms", room_id, "messages"), end, dir="b"):
+        async for event in self._events(("rooms", room_id, "messages"), end, dir="b"):
             if event.get("event_id") not in known:
                 yield event
 
-    async def _pages(
+    async def _events(
         self, path: tuple[str, ...], start: str, *, version: str = "v3", **query: str
     ) -> AsyncIterator[Json]:
-        while True:
-            page_route = route(*path, version=version, limit=PAGE_EVENTS, **query, **{"from": start})
-            page = await self._client.call("GET", page_route)
-            for event in list_at(page, "chunk"):
+        get = partial(self._client.call, "GET")
+        async for page in pages(get, path, start, version, limit=PAGE_EVENTS, **query):
+            for event in page:
                 yield event
-            following = text_at(page, "end") or text_at(page, "next_batch")
-            if following in ("", start):
-                return
-            start = following

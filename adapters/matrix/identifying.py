@@ -3,8 +3,7 @@
 import asyncio
 import logging
 
-from adapters.matrix.client import Client, MatrixError, route
-from adapters.matrix.fields import text_at
+from adapters.matrix.client import Client, MatrixError
 from adapters.matrix.rooms import Room, Rooms
 from bot.domain.errors import StorageError
 from bot.ports.platform import Receiver
@@ -24,7 +23,7 @@ class Identifying:
         self._told: dict[str, str] = {}
 
     async def resolve_addresses(self) -> None:
-        """The directory is asked, because a room can claim any address for itself."""
+        """Find the rooms that rules and budgets name by address."""
         addresses = self._receiver.addresses
         found = zip(addresses, await asyncio.gather(*map(self._room_at, addresses)), strict=True)
         await self._receiver.identify_channels({address: room for address, room in found if room}, {})
@@ -47,13 +46,13 @@ class Identifying:
             self._told |= new
 
     def _is_upgrade(self, room: Room) -> bool:
-        """The old room must agree, if the bot is still in it. Else the new one's word keeps the rules."""
+        """The old room must name the new one too, unless the bot has left it and cannot check."""
         old = self._rooms.joined.get(room.predecessor)
         return bool(room.predecessor) and (old is None or old.successor == room.id)
 
     async def _room_at(self, address: str) -> str:
         try:
-            found = await self._client.call("GET", route("directory", "room", address), seconds=_SECONDS)
+            room_id = await self._client.room_at(address, _SECONDS)
         except MatrixError as error:
             if address not in self._missing:
                 logger.warning(
@@ -62,4 +61,4 @@ class Identifying:
             self._missing.add(address)
             return ""
         self._missing.discard(address)
-        return text_at(found, "room_id")
+        return room_id

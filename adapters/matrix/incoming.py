@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from adapters.matrix.captions import Captions
 from adapters.matrix.encryption import Encryption
+from adapters.matrix.event_types import REDACTION
 from adapters.matrix.fields import Json, related, text_at
-from adapters.matrix.history import REDACTION, History
+from adapters.matrix.history import History
 from adapters.matrix.parsing import Parser, as_edited
 from adapters.matrix.replies import Replies
 from adapters.matrix.rooms import Room, Rooms

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from adapters.chat.retry import wait_for_signal
 from adapters.matrix.client import NOTHING, Client, MatrixError, route
+from adapters.matrix.event_types import MEMBER
 from adapters.matrix.fields import Json, list_at, object_at, text_at
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import NAME, MatrixSettings
@@ -29,11 +30,10 @@ class Joining:
         self._wanted = asyncio.Event()
 
     async def resolve_addresses(self) -> None:
-        """The directory is asked, because a room can claim any address for itself."""
+        """Find the rooms that `rooms` lists by address."""
         for address in (room for room in self._settings.rooms if room.startswith("#")):
             try:
-                found = await self._client.call("GET", route("directory", "room", address))
-                self._rooms.listed.add(text_at(found, "room_id"))
+                self._rooms.listed.add(await self._client.room_at(address))
             except MatrixError as error:
                 if error.is_transient and error.status != 502:  # 502 is the address's own server being away
                     raise
@@ -69,8 +69,8 @@ class Joining:
             pause = 1.0 if settled else min(pause * 2, _LONGEST_PAUSE_SECONDS)
             await wait_for_signal(self._wanted, None if settled else pause)
 
-    async def _join(self, room_id: str, guide: str) -> bool:
-        server = guide.partition(":")[2]
+    async def _join(self, room_id: str, via_user: str) -> bool:
+        server = via_user.partition(":")[2]
         try:
             await self._client.call("POST", route("join", room_id, via=server, server_name=server), {})
         except MatrixError as error:
@@ -81,19 +81,19 @@ class Joining:
                 self._rooms.records.to_join.pop(room_id, None)
         return True
 
-    def _want(self, room_id: str, guide: str, *, direct: bool) -> None:
+    def _want(self, room_id: str, via_user: str, *, direct: bool) -> None:
         records = self._rooms.records
         if direct and room_id not in records.direct:
             records.direct.append(room_id)
         if room_id not in self._rooms.joined:
-            records.to_join[room_id] = guide
+            records.to_join[room_id] = via_user
             self._wanted.set()
 
     async def _note_invitation(self, room_id: str, state: list[Json]) -> bool:
         room, inviter = Room(room_id), ""
         for event in state:
             room.apply(event)
-            if event.get("type") == "m.room.member" and event.get("state_key") == self._settings.user_id:
+            if event.get("type") == MEMBER and event.get("state_key") == self._settings.user_id:
                 inviter = text_at(event, "sender")
                 room.marked_direct = object_at(event, "content").get("is_direct") is True
         if room_id not in self._rooms.records.upgraded.values():

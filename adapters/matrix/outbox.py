@@ -11,8 +11,8 @@ from adapters.chat.rate_limiter import RateLimiter
 from adapters.chat.retry import OutcomeUnknown, RetryLater
 from adapters.matrix.client import Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
+from adapters.matrix.event_types import ENCRYPTED, MESSAGE, REACTION
 from adapters.matrix.fields import Json, text_at
-from adapters.matrix.room_keys import ENCRYPTED
 from adapters.matrix.rooms import Room, Rooms
 from bot.domain.errors import Undeliverable
 from bot.domain.events import Place
@@ -55,7 +55,7 @@ class Outbox:
         return event_id
 
     async def send(
-        self, room_id: str, content: Json, *, final: bool, transaction: str = "", kind: str = "m.room.message"
+        self, room_id: str, content: Json, *, final: bool, transaction: str = "", kind: str = MESSAGE
     ) -> str:
         """The event's id. Raises RetryLater or Undeliverable."""
         if final:
@@ -67,7 +67,7 @@ class Outbox:
         room = self.room(room_id)
         self._under_way += 1
         try:
-            if room.encrypted and kind != "m.reaction":  # apps count only the reactions that are in the clear
+            if room.encrypted and kind != REACTION:  # apps count only the reactions that are in the clear
                 kind, content = ENCRYPTED, await self._encryption.encrypt_event(room, kind, content)
             path = route("rooms", room_id, "send", kind, transaction or uuid4().hex)
             return text_at(await self._client.call("PUT", path, content), "event_id")
@@ -97,7 +97,7 @@ class Outbox:
             relation = {"rel_type": "m.annotation", "event_id": event_id, "key": icons[0]}
             try:
                 with suppress(Undeliverable):  # it is there already, or reactions are not allowed
-                    await self.send(room_id, {"m.relates_to": relation}, final=False, kind="m.reaction")
+                    await self.send(room_id, {"m.relates_to": relation}, final=False, kind=REACTION)
                 icons.popleft()
             except RetryLater as wait:
                 await asyncio.sleep(wait.seconds or _REACTION_PAUSE_SECONDS)

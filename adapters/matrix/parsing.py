@@ -4,7 +4,8 @@ import json
 import mimetypes
 
 from adapters.matrix.asides import ASIDE_TYPES, aside_text
-from adapters.matrix.fields import Json, object_at, related, text_at
+from adapters.matrix.event_types import ENCRYPTED, MESSAGE, REACTION, REDACTION
+from adapters.matrix.fields import Json, object_at, redacted_id, related, text_at, time_of
 from adapters.matrix.formatted import with_full_body
 from adapters.matrix.mentions import MentionDetector
 from adapters.matrix.rendering import without_small_print
@@ -42,22 +43,18 @@ class Parser:
 
     def parse(self, event: Json) -> Message | MessageChange | ButtonPress | None:
         event_id, content = text_at(event, "event_id"), object_at(event, "content")
-        if event.get("type") == "m.room.redaction":  # counts whoever made it: moderators delete too
-            target = text_at(event, "redacts") or text_at(content, "redacts")
+        if event.get("type") == REDACTION:  # counts whoever made it: moderators delete too
+            target = redacted_id(event)
             deletion = MessageChange(event_id, NAME, self._room.id, target, text_at(event, "sender"), None)
             return deletion if target else None
         if not (sender := self.sender(event)):
             return None
-        if (
-            event.get("type") == "m.reaction"
-            and not sender.bot
-            and (target := related(event, "m.annotation"))
-        ):
+        if event.get("type") == REACTION and not sender.bot and (target := related(event, "m.annotation")):
             key = text_at(content, "m.relates_to", "key")
             return ButtonPress(event_id, NAME, self._room.id, target, key, sender)
         if event.get("type") in ASIDE_TYPES:
             return self._aside(event, sender)
-        if event.get("type") != "m.room.message":
+        if event.get("type") != MESSAGE:
             return None
         if target := related(event, "m.replace"):
             said = self._said(object_at(content, "m.new_content"), sender)
@@ -66,10 +63,11 @@ class Parser:
             return None
         text, named, files = said
         mentioned = not sender.bot and (named or self._bot.is_listed(content))
-        sent_at = event.get("origin_server_ts", 0) / 1000
         others = self._bot.names_others(content, sender.id, self._room.members)
         place = self.place(event)
-        return Message(event_id, place, sender, text, sent_at, mentioned, files, mentions_others=others)
+        return Message(
+            event_id, place, sender, text, time_of(event), mentioned, files, mentions_others=others
+        )
 
     def has_mention(self, edit: Json) -> bool:
         """Whether the message mentions the bot after this edit."""
@@ -113,11 +111,10 @@ class Parser:
         why, content = self.why_left_out(event), object_at(event, "content")
         if not content or event.get("sender") == self._settings.user_id or related(event, "m.replace"):
             return None
-        lacks_key = why == "unreadable" and event.get("type") == "m.room.encrypted"
+        lacks_key = why == "unreadable" and event.get("type") == ENCRYPTED
         if not (is_root or lacks_key or why == "unlisted_bot"):
             return None
-        sent_at = event.get("origin_server_ts", 0) / 1000
-        return left_out_message(text_at(event, "event_id"), self.place(event), sent_at, why)
+        return left_out_message(text_at(event, "event_id"), self.place(event), time_of(event), why)
 
     def _aside(self, event: Json, sender: Person) -> Message | MessageChange | None:
         event_id, content = text_at(event, "event_id"), object_at(event, "content")
@@ -127,8 +124,7 @@ class Parser:
             return None
         if target:
             return MessageChange(event_id, NAME, self._room.id, target, sender.id, text)
-        sent_at = event.get("origin_server_ts", 0) / 1000
-        return Message(event_id, self.place(event), sender, text, sent_at, is_aside=True)
+        return Message(event_id, self.place(event), sender, text, time_of(event), is_aside=True)
 
     def _said(self, content: Json, sender: Person) -> tuple[str, bool, tuple[File, ...]] | None:
         if sender.id == self._settings.user_id:

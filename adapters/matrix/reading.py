@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from adapters.matrix.asides import ASIDE_TYPES
 from adapters.matrix.audiences import Audiences
-from adapters.matrix.client import Client, MatrixError, route
-from adapters.matrix.fields import Json, list_at, object_at, related, text_at
+from adapters.matrix.client import Client, MatrixError
+from adapters.matrix.event_types import ENCRYPTED, MESSAGE
+from adapters.matrix.fields import Json, object_at, related, time_of
 from adapters.matrix.history import History
 from adapters.matrix.links import permalinks_in
+from adapters.matrix.paging import pages
 from adapters.matrix.parsing import Parser
-from adapters.matrix.room_keys import ENCRYPTED
 from adapters.matrix.rooms import Room, Rooms
 from adapters.matrix.settings import MatrixSettings
 from bot.domain.access import Audience
@@ -23,7 +24,7 @@ from bot.domain.text import one_line
 from bot.ports.channels import Link, Reading, Span
 from bot.wording import elsewhere as words
 
-_SAID = ("m.room.message", *ASIDE_TYPES, ENCRYPTED)
+_SAID = (MESSAGE, *ASIDE_TYPES, ENCRYPTED)
 _ABOUT_ANOTHER = ("m.replace", "m.annotation", "m.reference")  # an edit, a reaction, a vote
 _PAGE, _LEAD_IN_PAGE = 500, 50
 _LEAD_IN_PAGES = 4  # the top of a room shares its timeline with all its threads, and with edits
@@ -94,7 +95,7 @@ class MatrixChannels:
         path, seen = ("rooms", room.id, "messages"), 0
         with _as_refusal():
             async for event in self._newest_first(path, reading, version="v3", limit=limit, filter=wanted):
-                at, seen = event.get("origin_server_ts", 0) / 1000, seen + 1
+                at, seen = time_of(event), seen + 1
                 if at < span.since or len(reading) >= span.most:
                     break
                 if not span.threads and seen > _LEAD_IN_PAGE * _LEAD_IN_PAGES:
@@ -123,22 +124,18 @@ class MatrixChannels:
     async def _newest_first(
         self, path: tuple[str, ...], reading: Reading, *, version: str, **query: str | int
     ) -> AsyncIterator[Json]:
-        start = ""
-        while True:
-            try:
-                page = await self._client.call(
-                    "GET", route(*path, version=version, dir="b", **query, **{"from": start})
-                )
-            except MatrixError as error:
-                if error.wait is None or not await reading.wait_out(error.wait):
-                    raise
-                continue
-            for event in list_at(page, "chunk"):
+        async def get(page_route: str) -> Json:
+            while True:
+                try:
+                    return await self._client.call("GET", page_route)
+                except MatrixError as error:
+                    if error.wait is None or not await reading.wait_out(error.wait):
+                        raise
+
+        async for page in pages(get, path, "", version, dir="b", **query):
+            for event in page:
                 yield event
             reading.on_progress(0)
-            if (following := text_at(page, "end") or text_at(page, "next_batch")) in ("", start):
-                return
-            start = following
 
 
 @contextmanager

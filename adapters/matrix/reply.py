@@ -12,7 +12,7 @@ from bot.domain.cards import Card, Code, Shortening
 from bot.domain.events import Place
 from bot.ports.platform import SentMessages
 
-# Every edit is an event for good, and Synapse by default allows ten before it slows to one in five
+# Every edit stays in the room as an event, and Synapse by default allows ten before it slows to one in five
 # seconds. At this pace an answer of any length leaves enough for its final text.
 _FIRST_GAP_SECONDS, _WIDEST_GAP_SECONDS = 1.0, 5.0
 

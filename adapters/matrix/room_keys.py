@@ -11,10 +11,10 @@ from uuid import uuid4
 from nio.crypto import Olm, OlmDevice
 
 from adapters.matrix.client import Client, route
+from adapters.matrix.event_types import ENCRYPTED
 from adapters.matrix.fields import Json
 from adapters.matrix.rooms import Room
 
-ENCRYPTED = "m.room.encrypted"
 _DEVICES_AT_ONCE = 20
 # The specification says `shared_history`, which Element's library does not read. Only one name is sent:
 # that library drops a key that has two names which it knows.

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
+from adapters.matrix.event_types import MEMBER
 from adapters.matrix.fields import Json, count_at, list_at, object_at, text_at
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.threads import LatestMessages
@@ -10,7 +11,7 @@ from bot.ports.platform import KeyValueStore
 
 STATE_TYPES = [
     "m.room.create",
-    "m.room.member",
+    MEMBER,
     "m.room.name",
     "m.room.topic",
     "m.room.canonical_alias",
@@ -18,6 +19,7 @@ STATE_TYPES = [
     "m.room.history_visibility",
     "m.room.tombstone",
 ]
+WHOLE_HISTORY = ("shared", "world_readable")  # the visibilities under which a newcomer reads the past
 _ROTATION_MS = 7 * 24 * 3600 * 1000  # the specification's defaults
 _ROTATION_MESSAGES = 100
 
@@ -50,7 +52,7 @@ class Room:
     @property
     def shares_history(self) -> bool:
         """Those who come later may read what is said now."""
-        return self.history_visibility in ("shared", "world_readable")
+        return self.history_visibility in WHOLE_HISTORY
 
     def readers(self) -> list[str]:
         """The members who may read what is said now."""
@@ -60,7 +62,7 @@ class Room:
 
     def apply(self, event: Json) -> None:
         key, content = event.get("state_key"), event.get("content")
-        if event.get("type") == "m.room.member" and isinstance(key, str):
+        if event.get("type") == MEMBER and isinstance(key, str):
             membership = text_at(content, "membership")
             if membership == "invite":
                 self.invited.add(key)

@@ -8,8 +8,9 @@ from time import monotonic
 
 from adapters.matrix.client import NOTHING, Client, MatrixError, route
 from adapters.matrix.encryption import Encryption
+from adapters.matrix.event_types import REDACTION
 from adapters.matrix.fields import Json, list_at, object_at, text_at
-from adapters.matrix.history import MESSAGE_TYPES, REDACTION, History
+from adapters.matrix.history import MESSAGE_TYPES, History
 from adapters.matrix.identifying import Identifying
 from adapters.matrix.incoming import Incoming
 from adapters.matrix.joining import Joining
@@ -69,7 +70,7 @@ class Sync:
 
     async def begin(self) -> None:
         """Learn every room's state. The messages that came meanwhile wait for the first `step`."""
-        # Our own events are let through to move the token on. Else Synapse rereads them for each new event.
+        # Our own events pass the filter: the token must move past them, or Synapse rereads them every time.
         timeline = {"types": MESSAGE_TYPES + STATE_TYPES, "limit": TIMELINE_EVENTS}
         room = {"state": {"types": STATE_TYPES}, "timeline": timeline}
         unwanted = {"account_data": NOTHING}
@@ -113,7 +114,7 @@ class Sync:
         if self._save_at is not None:
             await self._undecrypted.save()
             await self._key_values.put(self._key, self._since)
-            await self.rooms.save()  # last: a room marked as read is trusted to the checkpoint
+            await self.rooms.save()  # last, since a room marked as read is read on from the checkpoint
             self._save_at = None
 
     def _poll_seconds(self) -> float:

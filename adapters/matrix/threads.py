@@ -2,9 +2,10 @@
 
 from collections import OrderedDict
 
-from adapters.matrix.fields import Json, related, text_at
+from adapters.matrix.event_types import ENCRYPTED, MESSAGE, REDACTION
+from adapters.matrix.fields import Json, redacted_id, related, text_at
 
-_SAID = ("m.room.message", "m.room.encrypted")
+_SAID = (MESSAGE, ENCRYPTED)
 _REMEMBERED = 100  # threads of one room
 
 
@@ -26,8 +27,8 @@ class LatestMessages:
     def see(self, event: Json) -> None:
         """Take in the next event of the room's timeline."""
         event_id = text_at(event, "event_id")
-        if event.get("type") == "m.room.redaction":
-            gone = text_at(event, "redacts") or text_at(event, "content", "redacts")
+        if event.get("type") == REDACTION:
+            gone = redacted_id(event)
             for thread in [thread for thread, latest in self._by_thread.items() if latest == gone]:
                 del self._by_thread[thread]
         elif event.get("type") in _SAID:
