@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from adapters.slack.checks import check
-from adapters.slack.manifest import manifest
+from adapters.slack.manifest import OPTIONAL_SCOPES, manifest
 from adapters.slack.settings import SlackSettings
 from adapters.slack.slash import SLASH_COMMANDS, typed_command
 from tests.support.slack.records import APP_TOKEN, BOT_TOKEN, CHANNEL
@@ -88,13 +88,12 @@ async def test_doctor_finds_no_fault_in_a_good_setup(slack, changes):
 
 
 async def test_doctor_notes_rules_for_a_channel_that_slack_does_not_know(slack):
-    slack.about["C0TYPO"]["is_private"] = True
     findings = await check(settings_for(slack), [CHANNEL, "C0TYPO", "#team:example.org"])
     [note] = [finding for finding in findings if finding.remedy]
     assert note.text.startswith("C0TYPO has rules")
     assert not note.is_fault
 
-    slack.scopes -= {"groups:read"}
+    slack.scopes -= set(OPTIONAL_SCOPES)
     *_, note = await check(settings_for(slack), ["C0TYPO"])
     assert (note.text, note.is_fault) == ("C0TYPO has rules or a budget, and the ID cannot be checked", False)
 

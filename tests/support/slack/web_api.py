@@ -288,6 +288,8 @@ class WebApi:
         return {"messages": page, "response_metadata": {"next_cursor": str(end) if end < len(found) else ""}}
 
     def conversations_info(self, channel):
+        require({"channels:read", "groups:read", "im:read", "mpim:read"} & self.slack.scopes, "missing_scope")
+        require(self.slack.has_channel(channel), "channel_not_found")
         about = {"id": channel, "name": channel[2:].lower(), "is_private": False, "topic": {"value": ""}}
         is_shared = any(self.slack.users[user].team != TEAM for user in self.slack.members[channel])
         about |= {"is_member": channel in self.slack.channels, "is_ext_shared": is_shared}

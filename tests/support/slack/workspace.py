@@ -85,6 +85,10 @@ class Slack:
         """Wait until every event so far is acknowledged or given up."""
         await until(lambda: not self.delivery.under_way)
 
+    def has_channel(self, channel):
+        """A channel exists if the bot is in it, or a test has described it or posted in it."""
+        return channel in self.channels or channel in self.about or bool(self.threads.get((channel, "")))
+
     def now(self):
         self._clock = max(self._clock + 1, time.time_ns() // 1_000)
         return f"{self._clock // 10**6}.{self._clock % 10**6:06}"
