@@ -22,7 +22,7 @@ class Bot:
     excerpts_file: Path
 
     def has_finished(self, room_id: str, event_id: str) -> bool:
-        """Matrix has no sign for "that was my last edit", so this looks in the bot's inbox."""
+        """Whether the bot is done with a message. Matrix cannot tell, so this looks in the bot's inbox."""
         self.server.check_alive()
         done = select(inbox.c.task.is_(None)).where(inbox.c.key == key_of("matrix", room_id, event_id))
         with self.database.connect() as connection:

@@ -55,7 +55,7 @@ class DemoModel:
 
 
 def own_model(environment: Mapping[str, str]) -> DemoModel | None:
-    """The model that the OPENAI_* variables name. A key alone, which many shells hold, is never spent."""
+    """The model that the OPENAI_* variables name, if any. A key alone is ignored: many shells hold one."""
     base_url, name, key = (
         environment.get(f"OPENAI_{variable}", "").strip() for variable in ("BASE_URL", "MODEL", "API_KEY")
     )

@@ -18,9 +18,10 @@ class DemoError(Exception):
 
 
 def free_port() -> int:
-    """For a server that will need seconds to start, in which the system must not give the port away.
+    """A port that the system gives to nobody else for the next minute, while a server starts.
 
-    A connection that this end closes first holds it for a minute, but yields to SO_REUSEADDR.
+    Closing a connection from this end leaves the port in TIME_WAIT. A server can still bind it, with
+    SO_REUSEADDR.
     """
     with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
         probe.accept()[0].close()
@@ -28,7 +29,7 @@ def free_port() -> int:
 
 
 def loopback_client(url: str) -> httpx.Client:
-    """Plain HTTP on loopback: no proxy applies, and loading certificates would only cost time."""
+    """A client for plain HTTP on loopback. It ignores proxies, and spends no time loading certificates."""
     return httpx.Client(base_url=url, trust_env=False, verify=False, timeout=60)
 
 

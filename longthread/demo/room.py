@@ -28,7 +28,7 @@ class Room:
         return str(self._call("PUT", path, json={"msgtype": "m.text", "body": text})["event_id"])
 
     def news(self, wait_seconds: float) -> dict[str, str]:
-        """The latest text of each message that the bot has sent or edited since; "" for one it removed."""
+        """The text of each message that the bot sent or edited since the last call; "" if it removed it."""
         query = {"filter": _FILTER, "timeout": round(wait_seconds * 1000), **self._position}
         batch = self._call("GET", "/sync", params=query)
         self._position = {"since": batch["next_batch"]}

@@ -28,7 +28,7 @@ class Session:
     bot: Bot
 
     def follow(self, line: str) -> Iterator[list[str]]:
-        """Say `line`, and give the bot's messages again and again, until it has finished with them."""
+        """Sends `line`, and yields the bot's messages as they stand, until they no longer change."""
         event_id = self.room.send(line)
         messages: dict[str, str] = {}
         finished = False
@@ -41,7 +41,7 @@ class Session:
 
 @contextmanager
 def open_session(folder: Path, settings: str, variables: Mapping[str, str]) -> Iterator[Session]:
-    """`settings` starts the bot's config, and may use `variables` as ${NAME}."""
+    """Starts the homeserver and the bot. `settings` is its config, and may use `variables` as ${NAME}."""
     with Homeserver(folder / "homeserver") as homeserver, loopback_client(homeserver.url) as client:
         account = homeserver.register("longthread", secrets.token_hex(), display_name="Longthread")
         person = homeserver.register("guest", secrets.token_hex(), display_name="Guest")

@@ -26,11 +26,11 @@ You are in a Matrix room with Longthread, on a private homeserver that is delete
 
 Type {tour} to watch an old fact come back after a compaction, or just chat.
 
-The model is offered under two small windows, so that they fill quickly: \
-Roomy ({model.roomy.window:,} tokens) and Snug ({model.snug.window:,}).
+The bot offers this model twice, with small context windows that fill quickly: \
+as Roomy ({model.roomy.window:,} tokens) and as Snug ({model.snug.window:,}).
   1. Ask for long answers, and see ctx rise under each. !context says why.
-  2. Above {snug_share:.0%}, it is too long for Snug: try !model snug, and then !yes.
-  3. Past 50%, your next message sets off a compaction. Then ask about something from before it.
+  2. Above {snug_share:.0%}, the conversation is too long for Snug: try !model snug, and then !yes.
+  3. Past 50%, your next message sets off a compaction. Then ask about something older.
 
 To press a button, type the command beside it. !help lists all commands. Ctrl-D or Ctrl-C leaves.
 """

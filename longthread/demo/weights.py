@@ -91,7 +91,7 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], tokeniz
 
 
 def _read_bfloat16(path: Path) -> Iterator[tuple[str, Tensor]]:
-    """The safetensors library needs PyTorch for this type, which is just the upper half of a float32."""
+    """The file's tensors, as float32. The safetensors library would need PyTorch to read bfloat16."""
     content = np.memmap(path, mode="r")
     header_end = 8 + int.from_bytes(content[:8].tobytes(), "little")
     for name, entry in json.loads(content[8:header_end].tobytes()).items():
