@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.support.combinations",
     "tests.support.endpoint",
     "tests.support.matrix",
+    "tests.support.mcp_fixtures",
     "tests.support.postgres",
     "tests.support.recall",
     "tests.support.slack.chat",

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.bot import PATIENT, Process, longthread, write_config
+from tests.support.bot import longthread, patient, write_config
 from tests.support.endpoint import Endpoint, Reply
 from tests.support.slack.chat import SlackChat
 from tests.support.slack.delivery import PATIENT_SECONDS, SIGNING_SECRET
@@ -45,7 +45,7 @@ async def observed_names():
             chat = SlackChat(slack)
             table = f'{chat.config}signing_secret = "{SIGNING_SECRET}"\n'
             config = write_config(folder, table, endpoint, {"Large": MODEL}, skills_dir=SKILLS)
-            async with Process(config, program=("-c", PATIENT)) as bot:
+            async with patient(config) as bot:
                 names = await _conversation(bot, chat, endpoint) | await _routes(bot) | await _metrics(bot)
                 await bot.stop()
             statuses, report = await asyncio.gather(_exit_statuses(folder, chat, endpoint), _report(folder))

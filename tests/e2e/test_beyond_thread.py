@@ -9,7 +9,7 @@ import pytest
 import pytest_asyncio
 
 from tests.support import matrix
-from tests.support.bot import PATIENT, Process, filler, is_summary, write_config
+from tests.support.bot import filler, is_summary, patient, write_config
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Call, Endpoint, Reply
 from tests.support.leftovers import holders_of, until_holders
@@ -58,7 +58,7 @@ async def scene(request, tmp_path_factory, postgres):
         endpoint = await stack.enter_async_context(Endpoint())
         folder = tmp_path_factory.mktemp("beyond")
         config = write_config(folder, chat.config, endpoint, MODELS, database_url=url, lead_in=3)
-        bot = await stack.enter_async_context(Process(config, program=("-c", PATIENT)))
+        bot = await stack.enter_async_context(patient(config))
         await chat.welcome()
         yield Scene(bot, chat, endpoint)
         assert '"error"' not in bot.log

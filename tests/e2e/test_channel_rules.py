@@ -14,7 +14,6 @@ from longthread.scheduled_cleanup import clean_once
 from tests.support.bot import MODELS, filler, is_summary
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Call, Endpoint, Reply
-from tests.support.mcp_server import Shared
 from tests.support.waiting import until
 
 SECRET = "zanzibar"
@@ -125,23 +124,15 @@ async def test_no_path_takes_a_restricted_channels_text_to_another_model(start, 
     assert SECRET not in seen_by(cloud)
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Shared(tmp_path_factory.mktemp("mcp") / "notes") as running:
-        yield running
-
-
 @one_database_each
-async def test_tools_approvers_and_who_may_use_a_model(start, chat, endpoint, server):
-    server.notes.write_text("")
+async def test_tools_approvers_and_who_may_use_a_model(start, chat, endpoint, tool_server):
     ann, bob = chat.user_id("ann"), chat.user_id("bob")
     models = {
         "Small": {"id": "small", "context_window": 8_192, "tools": True},
         "Large": {"id": "large", "context_window": 128_000, "allow": [bob]},
     }
     mcp = {
-        "name": "test",
-        "url": server.url,
+        **tool_server.entry,
         "tools": ["note", "add", "f*"],
         "safe": ["add"],
         "approvers": [ann, bob],
@@ -184,7 +175,7 @@ async def test_tools_approvers_and_who_may_use_a_model(start, chat, endpoint, se
         asked = await where.say(top, "Note it", by=by, mention=not top)
         await where.sees(top or asked, "none can see it here")
         await where.sees(top or asked, ANSWERED)
-    assert server.notes.read_text().count("once") == 1
+    assert tool_server.notes.read_text().count("once") == 1
     assert await bot.sql("SELECT outcome FROM audit_log WHERE action = 'refusal'") == [("no approver",)] * 3
 
     await chat.ask(thread, "!model large", "Large is kept to certain people")

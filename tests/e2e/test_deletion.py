@@ -8,10 +8,9 @@ import pytest
 import pytest_asyncio
 
 from tests.support import matrix
-from tests.support.bot import PATIENT, Process, filler, is_summary, write_config
+from tests.support.bot import filler, is_summary, patient, write_config
 from tests.support.endpoint import Call, Endpoint, Reply
 from tests.support.leftovers import holders_of, until_holders
-from tests.support.mcp_server import stdio_entry
 from tests.support.slack.chat import SlackChat
 from tests.support.slack.delivery import PATIENT_SECONDS
 from tests.support.slack.records import ANN, CHANNEL
@@ -83,7 +82,7 @@ class Scene:
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def running(request, tmp_path_factory, postgres):
+async def running(request, tmp_path_factory, postgres, mcp_server):
     platform, database = request.param
     folder = tmp_path_factory.mktemp("deletion")
     async with AsyncExitStack() as stack:
@@ -97,9 +96,8 @@ async def running(request, tmp_path_factory, postgres):
             stack.callback(postgres.drop_database, url := postgres.create_database())
         endpoint = await stack.enter_async_context(Endpoint())
         settings = {"database_url": url, "limits": {"queue_per_conversation": 3}}
-        tools = [stdio_entry(notes=folder / "notes")]
-        config = write_config(folder, chat.config, endpoint, MODELS, mcp=tools, **settings)
-        bot = await stack.enter_async_context(Process(config, program=("-c", PATIENT)))
+        config = write_config(folder, chat.config, endpoint, MODELS, mcp=[mcp_server.entry], **settings)
+        bot = await stack.enter_async_context(patient(config))
         await chat.welcome()
         yield Scene(bot, chat, endpoint)
         assert '"error"' not in bot.log

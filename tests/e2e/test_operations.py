@@ -10,7 +10,7 @@ from tests.support.bot import MODELS, filler, is_summary, longthread, patient, w
 from tests.support.endpoint import Reply
 from tests.support.postgres import Postgres
 from tests.support.slack.records import ANN, BOB, CHANNEL
-from tests.support.waiting import until
+from tests.support.waiting import poll, until
 
 
 @pytest.fixture
@@ -103,9 +103,7 @@ async def test_an_answer_under_way_shows_in_the_queues_depth(launch, chat, endpo
     endpoint.script(Reply(["Wor", "king"], hold=asyncio.Event()))
     await chat.start("Go")
 
-    async with asyncio.timeout(60):
-        while "longthread_queue_depth 1.0" not in (await bot.get("/metrics")).text:  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
+    await poll(lambda: bot.get("/metrics"), lambda got: "longthread_queue_depth 1.0" in got.text)
 
 
 async def test_a_wrong_config_ends_with_status_2(tmp_path, chat, endpoint):

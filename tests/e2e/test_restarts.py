@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from tests.support.bot import MODELS, PATIENT, Process, write_config
+from tests.support.bot import MODELS, PATIENT, Process, patient, write_config
 from tests.support.endpoint import Call, Reply
 from tests.support.mcp_server import stdio_entry
 
@@ -21,12 +21,9 @@ BRIEF_DRAIN = "import longthread.platform_runner as runner; runner.DRAIN_SECONDS
     indirect=["chat"],
 )
 async def test_a_restart_keeps_the_open_question_and_the_finished_calls(
-    chat, endpoint, tmp_path, end, delegated
+    chat, endpoint, tmp_path, tool_server, end, delegated
 ):
-    notes = tmp_path / "notes"
-    config = write_config(
-        tmp_path, chat.config, endpoint, TOOLS, mcp=[stdio_entry(notes=notes, safe=["add"])]
-    )
+    config = write_config(tmp_path, chat.config, endpoint, TOOLS, mcp=[tool_server.entry | {"safe": ["add"]}])
     if delegated:
         endpoint.script(Reply(calls=[Call("delegate", {"task": "Take notes"})]))
     endpoint.script(
@@ -58,7 +55,7 @@ async def test_a_restart_keeps_the_open_question_and_the_finished_calls(
     before = endpoint.requests[1 + delegated].messages
     assert resumed.messages[: len(before)] == before
     assert len(endpoint.requests) == 3 + 2 * delegated
-    assert notes.read_text() == "first\nsecond\n"
+    assert tool_server.notes.read_text() == "first\nsecond\n"
     assert sum("Run test__note?" in shown.text for shown in chat.shown(thread)) == 2
 
 
@@ -74,7 +71,7 @@ async def test_an_open_question_waits_for_a_server_that_is_slow_to_start(chat, e
     endpoint.script(Reply(calls=[Call("test__note", {"text": "kept"})]), "All done.")
 
     gate.touch()
-    async with Process(config, program=("-c", PATIENT)) as bot:
+    async with patient(config) as bot:
         await chat.welcome()
         thread = await chat.start("Go")
         question = await bot.knows(await chat.sees(thread, "Run test__note?"))

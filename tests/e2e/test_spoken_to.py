@@ -7,7 +7,7 @@ import pytest_asyncio
 
 from adapters.slack.catch_up import HEARD_UNTIL
 from tests.support import matrix
-from tests.support.bot import PATIENT, Process, write_config
+from tests.support.bot import patient, write_config
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Endpoint
 from tests.support.slack.chat import SlackChat
@@ -53,7 +53,7 @@ async def scene(request, tmp_path_factory):
             await chat.member("bob")
         endpoint = await stack.enter_async_context(Endpoint())
         config = write_config(tmp_path_factory.mktemp("spoken_to"), chat.config, endpoint)
-        bot = await stack.enter_async_context(Process(config, program=("-c", PATIENT)))
+        bot = await stack.enter_async_context(patient(config))
         await chat.welcome()
         yield Scene(bot, chat, endpoint)
         assert '"error"' not in bot.log

@@ -21,13 +21,10 @@ from longthread.service import Service
 from storage.db.database import Database
 from storage.maintenance.migrate import migrate
 from tests.support.forked import Forked
-from tests.support.waiting import until
+from tests.support.waiting import poll, until
 
 SMALL = {"Small": {"id": "small", "context_window": 8_192}}
-MODELS = {
-    "Large": {"id": "large", "context_window": 128_000},
-    "Small": {"id": "small", "context_window": 8_192},
-}
+MODELS = {"Large": {"id": "large", "context_window": 128_000}} | SMALL
 # The real program soon goes on without a name or an MCP server that is late, as either is on a busy machine.
 # This one has long timeouts. Scripts that also run in a checkout of the release import it by this name.
 PATIENT = """
@@ -93,9 +90,9 @@ class _Installation:
 
     async def settled(self, seconds=60):
         """Wait until no job is left, so that what has not happened by now never will."""
-        async with asyncio.timeout(seconds):
-            while await self.sql("SELECT id FROM inbox WHERE task IS NOT NULL"):  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
+        await poll(
+            lambda: self.sql("SELECT id FROM inbox WHERE task IS NOT NULL"), lambda jobs: not jobs, seconds
+        )
 
     async def knows(self, card):
         """Wait until the card's id is stored. A reaction that came sooner would be to nothing."""
@@ -104,9 +101,7 @@ class _Installation:
 
     async def stores(self, query, **values):
         """Wait until the query finds a row."""
-        async with asyncio.timeout(60):
-            while not await self.sql(query, **values):  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
+        await poll(lambda: self.sql(query, **values))
 
     async def restart(self, **settings):
         """These keys are added to the config."""
@@ -156,10 +151,7 @@ class Process(_Installation):
             return await client.get(self.url + path)
 
     async def becomes(self, status):
-        async with asyncio.timeout(90):
-            while (response := await self.get("/readyz")).status_code != status:  # noqa: ASYNC110
-                await asyncio.sleep(0.05)
-        return response.text
+        return (await poll(lambda: self.get("/readyz"), lambda got: got.status_code == status, 90)).text
 
     async def stop(self):
         self.process.send_signal(signal.SIGTERM)

@@ -1,15 +1,22 @@
 """Looking for a text in all that an installation has stored."""
 
 import asyncio
+import re
 from pathlib import Path
 
 from storage.db.tables import metadata
 from storage.search import tables as _search_tables  # noqa: F401 (puts them in the metadata)
+from tests.support.waiting import poll
+
+_ID_OR_KEY = re.compile(r"[\w+/-]{18,}", re.ASCII)
 
 
 async def holders_of(bot, text):
     """The names of the tables, and of SQLite's files, that hold this ASCII text."""
-    found = [table for table in metadata.tables if text in str(await bot.sql(f"SELECT * FROM {table}"))]
+    contents = {table: str(await bot.sql(f"SELECT * FROM {table}")) for table in metadata.tables}
+    if len(text) < 6:  # a name such as Bob turns up in base64 by chance
+        contents = {table: _ID_OR_KEY.sub("", content) for table, content in contents.items()}
+    found = [table for table, content in contents.items() if text in content]
     if bot.database.is_sqlite:
         # In another process: closing one of these files here would drop this process's locks on it.
         files = [f"{bot.database.file}{ending}" for ending in ("", "-wal")]
@@ -21,10 +28,4 @@ async def holders_of(bot, text):
 
 
 async def until_holders(bot, text, *, any_left):
-    found = None
-    try:
-        async with asyncio.timeout(30):
-            while bool(found := await holders_of(bot, text)) != any_left:  # noqa: ASYNC110
-                await asyncio.sleep(0.05)
-    except TimeoutError:
-        raise AssertionError(f"{text} is in {found}") from None
+    await poll(lambda: holders_of(bot, text), lambda found: bool(found) == any_left)

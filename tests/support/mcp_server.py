@@ -58,6 +58,7 @@ class Shared:
         command = [sys.executable, "-P", __file__, "--port", "0"]
         self._process = subprocess.Popen(command, env={"NOTES_FILE": str(self.notes)}, stdout=subprocess.PIPE)
         self.url = _url(self._process.stdout.readline())
+        self.entry = {"name": "test", "url": self.url}
         return self
 
     def __exit__(self, *_):

@@ -3,7 +3,6 @@
 The tests of one recording share a process, and each keeps to its own threads.
 """
 
-import asyncio
 import base64
 import json
 import re
@@ -11,7 +10,7 @@ import re
 import pytest
 import pytest_asyncio
 
-from tests.support.bot import PATIENT, Process, filler, is_summary, write_config
+from tests.support.bot import filler, is_summary, patient, write_config
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Endpoint
 from tests.support.mcp_server import stdio_entry
@@ -19,6 +18,7 @@ from tests.support.slack.chat import SlackChat
 from tests.support.slack.delivery import PATIENT_SECONDS
 from tests.support.slack.records import ANN, CHANNEL, Posted
 from tests.support.slack.workspace import Slack
+from tests.support.waiting import poll
 from tests.upgrade.dumps import SERVER
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -41,9 +41,9 @@ class Upgraded:
             "SELECT inbox.id FROM inbox JOIN conversations c ON c.id = conversation_id"
             " WHERE task IS NOT NULL AND thread = :thread"
         )
-        async with asyncio.timeout(60):
-            while await self.bot.sql(jobs, thread="" if thread == DIRECT else thread):  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
+        await poll(
+            lambda: self.bot.sql(jobs, thread="" if thread == DIRECT else thread), lambda left: not left
+        )
         return thread
 
     async def texts(self, name):
@@ -100,7 +100,7 @@ async def upgraded(recording, tmp_path_factory):
             mcp=[stdio_entry(notes=folder / "notes")],
             recall={"embedding_model": "embedder"},
         )
-        async with Process(config, program=("-c", PATIENT)) as bot:
+        async with patient(config) as bot:
             await chat.welcome()
             yield Upgraded(bot, chat, endpoint, recording.threads)
             assert '"error"' not in bot.log

@@ -27,8 +27,11 @@ from tests.support.waiting import until
 
 NOTES = "Café 会议\n\tsecond line\n"
 OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
-# Without the text operator, these pages would be passed over in under a second.
-ENDLESS_PDF = pdf(*[b"BT /F1 12 Tf () Tj ET " + b"q Q " * 100_000] * 100)
+
+
+def endless_pdf():
+    """Without the text operator, these pages would be passed over in under a second."""
+    return pdf(*[b"BT /F1 12 Tf () Tj ET " + b"q Q " * 100_000] * 100)
 
 
 async def read(name, data, media_type="", seconds=120, **limits):
@@ -195,7 +198,7 @@ async def test_a_photo_saved_as_png_becomes_a_smaller_jpeg():
 
 
 async def test_a_pathological_file_ends_at_the_deadline(processes):
-    reading = asyncio.create_task(read("endless.pdf", ENDLESS_PDF, seconds=600))
+    reading = asyncio.create_task(read("endless.pdf", endless_pdf(), seconds=600))
     [process] = await until(lambda: processes)
     skip(600)
     with pytest.raises(Refusal, match="took more than 600 seconds"):
@@ -206,7 +209,8 @@ async def test_a_pathological_file_ends_at_the_deadline(processes):
 async def test_only_a_few_files_are_read_at_once_and_cancelling_ends_them(processes):
     reader = AttachmentReader(Limits())
     file = File("endless.pdf", "", None, "")
-    reads = [asyncio.create_task(reader.read(file, ENDLESS_PDF)) for _ in range(AT_ONCE + 2)]
+    data = endless_pdf()
+    reads = [asyncio.create_task(reader.read(file, data)) for _ in range(AT_ONCE + 2)]
     await until(lambda: len(processes) >= AT_ONCE)
     for task in reversed(reads):
         task.cancel()

@@ -12,7 +12,7 @@ from storage.store import SqlStore
 from tests.support.contexts import model
 from tests.support.endpoint import Reply
 from tests.support.slack.records import ANN
-from tests.support.waiting import until
+from tests.support.waiting import poll, until
 
 
 def count(chat, thread, text):
@@ -66,10 +66,8 @@ async def test_a_messages_own_time_gains_it_nothing(start, chat, endpoint, ages)
 async def test_old_questions_are_not_refused_but_wait_for_the_rate(start, chat, endpoint):
     bot = await start(limits={"requests_per_minute": 2})
     threads = await ask_at(bot, chat, (4000, 3000, 2000, 1000))
-    async with asyncio.timeout(50):
-        waiting = "SELECT id FROM inbox WHERE received_at > :now"
-        while len(await bot.sql(waiting, now=time.time())) < 2:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+    waiting = "SELECT id FROM inbox WHERE received_at > :now"
+    await poll(lambda: bot.sql(waiting, now=time.time()), lambda jobs: len(jobs) >= 2)
     await until(lambda: sum(count(chat, thread, "Noted.") for thread in threads) == 2)
     assert len(endpoint.requests) == 2
     assert sum(count(chat, thread, "limit") for thread in threads) == 0

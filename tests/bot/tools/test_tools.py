@@ -9,7 +9,6 @@ from adapters.slack.reply import SlackReplyWriter
 from bot.commands.button_presses import ButtonPresses
 from tests.support.bot import MODELS, filler, is_summary, sqlite_only
 from tests.support.endpoint import BAD_SETTING, Call, Reply
-from tests.support.mcp_server import Shared
 from tests.support.mcp_unusual_server import ENTRY as UNUSUAL
 from tests.support.waiting import until
 
@@ -17,18 +16,11 @@ TOOLS = {"Large": MODELS["Large"] | {"tools": True}, "Small": MODELS["Small"]}
 SAFE = ["add", "report", "fail", "hang"]
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Shared(tmp_path_factory.mktemp("mcp") / "notes") as running:
-        yield running
-
-
 @pytest.fixture
-def with_tools(start, server, monkeypatch):
+def with_tools(start, tool_server, monkeypatch):
     # On a busy machine, the service would begin before the tools have loaded.
     monkeypatch.setattr(McpServers, "__init__", partialmethod(McpServers.__init__, wait_seconds=60))
-    server.notes.write_text("")
-    entry = {"name": "test", "url": server.url, "safe": SAFE}
+    entry = tool_server.entry | {"safe": SAFE}
     return lambda models=TOOLS, **settings: start(models, **{"mcp": [entry]} | settings)
 
 
@@ -212,14 +204,16 @@ async def test_a_fan_out_of_sub_agents_is_bounded(with_tools, chat, endpoint, op
     assert endpoint.requests[-1].texts[-32:] == ["Done."] * 32
 
 
-async def test_after_stop_the_model_learns_what_became_of_each_call(with_tools, chat, endpoint, talk, server):
+async def test_after_stop_the_model_learns_what_became_of_each_call(
+    with_tools, chat, endpoint, talk, tool_server
+):
     await with_tools()
     endpoint.script(
         calls(("test__add", {"a": 1, "b": 2}), ("test__hang", {}), ("test__note", {"text": "no"}))
     )
     thread = await chat.start("Go")
     await chat.sees(thread, "✓ test__add")
-    await until(server.notes.read_text)
+    await until(tool_server.notes.read_text)
     await chat.ask(thread, "!stop", "Stopped.")
     results = (await talk(thread, "Well?")).texts[3:6]
     assert all(
@@ -227,7 +221,7 @@ async def test_after_stop_the_model_learns_what_became_of_each_call(with_tools, 
     )
 
 
-async def test_an_approval_expires(with_tools, chat, endpoint, opened, server):
+async def test_an_approval_expires(with_tools, chat, endpoint, opened, tool_server):
     bot = await with_tools(limits={"approval_seconds": 0.1})
     endpoint.script(calls(("test__note", {"text": "late"})))
     thread = await opened()
@@ -236,22 +230,22 @@ async def test_an_approval_expires(with_tools, chat, endpoint, opened, server):
     assert "nobody approved" in endpoint.requests[1].last
     logged = await bot.sql("SELECT action, outcome FROM audit_log ORDER BY id")
     assert logged == [("refusal", "expired"), ("tool_call", "not run")]
-    assert server.notes.read_text() == ""
+    assert tool_server.notes.read_text() == ""
 
 
-async def test_a_call_that_may_have_run_is_not_run_again(with_tools, chat, endpoint, talk, server):
+async def test_a_call_that_may_have_run_is_not_run_again(with_tools, chat, endpoint, talk, tool_server):
     bot = await with_tools()
     endpoint.script(calls(("test__hang", {})))
     thread = await chat.start("Go")
-    await until(server.notes.read_text)
+    await until(tool_server.notes.read_text)
     await bot.restart()
     await chat.sees(thread, "Answer 2.")
     assert "may or may not have run" in endpoint.requests[1].last
-    assert server.notes.read_text() == "hang\n"
+    assert tool_server.notes.read_text() == "hang\n"
 
 
 async def test_a_yes_does_not_approve_a_call_that_was_asked_after_it(
-    with_tools, chat, endpoint, opened, server, monkeypatch
+    with_tools, chat, endpoint, opened, tool_server, monkeypatch
 ):
     answer, turns = ButtonPresses.answer, asyncio.Semaphore(0)
 
@@ -272,11 +266,11 @@ async def test_a_yes_does_not_approve_a_call_that_was_asked_after_it(
     await chat.sees(thread, "came before my latest question")
     turns.release()
     await chat.ask(thread, "!no", " · ctx ")
-    assert server.notes.read_text() == "first\n"
+    assert tool_server.notes.read_text() == "first\n"
 
 
 async def test_a_sub_agent_has_a_fresh_context_and_the_same_approvals(
-    with_tools, chat, endpoint, opened, server
+    with_tools, chat, endpoint, opened, tool_server
 ):
     await with_tools()
     thread = await opened("Small talk")
@@ -293,12 +287,12 @@ async def test_a_sub_agent_has_a_fresh_context_and_the_same_approvals(
     assert "no tool named delegate" in second.last
     assert parent.last == "The note is taken."
     assert "private" not in str(parent.body)
-    assert server.notes.read_text() == "private\n"
+    assert tool_server.notes.read_text() == "private\n"
     await chat.ask(thread, "!usage", "calls: 5")
 
 
 async def test_stop_ends_a_sub_agent_and_closes_its_question(
-    with_tools, chat, endpoint, opened, talk, server
+    with_tools, chat, endpoint, opened, talk, tool_server
 ):
     await with_tools()
     thread = await opened()
@@ -313,16 +307,16 @@ async def test_stop_ends_a_sub_agent_and_closes_its_question(
     await chat.sees(thread, "out of date")
     await until(lambda: endpoint.requests[3].closed)
     await talk(thread, "Never mind")
-    assert (endpoint.refusals, server.notes.read_text()) == ([], "")
+    assert (endpoint.refusals, tool_server.notes.read_text()) == ([], "")
 
 
 @sqlite_only
-async def test_context_shows_every_row(with_tools, chat, endpoint, opened, talk, tmp_path, server):
+async def test_context_shows_every_row(with_tools, chat, endpoint, opened, talk, tmp_path, tool_server):
     (tmp_path / "skills/poems").mkdir(parents=True)
     (tmp_path / "skills/poems/SKILL.md").write_text("---\ndescription: Writes poems\n---\nAlways rhyme.")
     (tmp_path / "workspace").mkdir()
     (tmp_path / "workspace/team.md").write_text("We are in Oslo.")
-    servers = [{"name": "test", "url": server.url, "safe": SAFE}, {"name": "gone", "command": "false"}]
+    servers = [tool_server.entry | {"safe": SAFE}, {"name": "gone", "command": "false"}]
     await with_tools(skills_dir="skills", workspace_dir="workspace", mcp=servers)
     thread = await opened(filler(300, "The heron flies"))
     assert "poems: Writes poems" in endpoint.requests[0].text
