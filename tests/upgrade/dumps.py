@@ -34,6 +34,7 @@ def dump_sqlite(path):
 def load_sqlite(path, dump):
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA secure_delete=ON")  # as in every release, but not in every build of SQLite
         database.executescript(f"BEGIN; {dump} COMMIT;")
 
 
