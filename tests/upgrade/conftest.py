@@ -6,6 +6,10 @@ import pytest
 
 from tests.upgrade.dumps import RELEASES, SERVER, load_postgresql, load_sqlite
 
+# To get a conversation cleaned up, record.py backdates it, but not its message in Slack. The catch-up would
+# take that message for a later one, and answer it again whenever it got there.
+NOT_BACKDATED = "UPDATE conversations SET horizon = horizon + 100 * 86400 WHERE cleaned;"
+
 
 @pytest.fixture(
     scope="module",
@@ -20,7 +24,7 @@ def recording(request, postgres):
     path = request.param
 
     async def load(folder, slack_url=SERVER):
-        dump = path.with_suffix(".sql").read_text(encoding="utf-8").replace(SERVER, slack_url)
+        dump = path.with_suffix(".sql").read_text(encoding="utf-8").replace(SERVER, slack_url) + NOT_BACKDATED
         if path.name == "sqlite":
             return load_sqlite(folder / "data/longthread.db", dump)
         url = postgres.create_database()
