@@ -9,8 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.recall.cues import Cue, cue_in, kinds_of_value
+from bot.recall.cues import Cue, classes_in, cue_in, words_in
 from bot.recall.terms import whole_terms
+from bot.recall.vocabulary import STOP_CHARACTERS
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|[\n。！？；]")
 _REACH = 100  # earlier sentences with exact strings, among which a correction's target is looked for
@@ -40,8 +41,21 @@ class Statement:
     speaker: str = ""  # of a person's message; only that can correct or confirm
 
     @cached_property
+    def terms(self) -> set[str]:
+        return whole_terms(self.text)
+
+    @cached_property
     def words(self) -> set[str]:
-        return whole_terms(self.text) - whole_terms(" ".join(self.strings))
+        return self.terms - whole_terms(" ".join(self.strings))
+
+    @cached_property
+    def classes(self) -> set[str]:
+        return classes_in(self.text, words_in(self.text))
+
+    @property
+    def chooses(self) -> bool:
+        """As in "let's do the annex", or "it is taken, the annex"."""
+        return not self.classes.isdisjoint(("choice", "clauses"))
 
     @cached_property
     def shapes(self) -> dict[str, str]:
@@ -60,17 +74,23 @@ def superseded(statements: Iterable[Statement], summary: str) -> set[str]:
     stale: set[str] = set()
     earlier: deque[Statement] = deque(maxlen=_REACH)
     points = [whole_terms(sentence) for sentence in _SENTENCE_END.split(summary)]
+    restated: deque[tuple[Statement, set[str]]] = deque(maxlen=_REACH)
     previous: dict[str, Statement] = {}  # each person's latest message
     for statement in statements:
         if statement.speaker:
             rejected = {string for string in statement.strings if _is_rejected(string, statement.text)}
             stale.difference_update(statement.strings)
             stale |= rejected
-            if not rejected and (cue := cue_in(statement.text)) and not statement.text.endswith(("?", "？")):
-                stale.update(_corrected(statement, cue, earlier, points, previous.get(statement.speaker)))
+            if not rejected and not statement.text.endswith(("?", "？")):
+                if cue := cue_in(statement.text):
+                    stale.update(_corrected(statement, cue, earlier, points, previous.get(statement.speaker)))
+                for fact, point in restated:
+                    stale.update(_replaced(fact, statement, point))
             previous[statement.speaker] = statement
         if statement.strings:
-            earlier.extend(sentence for sentence in statement.sentences() if sentence.strings)
+            facts = [sentence for sentence in statement.sentences() if sentence.strings]
+            earlier.extend(facts)
+            restated.extend((fact, point) for fact in facts if (point := _restated(fact, points)))
     return stale
 
 
@@ -83,7 +103,7 @@ def _corrected(
 ) -> list[str]:
     """The string, if any, that a message replaces without naming it."""
     # "We moved to the annex" has no word of "the review is in B-204", but the summary's sentence has both.
-    news = whole_terms(later.text)
+    news = later.terms
     point = max(points, key=lambda terms: len(terms & news))
     subject = later.words | (point if point & news else set())
     best, target = 0.0, []
@@ -96,12 +116,33 @@ def _corrected(
         if cue is Cue.CHANGE:
             likely = on_subject >= 0.5 if alike else on_subject > 0.5 and not later.strings
         else:
-            same_kind = bool(kinds_of_value(fact.text) & kinds_of_value(later.text))
+            same_kind = bool(fact.classes & later.classes & {"number", "day"})
             likely = bool(alike) or ((on_subject > 0 or just_said) and (same_kind or not later.strings))
         score = 3 * on_subject + bool(alike) + 0.5 * just_said + 0.5 * (fact.speaker == later.speaker)
         if likely and score >= best:  # of equals, the latest
             best, target = score, alike or [old for old in fact.strings[-1:] if old not in later.strings]
     return target
+
+
+def _restated(fact: Statement, points: list[set[str]]) -> set[str]:
+    """The other terms of the summary's sentence on a fact's subject, if it lacks the fact's string."""
+    subject = {word for word in fact.words if len(word) > 1 and STOP_CHARACTERS.isdisjoint(word)}
+    point = max(points, key=lambda terms: len(terms & subject))
+    is_restated = 2 * len(point & subject) > len(subject) and not whole_terms(fact.strings[-1]) <= point
+    return point - fact.terms if is_restated else set()
+
+
+def _replaced(fact: Statement, later: Statement, point: set[str]) -> list[str]:
+    """The string, if any, that the summary has replaced with words of a later message, cue or no cue."""
+    if point.isdisjoint(later.terms):
+        return []
+    new = {_shape(each) for each in later.strings if not point.isdisjoint(whole_terms(each))}
+    alike = [old for shape, old in fact.shapes.items() if shape in new]
+    # Another fact of the same kind names its subject: "Production uses port 9443."
+    goes_on = later.words.isdisjoint(fact.words)
+    if alike:
+        return alike if goes_on or (later.chooses and fact.words <= later.words) else []
+    return fact.strings[-1:] if goes_on and later.chooses and not later.strings else []
 
 
 def _is_rejected(string: str, text: str) -> bool:

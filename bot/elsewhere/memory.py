@@ -137,6 +137,6 @@ class ChannelMemory:
         best = best_of(stretches)
         later = await self.archive.read(index, [each.spot for each in best[:FOLLOWED]], 0, REACH)
         return [
-            with_corrections(each, later[each.spot].excerpts, since) if each.spot in later else each
-            for each in best
+            with_corrections(each, later[each.spot].excerpts, since, place) if each.spot in later else each
+            for place, each in enumerate(best)
         ]

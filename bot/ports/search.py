@@ -113,9 +113,9 @@ class Archive(Protocol):
         """Read, in the given order, the first `limit` passages that exist in range and are not withdrawn."""
 
     async def remarks(
-        self, index: IndexState, search_range: SearchRange, seqs: Sequence[int]
+        self, index: IndexState, search_range: SearchRange, spans: Sequence[tuple[int, int]], limit: int
     ) -> list[Excerpt]:
-        """Those of these entries that are people's short messages, up to the range's `upto`; in any order."""
+        """People's short messages, in order: the first `limit` in each span of seqs, up to `upto`."""
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:
         """By passage id, the next passages that have no vector in this space."""

@@ -13,14 +13,15 @@ from bot.domain.excerpts import Excerpt
 from bot.ports.channel_search import ChannelArchive, ChannelIndex, Nearby, Spot
 from bot.ports.llm import Counter
 from bot.ports.search import Query
-from bot.recall.cues import Cue, cue_in
 from bot.recall.question import Question
 from bot.recall.quoting import quote
+from bot.recall.remarks import Remark, Talk
 from bot.wording import prompts
 
 BEFORE, AFTER = 1, 3  # entries that are read around a hit
-FOLLOWED, REACH = 3, 40  # after so many of the best hits, so many entries are searched for corrections
-_MOST_CORRECTIONS, _REMARK_CHARACTERS = 2, 400
+FOLLOWED, REACH = 3, 100  # after so many of the best hits, so many entries are searched for corrections
+_MOST_CORRECTIONS, _REMARK_CHARACTERS = 12, 400
+_MOST_NEEDED, _NEEDED_CHANCE = 2, 0.05  # a hit is not quoted without these corrections
 _MOST_TERMS = 16
 _HITS = 200  # for each query. A term with more is common, and only its newest passages are known.
 _MOST_COMBINED = 4
@@ -107,9 +108,9 @@ def stretch_of(spot: Spot, nearby: Nearby, since: float) -> Stretch:
     return Stretch(spot, nearby.place, hit, (hit,), (*later, *earlier))
 
 
-def with_corrections(stretch: Stretch, following: Sequence[Excerpt], since: float) -> Stretch:
-    """With the later remarks that may change it: retractions before mere changes, and the nearest first."""
-    remarks = (
+def with_corrections(stretch: Stretch, following: Sequence[Excerpt], since: float, place: int) -> Stretch:
+    """With the later remarks that most likely change it. The best hit, at `place` 0, gets the most."""
+    talk = Talk(
         each
         for each in following
         if each.seq > stretch.hit.seq
@@ -117,9 +118,18 @@ def with_corrections(stretch: Stretch, following: Sequence[Excerpt], since: floa
         and each.kind is Kind.USER
         and len(each.text) <= _REMARK_CHARACTERS
     )
-    cues = {remark: cue for remark in remarks if (cue := cue_in(remark.text))}
-    likeliest = sorted(cues, key=lambda remark: cues[remark] is not Cue.RETRACTION)[:_MOST_CORRECTIONS]
-    return replace(stretch, needed=(*stretch.needed, *likeliest))
+    fact = Remark(stretch.hit)
+    chances = {each: talk.chance(fact, each, at) for at, each in enumerate(talk.remarks, 1)}
+    likeliest = nlargest(_MOST_CORRECTIONS // (place + 1), chances, key=chances.__getitem__)
+    needed = [each.excerpt for each in likeliest[:_MOST_NEEDED] if chances[each] >= _NEEDED_CHANCE]
+    optional = [
+        each.excerpt for each in likeliest[len(needed) :] if talk.is_worth_quoting(each, chances[each])
+    ]
+    return replace(
+        stretch,
+        needed=(*stretch.needed, *needed),
+        optional=tuple(dict.fromkeys((*stretch.optional, *optional))),
+    )
 
 
 def quoted(

@@ -1,124 +1,116 @@
 """Finding what later changed a fact, so that the two are quoted together.
 
-A correction seldom has the question's words. It is known by a cue, and by standing soon after the fact or
-sharing a rare word with it. Quoting a message that corrects nothing only costs tokens, so doubt favours it.
+A correction seldom has the question's words. So people's remarks after the best matches compete for the
+budget with the weaker matches. Quoting a remark that corrects nothing only costs tokens.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from heapq import nlargest
+from typing import NamedTuple
 
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, Archive, IndexState, Query, SearchRange
-from bot.recall.cues import Cue, cue_in, kinds_of_value
+from bot.recall.cues import Cue, cue_in
 from bot.recall.question import Question
+from bot.recall.remarks import REACH, REACH_IN_ENTRIES, Remark, Talk
 from bot.recall.terms import whole_terms
 
-MAIN_FACTS = 8
-_MOST_FACTS, _SHORT_REACH = 48, 15  # those after the main ones get only a retraction, and only from nearby
-_REACH = 60  # entries after a fact, in which a correction needs no word of it
-_FACTS_FOLLOWED, _TERMS_FOLLOWED = 3, 8  # whose words are looked for in all that came later
-_MENTIONS = 6  # the newest of each of those words. One that has fewer is rare.
-
-_FOR_CUE = {Cue.CHANGE: 1.0, Cue.RETRACTION: 3.0}
-_SAME_SPEAKER, _SAME_KIND_OF_VALUE, _SHARED_WORD, _RARE_WORD = 0.7, 0.7, 0.5, 1.5
-_ASKS = -1.0
-_FOR_EACH_ENTRY, _FOR_EACH_BYTE, _FOR_EACH_PLACE = -1 / _REACH, -1 / 200, -0.1
-_LEAST, _SURE = 0.3, 2.0
-_MOST_CORRECTIONS = 8
-_BYTES_PER_TOKEN_OF_BUDGET = 0.5  # so corrections take about an eighth of it
+_MOST_FACTS = 8
+_MAIN_SHARE, _LEAST_SHARE = 0.15, 0.03  # of the chance to be the fact that the question means
+_SHORT_REACH = 20  # entries after a fact that is not a main one
+_TERMS_FOLLOWED, _MENTIONS = 6, 4  # of the main facts' words, and the newest mentions of each
+_MOST_JUDGED = 80  # remarks
+_LIKELY = 0.1
 
 
-@dataclass
-class _Said:
-    excerpt: Excerpt
-
-    @cached_property
-    def terms(self) -> set[str]:
-        return whole_terms(self.excerpt.text)
-
-    @cached_property
-    def values(self) -> set[str]:
-        return kinds_of_value(self.excerpt.text)
-
-
-@dataclass(frozen=True)
-class Correction:
+class Correction(NamedTuple):
     fact: Excerpt
     excerpt: Excerpt
-    score: float
-    is_sure: bool
+    chance: float  # that the question means the fact, and that this corrects it
+
+    @property
+    def is_sure(self) -> bool:
+        return self.chance >= _LIKELY and cue_in(self.excerpt.text) is Cue.RETRACTION
 
 
 async def find_corrections(
-    archive: Archive, index: IndexState, search_range: SearchRange, facts: Sequence[Excerpt], asked: Question
+    archive: Archive,
+    index: IndexState,
+    search_range: SearchRange,
+    scores: Mapping[Excerpt, float],
+    asked: Question,
 ) -> list[Correction]:
-    """The later messages that may change these facts, which are given best first. Likeliest first."""
-    if not facts:
+    """The later remarks that may change one of the best matches, or a likely correction of one."""
+    if not (facts := _shares(scores)):
         return []
-    facts = facts[:_MOST_FACTS]
-    stated = [_Said(fact) for fact in facts]
-    first = min(fact.seq for fact in facts)
-    followed = _followed_terms(stated[:_FACTS_FOLLOWED], asked)
-    mentions = await archive.find(index, search_range, [Query((term,)) for term in followed], _MENTIONS)
-    rare = {term for term, found in zip(followed, mentions, strict=True) if len(found) < _MENTIONS}
-    seqs = {position // STRIDE for found in mentions for position in found}
-    for place, fact in enumerate(facts):
-        reach = _REACH if place < _FACTS_FOLLOWED else _REACH // 2 if place < MAIN_FACTS else _SHORT_REACH
-        seqs.update(range(fact.seq + 1, fact.seq + reach + 1))
-    later = sorted(seq for seq in seqs if seq > first)
+    main = [fact.excerpt for fact, share in facts.items() if share >= _MAIN_SHARE]
+    queries = [Query((term,)) for term in _followed_terms(main, asked)]
+    found = await archive.find(index, search_range, queries, _MENTIONS)
+    first = min((fact.seq for fact in main), default=0)
+    mentions = {seq for positions in found for at in positions if (seq := at // STRIDE) > first}
 
-    corrections = []
-    for excerpt in await archive.remarks(index, search_range, later):
-        if cue := cue_in(excerpt.text):
-            best = max(
-                _pairings(stated, _Said(excerpt), cue, rare), key=lambda pair: pair.score, default=None
-            )
-            if best and best.score >= _LEAST:
-                corrections.append(best)
-    return sorted(corrections, key=lambda each: (-each.score, -each.excerpt.seq))[:_MOST_CORRECTIONS]
+    async def after(facts: Mapping[Remark, float], mentions: set[int]) -> list[Correction]:
+        spans = [(fact.excerpt.seq + 1, _last_in_reach(fact, share)) for fact, share in facts.items()]
+        spans += [(seq, seq) for seq in mentions]
+        return _judged(facts, await archive.remarks(index, search_range, spans, REACH), mentions)
+
+    corrections = await after(facts, mentions)
+    likeliest = max(corrections, key=lambda each: each.chance, default=None)
+    if likeliest and likeliest.chance >= _LIKELY:
+        corrections += await after({Remark(likeliest.excerpt): likeliest.chance}, set())
+    return corrections
 
 
-def with_corrections(
-    ranked: Sequence[Excerpt], corrections: Sequence[Correction], tokens: int
-) -> list[Excerpt]:
-    """Put each correction after its fact. A sure one goes before it, so that the fact never fits alone."""
-    places = {excerpt: float(place) for place, excerpt in enumerate(ranked)}
-    room = tokens * _BYTES_PER_TOKEN_OF_BUDGET
-    for correction in corrections:
-        place = ranked.index(correction.fact) + (-0.5 if correction.is_sure else 0.5)
-        places[correction.excerpt] = min(place, places.get(correction.excerpt, place))
-        if (room := room - len(correction.excerpt.text.encode())) <= 0:
-            break
-    return sorted(places, key=places.__getitem__)
+def _shares(scores: Mapping[Excerpt, float]) -> dict[Remark, float]:
+    """The chance that each match is the fact that is meant. One that is like many others is less likely."""
+    talk, best = Talk(scores), max(scores.values(), default=0)
+    odds = {fact: math.exp(scores[fact.excerpt] - best) * talk.novelty(fact) ** 2 for fact in talk.remarks}
+    likeliest = nlargest(_MOST_FACTS, odds, key=odds.__getitem__)
+    total = sum(odds[fact] for fact in likeliest)
+    return {fact: odds[fact] / total for fact in likeliest if odds[fact] / total >= _LEAST_SHARE}
 
 
-def _followed_terms(facts: Sequence[_Said], asked: Question) -> list[str]:
+def _last_in_reach(fact: Remark, share: float) -> int:
+    return fact.excerpt.seq + (REACH_IN_ENTRIES if share >= _MAIN_SHARE else _SHORT_REACH)
+
+
+def _followed_terms(facts: Sequence[Excerpt], asked: Question) -> list[str]:
     """What the facts say beyond the question. Long words are more often rare."""
-    terms = (
-        term
-        for fact in facts
-        for term in sorted(fact.terms.difference(asked.terms), key=lambda term: (-len(term), term))
-    )
-    return list(dict.fromkeys(terms))[:_TERMS_FOLLOWED]
+    terms: dict[str, None] = {}
+    for fact in facts:
+        if len(terms) < _TERMS_FOLLOWED:
+            own = whole_terms(fact.text).difference(asked.terms)
+            terms |= dict.fromkeys(sorted(own, key=lambda term: (-len(term), term)))
+    return list(terms)[:_TERMS_FOLLOWED]
 
 
-def _pairings(facts: Sequence[_Said], later: _Said, cue: Cue, rare: set[str]) -> Iterator[Correction]:
-    text = later.excerpt.text
-    alone = _FOR_CUE[cue] + _FOR_EACH_BYTE * len(text.encode()) + _ASKS * text.endswith(("?", "？"))
-    for place, fact in enumerate(facts):
-        if (distance := later.excerpt.seq - fact.excerpt.seq) <= 0:
-            continue
-        if place >= MAIN_FACTS and (cue is not Cue.RETRACTION or distance > _SHORT_REACH):
-            continue
-        shared = fact.terms & later.terms
-        if distance <= _REACH or shared:
-            score = (
-                alone
-                + _SAME_SPEAKER * (fact.excerpt.speaker == later.excerpt.speaker)
-                + _SAME_KIND_OF_VALUE * bool(fact.values & later.values)
-                + (_RARE_WORD if shared & rare else _SHARED_WORD * bool(shared))
-                + _FOR_EACH_ENTRY * min(distance, _REACH)
-                + _FOR_EACH_PLACE * min(place, MAIN_FACTS)
+def _judged(facts: Mapping[Remark, float], later: Sequence[Excerpt], mentions: set[int]) -> list[Correction]:
+    """Each remark with the fact that it most likely corrects. `later` is in order."""
+    seqs = [excerpt.seq for excerpt in later]
+    distances: dict[int, dict[Remark, int]] = defaultdict(dict)  # by seq
+    hope: dict[int, float] = defaultdict(float)  # what is known without a look at the words
+    for fact, share in facts.items():
+        start, last = bisect(seqs, fact.excerpt.seq), _last_in_reach(fact, share)
+        for distance, excerpt in enumerate(later[start:], 1):
+            if excerpt.seq <= last and distance <= REACH:
+                distances[excerpt.seq][fact] = distance
+            elif excerpt.seq in mentions and share >= _MAIN_SHARE:
+                distances[excerpt.seq][fact] = REACH
+            else:
+                continue
+            hope[excerpt.seq] += share / (len(excerpt.text) + REACH + min(distance, REACH))
+    judged = set(nlargest(_MOST_JUDGED, hope, key=hope.__getitem__))
+    talk, corrections = Talk(excerpt for excerpt in later if excerpt.seq in judged), []
+    for remark in talk.remarks:
+        chances = {
+            fact: facts[fact] * talk.chance(fact, remark, distance)
+            for fact, distance in distances[remark.excerpt.seq].items()
+        }
+        if talk.is_worth_quoting(remark, chance := sum(chances.values())):
+            corrections.append(
+                Correction(max(chances, key=chances.__getitem__).excerpt, remark.excerpt, chance)
             )
-            yield Correction(fact.excerpt, later.excerpt, score, cue is Cue.RETRACTION and score >= _SURE)
+    return corrections

@@ -13,13 +13,15 @@ from bot.ports.llm import Counter
 from bot.wording import prompts, transcript
 
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
+_TOKENS_FOR_MARGIN, _SAFE_MARGIN = 250, 2
 
 
 def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter, zone: tzinfo = UTC) -> list[Excerpt]:
     """As many of the best as fit when they are quoted, labels included; best first."""
     chosen: dict[tuple[str, str], Excerpt] = {}  # by day and line, so that nothing is quoted twice
     days: set[str] = set()
-    room, misfits = tokens, 0
+    margin = tokens // _TOKENS_FOR_MARGIN
+    room, misfits = tokens - margin, 0
     for excerpt in ranked:
         day, line = _day(excerpt, zone), _line(excerpt)
         if (day, line) in chosen:
@@ -31,9 +33,11 @@ def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter, zone: tzinf
             days.add(day)
         elif (misfits := misfits + 1) == _MISFITS:
             break
-    # The count of a whole can exceed the sum of its lines.
-    while counter.count(_joined(chosen.items())) > tokens and chosen:
-        chosen.popitem()
+    # A whole can count a token or two more than its lines, or give a day twice. Counting it again is slow.
+    in_order = sorted(chosen, key=lambda written: chosen[written].seq)
+    if margin < _SAFE_MARGIN or len(list(groupby(in_order, key=itemgetter(0)))) > len(days):
+        while counter.count(_joined(chosen.items())) > tokens and chosen:
+            chosen.popitem()
     return list(chosen.values())
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, Position
+from bot.recall.corrections import Correction
 from bot.recall.coverage import BLOCK, Scores, nearby, stretches
 from bot.recall.lookup import Matches
 from bot.recall.question import Question
@@ -26,7 +27,12 @@ _NEAR_DATE = 0.7  # what is hoped of a passage from around the period, until its
 # A discussion goes on after its subject was last named. By distance in blocks, the share that is left.
 _GOES_ON = {1: 0.6, 2: 0.45, 3: 0.3, 4: 0.2}
 _DISCUSSED_BLOCKS = 30
-_FACT_SHARE = 0.5
+_FACTS, _MOST_FACTS = 8, 48
+_FACT_SHARE = 0.5  # of the best match's weight
+_FOR_OWN_WORDS = 4.0
+# Added to a correction's score. A question that names a speaker or a date is less about how things stand now.
+_FOR_CORRECTION, _FOR_CORRECTION_IF_NAMED = 1.0, -1.0
+_FIRST, _JUST_BEFORE = 1_000, 0.001
 _ALIKE = 3.0  # standard deviations
 _FILLER_BYTES = 24
 _DIGIT = re.compile(r"\d")
@@ -91,24 +97,46 @@ class Ranking:
         }
         return signals
 
-    def by_worth(self, found: Mapping[Position, Excerpt]) -> list[Position]:
-        """Order passages by their odds for each byte, which makes the most of a budget."""
+    def scores(self, found: Mapping[Position, Excerpt]) -> Scores:
         scores = self._scores(self.signals(found))
-        worth = {
-            position: scores[position] - math.log(len(excerpt.text.encode()) + OVERHEAD_BYTES)
-            for position, excerpt in found.items()
-        }
-        return [at for at in dict.fromkeys(self.hits[:SAFE] + _best_first(worth)) if at in found]
+        return {position: scores[position] for position in found}
 
-    def facts(self, ranked: Iterable[Position], limit: int) -> list[Position]:
-        """The first that match about as well as the best, by their own words or by their meaning.
+    def facts(self, scores: Scores) -> Scores:
+        """The passages that match about as well as the best, by their own words or by their meaning.
 
-        Past `limit` come those that match just as well, since any of them may be the one that is meant.
+        They are scored as the one that states the fact, and not as the talk around it.
         """
         own = self.matches.own
         best = own[self.hits[0]] if self.hits else math.inf
-        facts = [at for at in ranked if own.get(at, 0) >= _FACT_SHARE * best or at in self._alike]
-        return facts[:limit] + [at for at in facts[limit:] if own.get(at, 0) >= best]
+        facts = {
+            at: score + _FOR_OWN_WORDS * own.get(at, 0) / best
+            for at, score in scores.items()
+            if own.get(at, 0) >= _FACT_SHARE * best or at in self._alike
+        }
+        ranked = _best_first(facts, _MOST_FACTS)
+        # Any of those that match just as well as the best may be the one that is meant.
+        kept = ranked[:_FACTS] + [at for at in ranked[_FACTS:] if own.get(at, 0) >= best]
+        return {at: facts[at] for at in kept}
+
+    def in_order(
+        self, found: Mapping[Position, Excerpt], scores: Scores, corrections: Iterable[Correction]
+    ) -> list[Excerpt]:
+        """Passages and corrections by their odds for each byte, which makes the most of a budget."""
+        worth = {at: _worth(score, found[at]) for at, score in scores.items()}
+        worth |= {at: _FIRST - place for place, at in enumerate(self.hits[:SAFE]) if at in worth}
+        is_named = self.matches.speakers or self.question.period
+        best = max(scores.values(), default=0) + (_FOR_CORRECTION_IF_NAMED if is_named else _FOR_CORRECTION)
+        excerpts = dict(found)
+        positions = {(found[at].seq, found[at].offset): at for at in scores}
+        for correction in corrections:
+            at = correction.excerpt.seq * STRIDE
+            fact = positions.get((correction.fact.seq, correction.fact.offset), correction.fact.seq * STRIDE)
+            own = _worth(best + math.log(correction.chance), correction.excerpt)
+            worth[fact] = max(worth[fact], own + _JUST_BEFORE)
+            if correction.is_sure:  # so that a small budget never holds the stale line alone
+                own = worth[fact] + _JUST_BEFORE
+            worth[at], excerpts[at] = max(own, worth.get(at, own)), correction.excerpt
+        return [excerpts[at] for at in _best_first(worth)]
 
     @cached_property
     def _alike(self) -> set[Position]:
@@ -138,6 +166,10 @@ class Ranking:
             for position, value in values.items():
                 scores[position] += weight * value
         return scores
+
+
+def _worth(score: float, excerpt: Excerpt) -> float:
+    return score - math.log(len(excerpt.text.encode()) + OVERHEAD_BYTES)
 
 
 def _is_filler(text: str) -> bool:

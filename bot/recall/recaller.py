@@ -11,7 +11,7 @@ from bot.domain.excerpts import Excerpt
 from bot.domain.llm import Try
 from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange, Withheld
-from bot.recall.corrections import MAIN_FACTS, find_corrections, with_corrections
+from bot.recall.corrections import find_corrections
 from bot.recall.lookup import look_up
 from bot.recall.question import EARLIER, Question, read_question, with_subject
 from bot.recall.quoting import choose
@@ -81,10 +81,10 @@ class Recall:
         if not (weighed := await self.candidates(conversation, asked, upto, tokens, tries)):
             return []
         ranking, found = weighed.ranking, weighed.found
-        order = [position for position in ranking.by_worth(found) if found[position].seq not in without]
-        facts = [found[position] for position in ranking.facts(order, MAIN_FACTS)]
+        scores = {at: score for at, score in ranking.scores(found).items() if found[at].seq not in without}
+        facts = {found[at]: score for at, score in ranking.facts(scores).items()}
         corrections = await find_corrections(self._archive, weighed.index, weighed.search_range, facts, asked)
-        ranked = with_corrections([found[position] for position in order], corrections, tokens)
+        ranked = ranking.in_order(found, scores, corrections)
         return choose((each for each in ranked if each.seq not in without), tokens, self._counter, self._zone)
 
     async def candidates(

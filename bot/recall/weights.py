@@ -17,3 +17,17 @@ WEIGHTS = {
     },
     "meaning": {"words": -1.7, "stretch": -1.0, "similar": 0.27, "similar_nearby": 0.73},
 }
+
+# The same for the odds that a remark corrects a fact. `benchmarks/recall_fit_corrections.py` prints it.
+CORRECTION = {
+    "base": -6.84,
+    "long": -1.75,
+    "novelty": 3.95,
+    "retraction": 1.69,
+    "choice": 1.01,
+    "clauses": 1.19,
+    "distance": -0.42,
+    "same_speaker": 0.94,
+    "same_kind": 2.54,
+    "shared_word": 1.61,
+}

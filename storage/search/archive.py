@@ -1,7 +1,6 @@
 """The archive that recall searches, on either database."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 
 from sqlalchemy import BigInteger, bindparam, cast, column, delete, func, select, text, update
 
@@ -46,7 +45,9 @@ class SqlArchive:
         after = max(upto, conversation.floor)
         values = {"conversation": conversation.id, "after": after, "set_aside": conversation.set_aside}
         async with self._database.reading() as connection:
-            state = (await connection.execute(_STATE_AND_LAST_MISSING, values)).one_or_none()
+            state = await connection.run_sync(
+                lambda sync: sync.execute(_STATE_AND_LAST_MISSING, values).first()
+            )
         if state is None or (last := state.last_missing or upto) <= conversation.floor:
             return None, upto
         return index_reaching(state, last) or await self.index(conversation, last), last
@@ -83,7 +84,7 @@ class SqlArchive:
     ) -> dict[Position, Excerpt]:
         if not positions:
             return {}
-        values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
+        values = {**vars(search_range), "conversation": index.conversation_id, "limit": limit}
         async with self._database.reading() as connection:
             rows = await engine_of(connection).passages(connection, positions, values)
         return {
@@ -92,12 +93,12 @@ class SqlArchive:
         }
 
     async def remarks(
-        self, index: IndexState, search_range: SearchRange, seqs: Sequence[int]
+        self, index: IndexState, search_range: SearchRange, spans: Sequence[tuple[int, int]], limit: int
     ) -> list[Excerpt]:
-        if not (wanted := [seq for seq in seqs if search_range.first <= seq <= search_range.upto]):
-            return []
+        in_range = [(max(first, search_range.first), min(last, search_range.upto)) for first, last in spans]
+        values = {"conversation": index.conversation_id, "limit": limit}
         async with self._database.reading() as connection:
-            rows = await engine_of(connection).remarks(connection, index.conversation_id, wanted)
+            rows = await engine_of(connection).remarks(connection, in_range, values)
         return [
             Excerpt(seq, 0, _KINDS[kind], speaker, name, source, at, said)
             for seq, kind, speaker, name, source, at, said in rows
@@ -150,7 +151,7 @@ class SqlArchive:
     async def vectors(
         self, index: IndexState, space: str, after: int, limit: int
     ) -> list[tuple[int, Position, bytes]]:
-        values = {**asdict(index), "space": space, "after": after, "limit": limit}
+        values = {**vars(index), "space": space, "after": after, "limit": limit}
         async with self._database.reading() as connection:
             rows = (await connection.execute(_NEWEST_VECTORS, values)).all()
         return [(id_, position, vector) for id_, position, vector in reversed(rows)]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
 from hashlib import blake2b
 from typing import Any, Protocol
 
@@ -43,10 +42,13 @@ _WANTED = f"""
     AND e.seq = wanted.value / {STRIDE} AND wanted.value / {STRIDE} BETWEEN :first AND :last
     AND (wanted.value / {STRIDE} <= :upto OR {ABRIDGED}) AND NOT e.withdrawn"""
 _REMARK_TOKENS = 120  # few enough for a single passage
-_REMARK_COLUMNS = "e.seq, e.kind, e.speaker, e.name, e.source, e.at, e.text"
-_REMARK = f"""
-    e.conversation_id = :conversation AND e.seq = wanted.value AND e.kind IN ('{Kind.USER}', '{Kind.COPY}')
-    AND e.tokens <= {_REMARK_TOKENS} AND e.excerpt IS NULL AND NOT e.withdrawn"""
+_REMARK_COLUMNS = "seq, kind, speaker, name, source, at, text"
+_IN_SPAN = f"""
+    SELECT {{columns}} FROM entries e
+    WHERE e.conversation_id = :conversation AND e.seq BETWEEN {{first}} AND {{last}}
+        AND e.kind IN ('{Kind.USER}', '{Kind.COPY}') AND e.tokens <= {_REMARK_TOKENS}
+        AND e.excerpt IS NULL AND NOT e.withdrawn
+    ORDER BY e.seq LIMIT :limit"""
 
 Rows = Sequence[Row[*tuple[Any, ...]]]
 
@@ -89,7 +91,9 @@ class Engine(Protocol):
     ) -> Rows:
         """Rows of a position and the fields of its excerpt."""
 
-    async def remarks(self, connection: Connection, conversation_id: int, seqs: Sequence[int]) -> Rows:
+    async def remarks(
+        self, connection: Connection, spans: Sequence[tuple[int, int]], values: dict[str, int]
+    ) -> Rows:
         """Rows of the excerpts' fields, without the offset."""
 
 
@@ -114,8 +118,14 @@ class _Fts5:
         SELECT wanted.value, {_COLUMNS}
         FROM json_each(:positions) wanted CROSS JOIN search_passages p CROSS JOIN entries e
         WHERE {_WANTED} LIMIT :limit""")
+    _in_span = _IN_SPAN.format(
+        columns="seq", first="json_extract(span.value, '$[0]')", last="json_extract(span.value, '$[1]')"
+    )
     _remarks = text(f"""
-        SELECT {_REMARK_COLUMNS} FROM json_each(:seqs) wanted CROSS JOIN entries e WHERE {_REMARK}""")
+        SELECT {_REMARK_COLUMNS} FROM entries WHERE conversation_id = :conversation AND seq IN (
+        SELECT found.value FROM json_each(:spans) span,
+            json_each((SELECT json_group_array(seq) FROM ({_in_span}))) found)
+        ORDER BY seq""")
 
     def document(self, digests: Iterable[str], number: int) -> str:
         return " ".join(digests)
@@ -138,7 +148,7 @@ class _Fts5:
     ) -> list[list[Position]]:
         digest = digester(index)
         written = [expression(query, digest, " AND ", " OR ") for query in queries]
-        values = {**asdict(search_range), "conversation": index.conversation_id, "limit": limit}
+        values = {**vars(search_range), "conversation": index.conversation_id, "limit": limit}
         found = await _rows(connection, self._find, {**values, "queries": json.dumps(written)})
         return [json.loads(hits) for (hits,) in found]
 
@@ -147,10 +157,10 @@ class _Fts5:
     ) -> Rows:
         return await _rows(connection, self._passages, {**values, "positions": json.dumps(positions)})
 
-    async def remarks(self, connection: Connection, conversation_id: int, seqs: Sequence[int]) -> Rows:
-        return await _rows(
-            connection, self._remarks, {"conversation": conversation_id, "seqs": json.dumps(seqs)}
-        )
+    async def remarks(
+        self, connection: Connection, spans: Sequence[tuple[int, int]], values: dict[str, int]
+    ) -> Rows:
+        return await _rows(connection, self._remarks, {**values, "spans": json.dumps(spans)})
 
 
 class _Postgresql:
@@ -169,9 +179,12 @@ class _Postgresql:
         CROSS JOIN LATERAL (
             SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found
         LIMIT :limit""")
+    _in_span = _IN_SPAN.format(columns=_REMARK_COLUMNS, first="span.first", last="span.last")
     _remarks = text(f"""
-        SELECT found.* FROM unnest(CAST(:seqs AS integer[])) wanted (value)
-        CROSS JOIN LATERAL (SELECT {_REMARK_COLUMNS} FROM entries e WHERE {_REMARK} OFFSET 0) found""")
+        SELECT DISTINCT ON (found.seq) found.*
+        FROM unnest(CAST(:firsts AS integer[]), CAST(:lasts AS integer[])) span (first, last)
+        CROSS JOIN LATERAL ({_in_span}) found
+        ORDER BY found.seq""")
 
     def document(self, digests: Iterable[str], number: int) -> str:
         era = f"x{number // ERA}"
@@ -194,7 +207,7 @@ class _Postgresql:
         digest = digester(index)
         written = [expression(query, lambda term: digest(term) + "x#", " & ", " | ") for query in queries]
         eras = [str(era) for era in range(index.size // ERA, -1, -1)]
-        values = {**asdict(search_range), "queries": written, "eras": eras, "limit": limit}
+        values = {**vars(search_range), "queries": written, "eras": eras, "limit": limit}
         return list(await connection.scalars(self._find, values))
 
     async def passages(
@@ -202,8 +215,11 @@ class _Postgresql:
     ) -> Rows:
         return await _rows(connection, self._passages, {**values, "positions": positions})
 
-    async def remarks(self, connection: Connection, conversation_id: int, seqs: Sequence[int]) -> Rows:
-        return await _rows(connection, self._remarks, {"conversation": conversation_id, "seqs": seqs})
+    async def remarks(
+        self, connection: Connection, spans: Sequence[tuple[int, int]], values: dict[str, int]
+    ) -> Rows:
+        ends = {"firsts": [first for first, _ in spans], "lasts": [last for _, last in spans]}
+        return await _rows(connection, self._remarks, values | ends)
 
 
 async def _rows(connection: Connection, statement: TextClause, values: dict[str, Any]) -> Rows:

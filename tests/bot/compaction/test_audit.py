@@ -81,6 +81,11 @@ TICKET = "The outage ticket is INC-4821."
         ("We launch on May 4.", "Correction: June 12.", "They launch on June 12."),
         ("预算是300万元。", "说错了，是200万元。", "预算200万元。"),
         ("评审在B-204开。", "刚才说的不算，改到附楼了。", "评审在附楼开。"),
+        ("Staging uses port 8443.", "ugh, 8443 is taken. 9443 then", "Staging uses 9443."),
+        ("The budget is $12,000.", "finance only gave us $9,500", "The budget is $9,500."),
+        ("The review is in B-204.", "Fully booked. Let's do the annex", "The review is in the annex."),
+        ("预算是300万元。", "财务只批了200万元", "预算200万元。"),
+        ("评审在B-204开。", "被占了，去附楼吧", "评审在附楼开。"),
         ("端口是8443。", "端口从8443改成9443。", "端口是9443。"),
     ],
 )
@@ -106,6 +111,18 @@ def test_a_corrected_string_is_not_added_back_and_others_are(fact, correction, s
 )
 def test_what_still_stands_is_kept(later, standing):
     assert kept("Talk.", "Staging uses port 8443.", *later) == standing
+
+
+@pytest.mark.parametrize(
+    ("later", "summary"),
+    [
+        ("Production uses port 9443.", "Production uses port 9443."),
+        ("Dana looks after it", "Dana looks after the staging port."),
+        ("Let's have lunch", "They talked of the staging port. They had lunch."),
+    ],
+)
+def test_a_summary_that_only_dropped_a_string_does_not_replace_it(later, summary):
+    assert kept(summary, "Staging uses port 8443.", later) == {"8443"}
 
 
 @pytest.mark.parametrize(

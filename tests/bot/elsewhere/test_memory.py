@@ -155,9 +155,8 @@ async def test_an_excerpt_that_the_provider_refuses_costs_the_thread_nothing(sta
 async def test_a_fact_comes_with_its_correction_and_stays_for_a_follow_up(start, chat, talk, opened):
     await start(memory="channel", lead_in=0)
     thread = await opened("The design review is in room 4")
-    for text in ("Lunch at noon", "Bring laptops", "Scratch that, we moved to the annex"):
+    for text in ("Lunch at noon", "Bring laptops", "it is taken, see you in the annex"):
         await talk(thread, text)
     request = await talk(await opened("Where is the design review?"), "And who hosts it?")
     assert "room 4" in request.last
     assert "the annex" in request.last
-    assert "laptops" not in request.last

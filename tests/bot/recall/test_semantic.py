@@ -5,10 +5,11 @@ import asyncio
 import pytest
 
 from adapters.llm.embeddings import EmbeddingClient
+from bot.domain.conversation import Kind
 from bot.domain.settings import Endpoint
 from bot.recall import Recall, semantic
 from tests.support.endpoint import Reply
-from tests.support.recall import COUNTER, chatter
+from tests.support.recall import COUNTER, chatter, said
 
 PUPPY = "We adopted a puppy."
 QUESTION = "Any dog?"
@@ -123,7 +124,7 @@ async def test_another_model_or_size_makes_the_vectors_anew(thread, endpoint, em
 async def test_cached_vectors_follow_edits_and_stay_within_their_conversation(thread, new_thread):
     other = await new_thread("Nothing here.")
     other.recaller = thread.recaller
-    [cat] = await thread.add("We have a cat.")
+    [cat] = await thread.add(said("We have a cat.", kind=Kind.ASSISTANT))
     for each in (thread, other):
         await each.prepare()
     assert "cat" not in await thread.recall(QUESTION, tokens=30)

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from bot.domain.conversation import Kind
-from bot.recall.cues import Cue, cue_in
+from bot.recall.cues import Cue, classes_in, cue_in, words_in
 from bot.recall.question import read_question, with_subject
 from tests.support.recall import chatter, said
 
@@ -42,6 +42,39 @@ async def test_a_fact_comes_with_what_changed_it(new_thread):
         quoted = await thread.recall(question, tokens=45)
         assert quoted.index(fact) < quoted.index(correction)
         assert "Oops" not in quoted
+
+
+@pytest.mark.parametrize(
+    ("text", "classes"),
+    [
+        ("They're fully booked. Let's do the Thai place", {"choice", "clauses", "name"}),
+        ("ｏｋ", set()),
+        ("Friday", {"day"}),
+        ("*9120", {"number"}),
+        ("换老李上", {"choice", "name"}),
+        ("没空，周四", {"clauses", "day", "number"}),
+        ("Ça va très bien", set()),
+        ("\ud800", set()),
+    ],
+)
+def test_classes_of_words(text, classes):
+    assert classes_in(text, words_in(text)) == classes
+
+
+async def test_a_correction_needs_no_cue_and_is_followed_past_answers_to_its_own_correction(new_thread):
+    def talk(length):
+        answers = chatter(length, kind=Kind.ASSISTANT)
+        return [entry for pair in zip(chatter(length), answers, strict=True) for entry in pair]
+
+    for question, *messages in (
+        ("Who is the vendor?", "Our vendor is Acme.", "too dear, so Globex", "and Initech bid lower"),
+        ("聚餐吃什么？", "聚餐吃火锅。", "排不上号，烤鸭吧", "最后订了湘菜"),
+    ):
+        fact, first, second = messages
+        thread = await new_thread(fact, *talk(40), first, *talk(40), second, *talk(5))
+        quoted = await thread.recall(question, tokens=300)
+        assert [message for message in messages if message in quoted] == messages
+        assert quoted.count("Zed: ") < 10
 
 
 async def test_a_fact_among_many_equal_matches_comes_with_its_retraction(new_thread):
