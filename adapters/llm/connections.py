@@ -60,7 +60,7 @@ class Connections:
         client = spare.pop() if spare else self._new_client()
         method = "GET" if body is None else "POST"
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        cause = Cause.UNREACHABLE
+        response: httpx.Response | None = None
 
         async def trace(event: str, _: object) -> None:
             if event.endswith("send_request_body.complete"):
@@ -74,11 +74,15 @@ class Connections:
                 headers=_headers(endpoint),
                 extensions={"trace": trace},
             ) as response:
-                cause = Cause.INTERRUPTED
                 yield response
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
+            cause = Cause.UNREACHABLE if response is None else Cause.INTERRUPTED
             raise ModelError(cause, redacted(str(error) or type(error).__name__, endpoint)) from None
         finally:
+            if response is not None:
+                # A response and its stream refer to each other, which would keep the request's body
+                # until the next garbage collection.
+                response.stream = httpx.ByteStream(b"")
             if len(spare) < _SPARE_CONNECTIONS and not self._closed:
                 spare.append(client)
             else:

@@ -1,6 +1,8 @@
 """Why each request gets a client of its own: the work of httpx's pool grows with the open streams."""
 
 import asyncio
+import gc
+import weakref
 from contextlib import AsyncExitStack
 
 import httpcore
@@ -47,3 +49,19 @@ async def test_the_pool_of_httpx_still_does(endpoint, inspected):
     async with httpx.AsyncClient(base_url=endpoint.url) as client:
         count = await inspected(lambda: client.stream("POST", "/chat/completions", json=BODY))
     assert count == 10, "measure whether one shared client will now do"
+
+
+async def test_a_request_is_freed_without_a_garbage_collection(ask, monkeypatch):
+    sent, send = [], httpx.AsyncClient.send
+
+    def spy(client, request, **options):
+        sent.append(weakref.ref(request))
+        return send(client, request, **options)
+
+    monkeypatch.setattr(httpx.AsyncClient, "send", spy)
+    gc.disable()
+    try:
+        await ask()
+        assert [request() for request in sent] == [None]
+    finally:
+        gc.enable()
