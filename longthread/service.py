@@ -42,6 +42,8 @@ from storage.store import SqlStore
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2
+# At Python's 700, a busy bot spends twice as long collecting, and a turn leaves next to nothing to collect.
+_NEW_OBJECTS_PER_COLLECTION = 10_000
 _STOP_SECONDS = 24  # a little more than jobs get to end
 
 
@@ -101,6 +103,7 @@ class Service:
             # Outside the group below, so that /stop still arrives while answers are being finished.
             stack.callback(asyncio.create_task(self._store.signals.listen()).cancel)
             gc.freeze()  # what was made so far lives for ever, and need not slow each collection
+            gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
             self._starting = None
             async with asyncio.TaskGroup() as group:
                 for runner in self._runners:

@@ -91,6 +91,8 @@ class Worker:
             metrics.ERRORS.labels("internal").inc()
             logger.exception("job %d failed on attempt %d", self.claim.id, self.claim.attempt)
             await self._release_when_possible(forgive=False)
+        finally:
+            self._parts.close()
 
     async def _attempt(self) -> None:
         if self.claim.resumed:

@@ -38,6 +38,10 @@ class Injector:
         parts = {name: own[kind] if kind in own else self.get(kind) for name, kind in parameters_of(function)}
         return function(**parts)
 
+    def close(self) -> None:
+        """Let go of the parts. Some refer back to this, so all would wait for a garbage collection."""
+        self._parts.clear()
+
 
 @cache
 def parameters_of(function: Any) -> list[tuple[str, type]]:

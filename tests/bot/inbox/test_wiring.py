@@ -1,5 +1,7 @@
 """Whatever a command or a tool asks for can be given to it, so that no mistake waits for its first use."""
 
+import gc
+import weakref
 from dataclasses import fields
 from unittest.mock import Mock
 
@@ -16,7 +18,9 @@ from bot.jobs.services import Services
 from bot.rules.rulebook import Rulebook
 from bot.tools.builtin import BUILTIN_TOOLS
 from bot.tools.tool import ToolInput
+from tests.support.bot import sqlite_only
 from tests.support.contexts import PLACE, model
+from tests.support.waiting import until
 
 HANDLERS = {f"!{name}": (each.run, {str, Command}) for name, each in REGISTRY.items()} | {
     name: (tool.run, {ToolInput}) for name, tool in BUILTIN_TOOLS.items()
@@ -42,3 +46,21 @@ def test_each_parameter_can_be_filled_and_is_built_once(injector, name):
 def test_a_type_that_nobody_provides_is_named(injector):
     with pytest.raises(TypeError, match="Conversation"):
         injector.get(Conversation)
+
+
+@sqlite_only
+async def test_a_jobs_parts_are_freed_without_a_garbage_collection(start, opened, monkeypatch):
+    made = []
+
+    def spy(*arguments):
+        made.append(weakref.ref(injector := injector_for(*arguments)))
+        return injector
+
+    monkeypatch.setattr("bot.inbox.worker.injector_for", spy)
+    await start()
+    gc.disable()
+    try:
+        await opened()
+        await until(lambda: made and not any(injector() for injector in made))
+    finally:
+        gc.enable()
