@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from bot.context.counting import NO_SUFFIX, PER_CALL, PER_MESSAGE, Suffix
+from bot.context.counting import NO_SUFFIX, PER_MESSAGE, Suffix
 from bot.context.limits import MOST_NOTES, PINS, SUMMARY, TokenLimits
 from bot.context.messages import messages_of
 from bot.context.portable import with_portable_calls
 from bot.context.preamble import Preamble
 from bot.context.stamps import Clock, Stamp
-from bot.context.tally import Rendering, Tally
+from bot.context.tally import Rendering, Tally, framing_of
 from bot.domain.conversation import (
     Checkpoint,
     Conversation,
@@ -24,8 +24,6 @@ from bot.domain.llm import Request
 from bot.domain.restrictions import Restrictions
 from bot.domain.settings import Effort, Model
 from bot.wording import prompts, transcript
-
-_LEAST_PER_MESSAGE = 2
 
 
 @dataclass(frozen=True)
@@ -142,13 +140,9 @@ class Context:
 
     @cached_property
     def framing(self) -> int:
-        framing = len(self.preamble.pieces) + PER_MESSAGE * sum(
-            map(bool, (self.checkpoint, self.recalled.tokens))
-        )
-        for entry in self.standing + self.entries:
-            framing += PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
-            if entry.kind is Kind.ASSISTANT:  # which is a message of its own, and starts another
-                framing -= 2 * _LEAST_PER_MESSAGE
+        messages = sum(map(bool, (self.checkpoint, self.recalled.tokens)))
+        framing = len(self.preamble.pieces) + PER_MESSAGE * messages
+        framing += sum(map(framing_of, self.standing)) + self._tally.framing
         return framing + (self.unloaded.framing if self.unloaded else 0)
 
     @property

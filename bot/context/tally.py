@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from bot.context.counting import PER_MESSAGE
+from bot.context.counting import PER_CALL, PER_MESSAGE
 from bot.context.stamps import Clock, Stamp, is_stamped, stamps_of
 from bot.domain.conversation import ChannelNote, Entry, Kind, is_set_aside
 from bot.wording import transcript
 
+_LEAST_PER_MESSAGE = 2
 _NOTE_TOKENS = 36  # of what stands in for output that was set aside
 _NOTE_BYTES_PER_TOKEN = 3
 _AS_TEXT_TOKENS = 4  # that a call or a result grows by, for a model without tools
@@ -54,6 +55,7 @@ class Tally:
     entries: tuple[Entry, ...] = ()
     stamps: dict[int, Stamp] = field(default_factory=dict)  # by seq
     tokens: int = 0
+    framing: int = 0  # the part of `tokens` that is our guess at a chat template
 
     def updated(self, rendering: Rendering, entries: tuple[Entry, ...]) -> "Tally":
         """The tally of these entries. If they start with this one's, only the rest are counted."""
@@ -66,4 +68,12 @@ class Tally:
         sent = (entry for entry in added if entry.seq not in left_out)
         stamps = {**known.stamps, **dict(stamps_of(sent, rendering.clock, rendering.channel_notes, last))}
         tokens = sum(rendering.tokens_of(entry, stamps) for entry in added)
-        return Tally(rendering, entries, stamps, known.tokens + tokens)
+        return Tally(
+            rendering, entries, stamps, known.tokens + tokens, known.framing + sum(map(framing_of, added))
+        )
+
+
+def framing_of(entry: Entry) -> int:
+    framing = PER_MESSAGE + PER_CALL * (len(entry.calls) + bool(entry.call_id))
+    # An answer is a message of its own, and starts another.
+    return framing - 2 * _LEAST_PER_MESSAGE if entry.kind is Kind.ASSISTANT else framing

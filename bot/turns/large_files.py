@@ -33,6 +33,8 @@ class LargeFiles:
         `room` is what compaction could leave for the files. A file within the usual shares is always whole,
         or a nearly full thread would fold the smallest.
         """
+        if not any(map(is_file, entries)):
+            return list(entries)
         rest = context.plus(*(entry for entry in entries if not is_file(entry)))
         limits = context.token_limits
         return await self._within(

@@ -127,9 +127,13 @@ class RequestPreparer:
 
     def _question_is_too_large(self, context: Context) -> bool:
         """Whether no summary would help."""
-        question = replace(context, checkpoint=None, entries=self._question(context))
-        size = context.token_limits.to_provider(question.fixed + question.history)
-        return not self.turn.last_calls and size > context.compact_at
+
+        def is_too_large(part: Context) -> bool:
+            return context.token_limits.to_provider(part.fixed + part.history) > context.compact_at
+
+        if self.turn.last_calls or not is_too_large(context):
+            return False
+        return is_too_large(replace(context, checkpoint=None, entries=self._question(context)))
 
     async def _with_files_folded(self, context: Context) -> Context:
         """Fold the question's large files, and say so. The same context comes back if it has none."""
