@@ -42,7 +42,7 @@ class Stream:
         self.request, self.reply = request, reply
         self.calls = [
             (
-                call.id or f"call_{next(_call_numbers)}",
+                call.id or f"call_{next(_call_numbers):04}",  # of one length, whatever ran before
                 call.name,
                 call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments),
             )

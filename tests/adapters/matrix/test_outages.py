@@ -16,7 +16,6 @@ def strict_homeserver(tmp_path_factory):
         yield server
 
 
-@pytest.mark.slow
 async def test_a_throttled_answer_is_sent_later_and_before_reactions(strict_homeserver, tmp_path):
     async with welcomed(strict_homeserver, tmp_path) as adapter:
         chat, place = adapter.chat, await adapter.thread()
