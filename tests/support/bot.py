@@ -232,3 +232,7 @@ async def start(tmp_path, chat, endpoint, database_url, monkeypatch, caplog):
 
 # For a test that stores little.
 sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+# For a test of very many turns or calls, each of which costs more there.
+slow_on_postgresql = pytest.mark.parametrize(
+    "database_url", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)], indirect=True
+)

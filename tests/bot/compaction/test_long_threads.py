@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.bot import SMALL, filler, is_summary
+from tests.support.bot import SMALL, filler, is_summary, slow_on_postgresql
 
 RECALLED = "\n\n[Excerpts from earlier"
 FIRST = "The outage is tracked as INC-4821, and the mascot is a heron."
@@ -49,6 +49,7 @@ async def test_nothing_is_lost_and_the_cache_holds(long_thread, endpoint, talk):
     assert not any(first and second for first, second in pairwise(breaks))
 
 
+@slow_on_postgresql
 async def test_restore_gives_back_the_request_that_it_would_have_been(long_thread, chat, talk, checkpoints):
     question = "Which bird is the mascot?"
 

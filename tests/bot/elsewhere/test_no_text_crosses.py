@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from itertools import count
 
-from tests.support.bot import is_summary
+from tests.support.bot import is_summary, slow_on_postgresql
 from tests.support.chat import DIRECT
 from tests.support.endpoint import Call, Reply
 
@@ -26,6 +26,7 @@ class Talk:
     linked: frozenset[str] = frozenset()  # the channels that links have brought text from
 
 
+@slow_on_postgresql
 async def test_no_text_crosses(start, chat, endpoint, database_url):
     async def respond(request):
         is_asked = request.body["messages"][-1]["role"] == "user" and not is_summary(request)

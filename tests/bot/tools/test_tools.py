@@ -7,7 +7,7 @@ import pytest
 from adapters.mcp.servers import McpServers
 from adapters.slack.reply import SlackReplyWriter
 from bot.commands.button_presses import ButtonPresses
-from tests.support.bot import MODELS, filler, is_summary, sqlite_only
+from tests.support.bot import MODELS, filler, is_summary, slow_on_postgresql, sqlite_only
 from tests.support.endpoint import BAD_SETTING, Call, Reply
 from tests.support.mcp_unusual_server import ENTRY as UNUSUAL
 from tests.support.waiting import until
@@ -110,6 +110,7 @@ async def test_the_steps_have_a_limit_and_a_model_without_tools_can_take_over(
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])
+@slow_on_postgresql
 async def test_forty_large_results_fit_a_small_window_and_can_still_be_found(with_tools, chat, endpoint, api):
     await with_tools({"Mid": {"id": "mid", "context_window": 32_000, "tools": True, "api": api}})
     endpoint.windows["mid"] = 32_000
@@ -179,6 +180,7 @@ async def test_sub_agents_share_the_turns_steps_and_budget(with_tools, endpoint,
     assert 4 <= sum(map(may_call, endpoint.requests)) <= most
 
 
+@slow_on_postgresql
 async def test_a_fan_out_of_sub_agents_is_bounded(with_tools, chat, endpoint, opened):
     hold, tasks = asyncio.Event(), [("delegate", {"task": "Add"})] * 32
 
@@ -198,6 +200,8 @@ async def test_a_fan_out_of_sub_agents_is_bounded(with_tools, chat, endpoint, op
     assert sum(request.last == "Add" for request in endpoint.requests) == 4
     hold.set()
 
+    for least in range(32, 256, 32):  # so that no one wait has to outlast them all
+        await bot.stores("SELECT 1 WHERE (SELECT count(*) FROM entries WHERE kind = 'aside') >= :n", n=least)
     await chat.sees(thread, "Done.", " · ctx ")
     ((made,),) = await bot.sql("SELECT count(*) FROM entries WHERE kind = 'aside'")
     assert 256 - 32 <= made <= 256 + 3 * 32
