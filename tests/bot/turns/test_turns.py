@@ -106,7 +106,7 @@ async def test_stop_is_answered_while_a_finished_answer_waits_for_the_platform(
         if card.markdown == "Answer 2.":
             waiting.set()
             await is_back.wait()
-        await finish(reply, card)
+        return await finish(reply, card)
 
     monkeypatch.setattr(LiveReply, "finish", throttled)
     await start()
