@@ -13,6 +13,14 @@ def interval(seconds: int, start: float) -> str:
     return f"{_INTERVAL} {seconds} {int(start)}"
 
 
+def days_apart(seconds: int, first: datetime) -> str:
+    """An interval of whole days, at the time of day of `first`."""
+    # If the clocks skip that time on the first day, counting from there would shift every run by an hour.
+    while datetime.fromtimestamp(first.timestamp(), first.tzinfo).time() != first.time():
+        first -= timedelta(seconds=seconds)
+    return interval(seconds, first.timestamp())
+
+
 def next_run(rule: str, after: datetime) -> float | None:
     """The first run after this time, in its zone, by a cron line or an interval. None if there is none."""
     if not rule.startswith(_INTERVAL):

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from bot.elsewhere.when import COUNTS, SECONDS, hour_of
 from bot.schedules.cron import next_cron_run
 from bot.schedules.days import cron_days, dates_meant
-from bot.schedules.repeats import DAY, interval, next_run
+from bot.schedules.repeats import DAY, days_apart, interval, next_run
 from bot.schedules.spelling import usual_spelling
 
 _LONGEST = 100  # characters
@@ -34,7 +34,8 @@ _HOURS = {  # that a part of the day can mean. "晚上12点" may be of either da
     name: hours
     for names, hours in (
         ("凌晨", range(7)),
-        ("morning 早上 早晨 上午", range(1, 13)),
+        ("morning", range(1, 12)),
+        ("早上 早晨 上午", range(1, 13)),
         ("中午", range(11, 15)),
         ("afternoon 下午", range(12, 20)),
         ("evening night 傍晚 晚上", range(17, 24)),
@@ -83,15 +84,15 @@ def _meant(text: str, now: datetime) -> When:
         if unit < DAY or (unit > DAY and not every["day"]):  # of weeks, the weekday is needed
             raise ValueError(day)
         first = _first_to_come(every["day"], at, now)
-        return When(first, interval(count * unit, first))
+        return When(first.timestamp(), days_apart(count * unit, first))
     if days := cron_days(day):
         return _by_cron(f"{at.minute} {at.hour} {days}", now)
-    return When(_first_to_come(day, at, now))
+    return When(_first_to_come(day, at, now).timestamp())
 
 
-def _first_to_come(day: str, at: time, now: datetime) -> float:
-    moments = (datetime.combine(each, at, now.tzinfo).timestamp() for each in dates_meant(day, now.date()))
-    return min(moment for moment in moments if moment > now.timestamp())
+def _first_to_come(day: str, at: time, now: datetime) -> datetime:
+    moments = (datetime.combine(each, at, now.tzinfo) for each in dates_meant(day, now.date()))
+    return min(moment for moment in moments if moment.timestamp() > now.timestamp())
 
 
 def _by_cron(line: str, now: datetime) -> When:

@@ -99,6 +99,7 @@ def test_a_time(typed, first, repeats):
         ("每三天晚上八点", ["03-27 20:00", "03-30 20:00"]),
         ("every other Friday 3pm", ["03-27 15:00", "04-10 15:00"]),
         ("每两周的周一9点", ["03-30 09:00", "04-13 09:00"]),
+        ("every other Sunday 2:30", ["03-29 03:30", "04-12 02:30"]),  # the first night has no 2:30
         ("every 90 minutes", ["03-27 11:30", "03-27 13:00"]),
         ("每隔30小时", ["03-28 16:00", "03-29 23:00"]),
     ],
@@ -125,6 +126,7 @@ def test_an_interval_keeps_its_times_however_late_a_run_is(typed, runs):
             "2020-01-01 9:00",
             "25:00",
             "13pm",
+            "tomorrow 12 in the morning",
         ),
         *("每隔两天", "每隔一天9点", "every 2 weeks 9:00", "every 2 hours at 9:00", "every 0 days 9:00"),
         *("tomorrow at 9", "Friday at midnight", "@every 1 0", "every 9999 weeks", "every other month 9:00"),
