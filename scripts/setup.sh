@@ -41,7 +41,7 @@ meanwhile() {
 
 wait_for_downloads() {
   local download
-  for download in "${downloads[@]}"; do
+  for download in ${downloads[*]:-}; do # to macOS's bash 3.2, an empty array is unset
     wait "$download" || return
   done
 }
