@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.recall.cues import Cue, classes_in, cue_in, words_in
+from bot.recall.cues import Cue, cue_in
 from bot.recall.terms import whole_terms
 from bot.recall.vocabulary import STOP_CHARACTERS
+from bot.recall.word_classes import classes_in, words_in
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|[\n。！？；]")
 _REACH = 100  # earlier sentences with exact strings, among which a correction's target is looked for

@@ -1,6 +1,5 @@
 """Ranking the passages of a channel's other conversations, and quoting the best. By words alone."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from bot.domain.excerpts import Excerpt
 from bot.ports.channel_search import ChannelArchive, ChannelIndex, Nearby, Spot
 from bot.ports.llm import Counter
 from bot.ports.search import Query
+from bot.recall.lookup import combinations, rarity
 from bot.recall.question import Question
 from bot.recall.quoting import quote
 from bot.recall.remarks import Remark, Talk
@@ -60,11 +60,9 @@ async def best_spots(
     hits = {term: spots for term, spots in zip(words, found, strict=True) if spots}
     weights = {term: _rarity(spots, index.size) for term, spots in hits.items()}
 
-    # Reach the older passages of common terms where they matter: beside a rare term, or beside each other.
     rare = tuple(term for term in hits if len(hits[term]) < _HITS)
     common = nlargest(_MOST_COMBINED, (term for term in hits if term not in rare), key=weights.__getitem__)
-    combined = [Query((term,), rare) for term in common if rare]
-    combined += [Query(tuple(common[:count])) for count in range(2, len(common) + 1)]
+    combined = combinations(common, rare)
     for query, spots in zip(combined, await archive.find(index, combined, _HITS, asking, since), strict=True):
         for term in query.every:
             hits[term] += spots
@@ -72,9 +70,9 @@ async def best_spots(
 
 
 def _rarity(newest: Sequence[Spot], size: int) -> float:
-    """BM25's inverse document frequency. A common term's count is judged by how far back its newest reach."""
+    """A common term's count is judged by how far back its newest reach."""
     count = len(newest) if len(newest) < _HITS else _HITS * size / max(_HITS, size - newest[-1][3])
-    return math.log(1 + (max(0, size - count) + 0.5) / (count + 0.5))
+    return rarity(count, max(size, count))
 
 
 def _ranked(hits: dict[str, list[Spot]], weights: dict[str, float]) -> list[Spot]:

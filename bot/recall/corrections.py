@@ -9,6 +9,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
+from itertools import accumulate
 from typing import NamedTuple
 
 from bot.domain.excerpts import Excerpt
@@ -22,7 +23,7 @@ _MOST_FACTS = 8
 _MAIN_SHARE, _LEAST_SHARE = 0.15, 0.03  # of the chance to be the fact that the question means
 _SHORT_REACH = 20  # entries after a fact that is not a main one
 _TERMS_FOLLOWED, _MENTIONS = 6, 4  # of the main facts' words, and the newest mentions of each
-_MOST_JUDGED = 80  # remarks
+_MOST_JUDGED, _CHARACTERS_JUDGED = 80, 4_000  # of the remarks, since each takes time
 _LIKELY = 0.1
 
 
@@ -102,8 +103,9 @@ def _judged(facts: Mapping[Remark, float], later: Sequence[Excerpt], mentions: s
             else:
                 continue
             hope[excerpt.seq] += share / (len(excerpt.text) + REACH + min(distance, REACH))
-    judged = set(nlargest(_MOST_JUDGED, hope, key=hope.__getitem__))
-    talk, corrections = Talk(excerpt for excerpt in later if excerpt.seq in judged), []
+    hopeful = sorted((each for each in later if each.seq in hope), key=lambda each: -hope[each.seq])
+    ends = list(accumulate(len(each.text) for each in hopeful[:_MOST_JUDGED]))
+    talk, corrections = Talk(hopeful[: bisect(ends, _CHARACTERS_JUDGED)]), []
     for remark in talk.remarks:
         chances = {
             fact: facts[fact] * talk.chance(fact, remark, distance)

@@ -63,12 +63,11 @@ async def look_up(
     }
     counts = {query: _count(found, search_range) for query, found in hits.items()}
 
-    # Reach the older passages of common terms where they matter: beside a rare term, or beside each other.
     common = sorted(
         (query for query in queries if query.every and len(hits[query]) == HITS), key=counts.__getitem__
     )
     rare = tuple(term for term, query in words.items() if 0 < len(hits[query]) < HITS)
-    combined = _combinations([query.every[0] for query in common[:_MOST_COMBINED]], rare)
+    combined = combinations([query.every[0] for query in common[:_MOST_COMBINED]], rare)
     for query, together in zip(
         combined, await archive.find(index, search_range, combined, HITS), strict=True
     ):
@@ -109,7 +108,8 @@ def _hinted(question: Question, found: _Found, keywords: set[str]) -> _Found:
     return {term: {at for at in found[term] if at // STRIDE in near} for term in question.hints}
 
 
-def _combinations(common: list[str], rare: tuple[str, ...]) -> list[Query]:
+def combinations(common: list[str], rare: tuple[str, ...]) -> list[Query]:
+    """Reach common terms' older passages where they matter: beside a rare term, or beside each other."""
     beside_rare = [Query((term,), rare) for term in common] if rare else []
     return beside_rare + [Query(tuple(common[:count])) for count in range(2, len(common) + 1)]
 
@@ -123,5 +123,5 @@ def _count(found: set[Position], search_range: SearchRange) -> float:
 
 
 def rarity(count: float, size: float) -> float:
-    """BM25's inverse document frequency, within this conversation alone."""
+    """BM25's inverse document frequency."""
     return math.log(1 + (size - count + 0.5) / (count + 0.5))

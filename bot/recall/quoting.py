@@ -13,6 +13,7 @@ from bot.ports.llm import Counter
 from bot.wording import prompts, transcript
 
 _MISFITS = 8  # after so many excerpts that were too long, the budget counts as spent
+_MOST_CHARACTERS_PER_TOKEN = 8
 _TOKENS_FOR_MARGIN, _SAFE_MARGIN = 250, 2
 
 
@@ -26,8 +27,8 @@ def choose(ranked: Iterable[Excerpt], tokens: int, counter: Counter, zone: tzinf
         day, line = _day(excerpt, zone), _line(excerpt)
         if (day, line) in chosen:
             continue
-        cost = counter.count(line if day in days else day + line)
-        if cost <= room:
+        may_fit = len(line) <= room * _MOST_CHARACTERS_PER_TOKEN  # which spares counting the last ones
+        if may_fit and (cost := counter.count(line if day in days else day + line)) <= room:
             room -= cost
             chosen[day, line] = excerpt
             days.add(day)

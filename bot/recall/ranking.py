@@ -125,13 +125,14 @@ class Ranking:
         worth = {at: _worth(score, found[at]) for at, score in scores.items()}
         worth |= {at: _FIRST - place for place, at in enumerate(self.hits[:SAFE]) if at in worth}
         is_named = self.matches.speakers or self.question.period
-        best = max(scores.values(), default=0) + (_FOR_CORRECTION_IF_NAMED if is_named else _FOR_CORRECTION)
+        best = max(scores.values(), default=0)
+        if_certain = best + (_FOR_CORRECTION_IF_NAMED if is_named else _FOR_CORRECTION)
         excerpts = dict(found)
         positions = {(found[at].seq, found[at].offset): at for at in scores}
         for correction in corrections:
             at = correction.excerpt.seq * STRIDE
             fact = positions.get((correction.fact.seq, correction.fact.offset), correction.fact.seq * STRIDE)
-            own = _worth(best + math.log(correction.chance), correction.excerpt)
+            own = _worth(if_certain + math.log(correction.chance), correction.excerpt)
             worth[fact] = max(worth[fact], own + _JUST_BEFORE)
             if correction.is_sure:  # so that a small budget never holds the stale line alone
                 own = worth[fact] + _JUST_BEFORE

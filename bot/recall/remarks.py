@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from itertools import chain
 
 from bot.domain.excerpts import Excerpt
-from bot.recall.cues import VALUES, Cue, classes_in, cue_in, words_in
+from bot.recall.cues import Cue, cue_in
 from bot.recall.vocabulary import STOP_WORDS
 from bot.recall.weights import CORRECTION
+from bot.recall.word_classes import VALUES, classes_in, words_in
 
 REACH = 60  # people's messages after a fact. A later one is found only by a word of the fact.
 REACH_IN_ENTRIES = 4 * REACH  # with the bot's answers and tool calls between

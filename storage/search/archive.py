@@ -102,6 +102,7 @@ class SqlArchive:
         return [
             Excerpt(seq, 0, _KINDS[kind], speaker, name, source, at, said)
             for seq, kind, speaker, name, source, at, said in rows
+            if said != DELETED
         ]
 
     async def unembedded(self, index: IndexState, space: str, limit: int) -> dict[int, Excerpt]:

@@ -5,8 +5,10 @@ from datetime import date
 import pytest
 
 from bot.domain.conversation import Kind
-from bot.recall.cues import Cue, classes_in, cue_in, words_in
+from bot.recall.cues import Cue, cue_in
 from bot.recall.question import read_question, with_subject
+from bot.recall.word_classes import classes_in, words_in
+from bot.wording.prompts import DELETED
 from tests.support.recall import chatter, said
 
 TODAY = date(2025, 3, 10)
@@ -92,6 +94,9 @@ async def test_a_fact_does_not_fit_without_its_retraction_which_obeys_the_range(
     assert "annex" not in await thread.recall("the review", upto=correction.seq - 1)
     omitting = await thread.recaller.recall(thread.conversation, "review", 12, 500, without={correction.seq})
     assert correction.seq not in {excerpt.seq for excerpt in omitting}
+    await thread.delete(correction)
+    assert DELETED not in await thread.recall("the review")
+    await thread.edit(correction, correction.text)
     await thread.withdraw(correction)
     assert "annex" not in await thread.recall("the review")
 
