@@ -9,7 +9,7 @@ from bot.context.context import Context
 from bot.context.counting import counted
 from bot.domain.cards import Card
 from bot.domain.conversation import Entry, Kind
-from bot.domain.errors import ModelError, Overflow, Rejected
+from bot.domain.errors import Cause, ModelError, Overflow, Rejected
 from bot.domain.settings import Settings
 from bot.domain.tasks import MAIN, TurnState
 from bot.jobs.context_loader import ContextLoader
@@ -76,7 +76,17 @@ class MainAgent:
                 if not self.fallbacks.can_replace(model, error):
                     raise
 
+    def _question(self) -> list[int]:
+        return [entry.seq for entry in self.turn.question_in(self.context.entries) if entry.kind is Kind.USER]
+
+    def _was_question_refused(self) -> bool:
+        """Whether an earlier try found that out, and ended before it could say so."""
+        question = self._question() if self.store.claim.resumed else []
+        return bool(question) and self.context.omissions.entries.issuperset(question)
+
     async def _call(self, may_call: bool) -> ModelResponse:
+        if self._was_question_refused():
+            raise ModelError(Cause.QUESTION)
         self.context, calls = await self.preparer.prepare(self.context, last_step=not may_call), MOST_CALLS
         try:
             try:
@@ -89,8 +99,7 @@ class MainAgent:
             return await self._recover(error, may_call, calls)
 
     async def _recover(self, error: Rejected, may_call: bool, calls: int) -> ModelResponse:
-        before = self.context
-        question = [entry.seq for entry in self.turn.question_in(before.entries) if entry.kind is Kind.USER]
+        before, question = self.context, self._question()
         shortenings = self.preparer.shortenings(before, last_step=not may_call)
         # Another model's summary may cure a refusal just by leaving out a word.
         shows_size = self.calibration.may_be_too_large(before, error) or (
