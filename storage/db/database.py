@@ -57,7 +57,7 @@ class Database:
             # SQLite has one writer at a time. Queueing for one connection is fairer than its busy loop.
             self._writer = self._renewer = sqlite_pool(self.file, size=1)
             self._reader = sqlite_pool(self.file, size=3)
-            self._journal = Journal(self.file, self._writer)
+            self._journal = Journal(self.file, self._writer, self.empty_journal)
         else:
             # Not at the top: it brings in SQLAlchemy's ORM, which costs 6 MB.
             from storage.db.postgresql import postgresql_pool

@@ -5,6 +5,7 @@ SQLite would wait within each commit, and hold the one write lock meanwhile.
 
 import asyncio
 import os
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -21,13 +22,15 @@ _sync_data = getattr(os, "fdatasync", os.fsync)  # macOS has only the second
 class Journal:
     """The write-ahead log. A commit survives a crash of the process at once, and a power cut once synced."""
 
-    def __init__(self, database: Path, writer: Pool) -> None:
+    def __init__(self, database: Path, writer: Pool, empty: Callable[[], Awaitable[bool]]) -> None:
         self._database = database
         self._writer = writer
+        self._empty = empty
         self._file = ""
         self._thread = ThreadPoolExecutor(1, "sqlite-sync")  # the shared ones may all be busy for long
         self._syncing = asyncio.Lock()
         self._asked = self._synced = 0  # calls of `sync`
+        self._has_gap = False
 
     async def sync(self) -> None:
         """Return when all that was committed before is on the disk."""
@@ -39,8 +42,12 @@ class Journal:
             try:
                 size = await asyncio.get_running_loop().run_in_executor(self._thread, self._sync_file)
             except OSError as error:
+                self._has_gap = True
                 raise StorageError(str(error)) from error
-            self._synced = covered
+            # Linux does not write again what it once failed to, and SQLite reads a log only up to a gap.
+            if self._has_gap and not await self._empty():
+                raise StorageError("a write to the disk has failed, and a reader holds up the repair")
+            self._synced, self._has_gap = covered, False
         if size > CHECKPOINT_BYTES:
             await self._checkpoint()
 

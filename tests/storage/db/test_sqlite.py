@@ -92,6 +92,17 @@ async def test_a_write_that_does_not_reach_the_disk_fails(database, monkeypatch)
         await add(database)
 
 
+async def test_after_a_failed_sync_no_write_rests_on_the_same_log(database, monkeypatch):
+    with monkeypatch.context() as failing:
+        failing.setattr(journal, "_sync_data", lambda _: os.fsync(2**20))
+        with pytest.raises(StorageError):
+            await add(database)
+    await add(database)
+    assert log_size(database) == 0
+    await add(database)
+    assert log_size(database) > 0
+
+
 async def test_the_log_does_not_keep_growing(database):
     for _ in range(12):
         async with database.writing() as connection:
