@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bot import metrics
 from bot.compaction.cuts import draft_cut, wants_draft
+from bot.compaction.dropping import plan_new_summary
 from bot.compaction.summary import Summariser
 from bot.context.context import Context
 from bot.domain.conversation import Checkpoint
@@ -63,7 +64,7 @@ class Drafter:
     async def write(self, draft: DraftSummary) -> None:
         """Write the draft. A failure is not shown: the turn that needs the summary tries again."""
         is_current = draft.revision == self.store.conversation.revision
-        if not (is_current or (draft.revision is None and await self._may_be_asked_soon())):
+        if not (is_current or (draft.revision is None and await self._is_time_for_dropped())):
             return
         context = await self.contexts.load()
         async with self.store.reading() as db:
@@ -77,13 +78,16 @@ class Drafter:
                 metrics.COMPACTIONS.labels("draft_failed").inc()
                 logger.warning("the draft of a summary failed in conversation %d", self.store.conversation.id)
 
-    async def _may_be_asked_soon(self) -> bool:
-        """False while a turn runs, which sees to its own summary, and after a long silence.
+    async def _is_time_for_dropped(self) -> bool:
+        """Whether to write a dropped summary now. While a turn runs, which may write it, it is put off.
 
-        One !forget may drop the summaries of hundreds of threads that nobody will come back to.
+        False after a long silence: one !forget may drop the summaries of hundreds of finished threads.
         """
         conversation = self.store.conversation
         async with self.store.reading() as db:
             latest = await db.entries.at(conversation.id, [conversation.last_seq])
             is_busy = await db.inbox.is_busy(conversation.id, Lane.TURN)
+        if is_busy:
+            async with self.store.writing() as tx:
+                await plan_new_summary(tx.db, conversation.id)
         return not is_busy and any(entry.at > time.time() - _ACTIVE_SECONDS for entry in latest)

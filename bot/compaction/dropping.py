@@ -23,12 +23,16 @@ async def drop_summaries(
     survivor, any_went = await db.checkpoints.erase(conversation, covering=covering, seeing=seeing)
     if not any_went:
         return None
-    draft = DraftSummary(None, NOBODY)  # or the next question would wait for it
-    await db.timers.set(conversation.id, _TIMER, Lane.DRAFT, draft, seconds=_WAIT_SECONDS)
+    await plan_new_summary(db, conversation.id)  # or the next question would wait for it
     held = conversation.compaction_held and survivor == conversation.checkpoint_id
     return await db.conversations.revise(
         conversation.id, checkpoint_id=survivor, compaction_held=held, recalled_tokens=0, recalled_items=0
     )
+
+
+async def plan_new_summary(db: Records, conversation_id: int) -> None:
+    draft = DraftSummary(None, NOBODY)
+    await db.timers.set(conversation_id, _TIMER, Lane.DRAFT, draft, seconds=_WAIT_SECONDS)
 
 
 async def put_off_new_summary(db: Records, conversation_id: int, *, seconds: float) -> None:

@@ -5,7 +5,7 @@ import pytest
 from tests.support.bot import SMALL, filler, is_summary
 
 
-@pytest.mark.parametrize("how", ["forget", "delete", "long silent"])
+@pytest.mark.parametrize("how", ["forget", "delete", "busy", "long silent"])
 async def test_a_dropped_summary_is_drafted_again(start, chat, endpoint, talk, opened, monkeypatch, how):
     monkeypatch.setattr("bot.compaction.dropping._WAIT_SECONDS", 3600)
     bot = await start(SMALL)
@@ -22,6 +22,14 @@ async def test_a_dropped_summary_is_drafted_again(start, chat, endpoint, talk, o
 
     await (chat.delete(secret) if how == "delete" else chat.ask(elsewhere, "!forget 1", "Forgotten"))
     await bot.settled()
+    if how == "busy":  # with a command, which asks for no draft as a turn would
+        await bot.sql("UPDATE leases SET expires_at = 9e9 WHERE lane = 'turn'")
+        await chat.say(thread, "!pin Be brief")
+        await bot.stores("SELECT id FROM inbox WHERE task IS NOT NULL")
+        await bot.sql("UPDATE timers SET due_at = 0")
+        await bot.stores("SELECT name FROM timers WHERE due_at > 0")
+        await bot.sql("UPDATE leases SET expires_at = 0 WHERE lane = 'turn'")
+        await bot.settled()
     assert await bot.sql("UPDATE timers SET due_at = 0") == 1
     await bot.stores("SELECT 1 WHERE NOT EXISTS (SELECT name FROM timers)")
     await bot.settled()
