@@ -45,12 +45,15 @@ class JobStore:
         """Open a transaction under the job's lease.
 
         Raises LeaseLost if another worker has taken over. Never wait for a model or a platform inside.
+        One that stages a card is always durable, since sending the card again would not be harmless.
         """
-        async with (
-            self._writing,
-            self._store.writing(self.claim.lease, durable=durable, also_in=also_in) as db,
-        ):
-            yield Transaction(db, self)
+        async with self._writing:
+            async with self._store.writing(self.claim.lease, durable=durable, also_in=also_in) as db:
+                tx = Transaction(db, self)
+                yield tx
+            if tx.has_staged and not durable:
+                async with self._store.writing():
+                    pass  # it ends once all before it is on the disk
 
 
 class Transaction:
@@ -58,6 +61,7 @@ class Transaction:
 
     def __init__(self, db: Records, job: JobStore) -> None:
         self.db = db
+        self.has_staged = False
         self._job = job
         self._claim = job.claim
 
@@ -180,7 +184,7 @@ class Transaction:
             await self.db.button_sets.add(ButtonSet(key, self.conversation.id, rules))
             if posted := progress.posted.get(slot):
                 await self.db.button_sets.shown_in(key, posted[-1])
-        progress.staged[slot] = card
+        progress.staged[slot], self.has_staged = card, True
         progress.unfinished.discard(slot)
         await self.save_progress()
 

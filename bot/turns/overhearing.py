@@ -39,7 +39,7 @@ class Overhearing:
         context = await self.contexts.load_abridged()
         entries = await self.ingestion.read_overheard(context, messages)
         entries = await self.large_files.fitted(context, entries, context.room)
-        async with self.store.writing(durable=bool(refusal or warn_of_silence)) as tx:
+        async with self.store.writing(durable=False) as tx:
             stored = await self.ingestion.store_messages(tx, messages, entries)
             context = self.large_files.with_tool(context.plus(*stored), stored)
             card = None
@@ -61,7 +61,7 @@ class Overhearing:
             if context.size > context.compact_at:
                 context = await self.compactor.apply_draft(tx, context)
             await self.drafter.plan_ahead(tx, context)
-        step = context.unloaded.step if context.unloaded else self._step(context)
+        step = self._step(context)  # which falls if the model's window is raised
         await tx.change(running_count=running_count(context, tx.conversation.last_seq, step))
 
     async def _is_draft_due(self, tx: Transaction, context: Context, count: RunningCount) -> bool:
@@ -71,7 +71,9 @@ class Overhearing:
 
     def _step(self, context: Context) -> int:
         """How far the context has grown. It is 0 while no draft would be asked for."""
-        if self.policy.refusal or context.size < context.compact_at * DRAFT_FROM:
+        if self.policy.refusal:  # this sender's message starts none, so it is left to the next
+            return context.unloaded.step if context.unloaded else 0
+        if context.size < context.compact_at * DRAFT_FROM:
             return 0
         return context.size * _STEPS // context.compact_at
 

@@ -7,8 +7,11 @@ import pytest
 
 from bot.domain.conversation import Kind
 from bot.domain.events import Person
+from bot.jobs.replies import Replies
+from bot.jobs.store import Transaction
 from bot.turns.message_reader import gaps_since_answer
 from bot.turns.overhearing import running_count
+from storage.db.journal import Journal
 from storage.queries import entries
 from tests.support.bot import SMALL, filler, is_summary, sqlite_only
 from tests.support.contexts import assistant, context, user
@@ -56,6 +59,38 @@ async def test_an_edit_of_an_earlier_message_is_counted(start, chat, endpoint, o
     assert not any(map(is_summary, endpoint.requests))
     await overhear(bot, thread, "Noted")
     assert sum(map(is_summary, endpoint.requests)) == 1
+
+
+@sqlite_only
+async def test_a_draft_begins_on_time_after_the_window_is_raised(start, endpoint, opened, overhear):
+    bot, thread = await start(SMALL), await opened()
+    for tokens in (1000, 1000, 1000, 680):
+        await overhear(bot, thread, filler(tokens))
+    await overhear(bot, thread, "Noted")
+    await bot.sql("DELETE FROM checkpoints")  # the draft, which would still do for the larger window
+    await bot.stop()
+    bot = await start({"Small": SMALL["Small"] | {"context_window": 16_384}})
+    for _ in range(2):
+        await overhear(bot, thread, filler(1350))
+    assert sum(map(is_summary, endpoint.requests)) == 1
+    await overhear(bot, thread, filler(650))
+    assert sum(map(is_summary, endpoint.requests)) == 2
+
+
+@sqlite_only
+async def test_a_checkpoint_is_on_the_disk_before_its_card_is_sent(start, opened, overhear, monkeypatch):
+    def note_calls(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: calls.append(name) or method(*given))
+
+    bot, thread, calls = await start(SMALL), await opened(), []
+    for tokens in (1000, 1000, 1000, 680):
+        await overhear(bot, thread, filler(tokens))
+    note_calls(Transaction, "stage")
+    note_calls(Journal, "sync")
+    note_calls(Replies, "_finish")
+    await overhear(bot, thread, filler(600))
+    assert "sync" in calls[calls.index("stage") : calls.index("_finish")]
 
 
 @pytest.mark.parametrize("seed", range(5))
