@@ -20,13 +20,13 @@ from bot.ports.platform import Platform
 from bot.recall.channel import (
     AFTER,
     BEFORE,
-    FOLLOWED,
     REACH,
     Stretch,
     best_of,
     best_spots,
     quoted,
     stretch_of,
+    to_follow,
     with_corrections,
 )
 from bot.recall.question import Question, read_question, with_subject
@@ -135,8 +135,11 @@ class ChannelMemory:
             for spot, nearby in (await self.archive.read(index, spots, BEFORE, AFTER)).items()
         ]
         best = best_of(stretches)
-        later = await self.archive.read(index, [each.spot for each in best[:FOLLOWED]], 0, REACH)
+        places = to_follow(best)
+        later = await self.archive.read(index, list(places), 0, REACH)
         return [
-            with_corrections(each, later[each.spot].excerpts, since, place) if each.spot in later else each
-            for place, each in enumerate(best)
+            with_corrections(each, later[each.spot].excerpts, since, places[each.spot])
+            if each.spot in later
+            else each
+            for each in best
         ]

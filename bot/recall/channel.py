@@ -19,7 +19,7 @@ from bot.recall.remarks import Remark, Talk
 from bot.wording import prompts
 
 BEFORE, AFTER = 1, 3  # entries that are read around a hit
-FOLLOWED, REACH = 3, 100  # after so many of the best hits, so many entries are searched for corrections
+_FOLLOWED, REACH = 3, 100  # after so many of the best hits, so many entries are searched for corrections
 _MOST_CORRECTIONS, _REMARK_CHARACTERS = 12, 400
 _MOST_NEEDED, _NEEDED_CHANCE = 2, 0.05  # a hit is not quoted without these corrections
 _MOST_TERMS = 16
@@ -45,6 +45,11 @@ class Stretch:
     @property
     def conversation_id(self) -> int:
         return self.spot[0]
+
+    @property
+    def is_question(self) -> bool:
+        """A person's. The bot often ends an answer with one."""
+        return self.hit.kind is Kind.USER and self.hit.text.rstrip().endswith(("?", "？"))
 
     @property
     def oldest(self) -> float:
@@ -94,8 +99,18 @@ def _ranked(hits: dict[str, list[Spot]], weights: dict[str, float]) -> list[Spot
 
 
 def best_of(stretches: Sequence[Stretch]) -> list[Stretch]:
-    questions = [each for each in stretches if each.hit.text.rstrip().endswith(("?", "？"))]
+    questions = [each for each in stretches if each.is_question]
     return [each for each in stretches if each not in questions[_MOST_QUESTIONS:]][:_BEST]
+
+
+def to_follow(best: Sequence[Stretch]) -> dict[Spot, int]:
+    """The hits whose corrections are looked for, each with its place among the questions or the others.
+
+    Only one is a question, or earlier askings of the same one would leave the fact without its correction.
+    """
+    places = {each.spot: 0 for each in [each for each in best if each.is_question][:1]}
+    places |= {each.spot: at for at, each in enumerate(each for each in best if not each.is_question)}
+    return dict([(each.spot, places[each.spot]) for each in best if each.spot in places][:_FOLLOWED])
 
 
 def stretch_of(spot: Spot, nearby: Nearby, since: float) -> Stretch:
@@ -157,5 +172,23 @@ def quoted(
         if stretch in chosen:
             for excerpt in stretch.optional:
                 add(stretch, [excerpt])
-    in_order = sorted(chosen, key=lambda stretch: (stretch.hit.at, stretch.hit.seq))
-    return "\n".join(text_of(stretch, chosen[stretch]) for stretch in in_order), len(taken)
+    joined = _joined(chosen)
+    in_order = sorted(joined, key=lambda stretch: min((each.at, each.seq) for each in joined[stretch]))
+    return "\n".join(text_of(stretch, joined[stretch]) for stretch in in_order), len(taken)
+
+
+def _joined(chosen: dict[Stretch, list[Excerpt]]) -> dict[Stretch, list[Excerpt]]:
+    """Stretches that overlap become part of the best of them, so that no correction precedes its fact."""
+    joined: dict[Stretch, list[Excerpt]] = {}
+    for stretch in reversed(chosen):
+        excerpts = list(chosen[stretch])
+        for other in list(joined):
+            if other.conversation_id == stretch.conversation_id and _overlap(excerpts, joined[other]):
+                excerpts += joined.pop(other)
+        joined[stretch] = excerpts
+    return joined
+
+
+def _overlap(*parts: Sequence[Excerpt]) -> bool:
+    seqs = [[excerpt.seq for excerpt in part] for part in parts]
+    return max(map(min, seqs)) <= min(map(max, seqs))

@@ -32,7 +32,7 @@ turns_out turned_out should_be should_have should_read go_with going_with take_o
 took_over step_in stepping_in bad_news heads_up sry old_one bad_info
 """
 _CHINESE_RETRACTION = re.compile(
-    "更正|纠正|订正|勘误|[说打写记看搞弄发听]错|错了|[口笔手]误|有误|不对|不算|作废|收回|撤回|忽略|别管|无视|当我没说"
+    "更正|纠正|订正|勘误|[说打写记看搞弄发听]错|错了|[口笔手]误|手滑|有误|不对|不算|作废|收回|撤回|忽略|别管|无视|当我没说"
     "|我是说|有变|变更|改主意|算了|想了想|^[啊哦噢呃]?(?:等等|等一?下|慢着|更新|不是|不[，,])"
     "|[說打寫記看搞弄發聽]錯|錯了|[口筆手有]誤|不對|作廢"
 )

@@ -152,6 +152,37 @@ async def test_an_excerpt_that_the_provider_refuses_costs_the_thread_nothing(sta
 
 
 @sqlite_only
+async def test_a_question_that_is_often_asked_still_gets_the_correction(start, talk, opened, recalled):
+    await start(memory="channel", lead_in=0)
+    thread = await opened("The design review is in room 4")
+    for text in ("Lunch at noon", "Bring laptops", "it is taken, see you in the annex"):
+        await talk(thread, text)
+    for _ in range(4):
+        assert "the annex" in await recalled("Where is the design review?")
+
+
+@sqlite_only
+async def test_a_correction_is_quoted_after_all_that_it_corrects(start, talk, opened, recalled, endpoint):
+    async def respond(request):
+        return "The review needs chairs in room 4" if "Fine" in request.last else "Noted"
+
+    endpoint.respond = respond
+    await start(memory="channel", lead_in=0)
+    thread = await opened("The design review is in room 4")
+    for text in (
+        "Lunch at noon",
+        "Bring laptops",
+        "Yes",
+        "Fine",
+        "Good",
+    ):
+        await talk(thread, text)
+    await talk(thread, "it is taken, see you in the annex")
+    found = await recalled("Where is the design review?")
+    assert found.index("is in room 4") < found.index("chairs in room 4") < found.index("the annex")
+
+
+@sqlite_only
 async def test_a_fact_comes_with_its_correction_and_stays_for_a_follow_up(start, chat, talk, opened):
     await start(memory="channel", lead_in=0)
     thread = await opened("The design review is in room 4")
