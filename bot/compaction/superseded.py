@@ -15,6 +15,7 @@ from bot.recall.vocabulary import STOP_CHARACTERS
 from bot.recall.word_classes import classes_in, words_in
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|[\n。！？；]")
+_ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _REACH = 100  # earlier sentences with exact strings, among which a correction's target is looked for
 _REJECTED_AFTER = re.compile(
     r"(?:\b(?:not|instead of|rather than|no longer(?: \w+){0,3}|ignore|forget|scratch|dropped)"
@@ -43,11 +44,11 @@ class Statement:
 
     @cached_property
     def terms(self) -> set[str]:
-        return whole_terms(self.text)
+        return _terms(self.text)
 
     @cached_property
     def words(self) -> set[str]:
-        return self.terms - whole_terms(" ".join(self.strings))
+        return self.terms - _terms(" ".join(self.strings))
 
     @cached_property
     def classes(self) -> set[str]:
@@ -74,7 +75,7 @@ def superseded(statements: Iterable[Statement], summary: str) -> set[str]:
     """The strings that were corrected, and that nobody has said again since."""
     stale: set[str] = set()
     earlier: deque[Statement] = deque(maxlen=_REACH)
-    points = [whole_terms(sentence) for sentence in _SENTENCE_END.split(summary)]
+    points = [_terms(sentence) for sentence in _SENTENCE_END.split(summary)]
     restated: deque[tuple[Statement, set[str]]] = deque(maxlen=_REACH)
     previous: dict[str, Statement] = {}  # each person's latest message
     for statement in statements:
@@ -129,7 +130,7 @@ def _restated(fact: Statement, points: list[set[str]]) -> set[str]:
     """The other terms of the summary's sentence on a fact's subject, if it lacks the fact's string."""
     subject = {word for word in fact.words if len(word) > 1 and STOP_CHARACTERS.isdisjoint(word)}
     point = max(points, key=lambda terms: len(terms & subject))
-    is_restated = 2 * len(point & subject) > len(subject) and not whole_terms(fact.strings[-1]) <= point
+    is_restated = 2 * len(point & subject) > len(subject) and not _terms(fact.strings[-1]) <= point
     return point - fact.terms if is_restated else set()
 
 
@@ -137,7 +138,7 @@ def _replaced(fact: Statement, later: Statement, point: set[str]) -> list[str]:
     """The string, if any, that the summary has replaced with words of a later message, cue or no cue."""
     if point.isdisjoint(later.terms):
         return []
-    new = {_shape(each) for each in later.strings if not point.isdisjoint(whole_terms(each))}
+    new = {_shape(each) for each in later.strings if not point.isdisjoint(_terms(each))}
     alike = [old for shape, old in fact.shapes.items() if shape in new]
     # Another fact of the same kind names its subject: "Production uses port 9443."
     goes_on = later.words.isdisjoint(fact.words)
@@ -152,6 +153,11 @@ def _is_rejected(string: str, text: str) -> bool:
     before = before[-60:]
     changed = _FROM.search(before) and _TO.match(after) and cue_in(text)
     return bool(_REJECTED_AFTER.search(before) or _REJECTED_BEFORE.match(after) or changed)
+
+
+def _terms(text: str) -> set[str]:
+    """Someone's "the 19th" is a summary's "March 19"."""
+    return whole_terms(_ORDINAL_ENDING.sub("", text))
 
 
 def _shape(string: str) -> str:

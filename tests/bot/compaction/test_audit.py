@@ -79,6 +79,7 @@ TICKET = "The outage ticket is INC-4821."
         ("Staging uses port 8443.", "We changed it from 8443 to 9443.", "Staging uses 9443."),
         ("The budget is $12,000.", "The budget is $9,500 now.", "They have $9,500."),
         ("We launch on May 4.", "Correction: June 12.", "They launch on June 12."),
+        ("The launch is on March 12.", "legal needs longer, the 19th now", "The launch is on March 19."),
         ("预算是300万元。", "说错了，是200万元。", "预算200万元。"),
         ("评审在B-204开。", "刚才说的不算，改到附楼了。", "评审在附楼开。"),
         ("Staging uses port 8443.", "ugh, 8443 is taken. 9443 then", "Staging uses 9443."),
