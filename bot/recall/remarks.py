@@ -9,12 +9,14 @@ from bot.domain.excerpts import Excerpt
 from bot.recall.cues import Cue, cue_in
 from bot.recall.vocabulary import STOP_WORDS
 from bot.recall.weights import CORRECTION
-from bot.recall.word_classes import VALUES, classes_in, words_in
+from bot.recall.word_classes import VALUES, asks_for_information, classes_in, words_in
 
 REACH = 60  # people's messages after a fact. A later one is found only by a word of the fact.
 REACH_IN_ENTRIES = 4 * REACH  # with the bot's answers and tool calls between
 _LEAST_IF_NOVEL, _LEAST_IF_USUAL, _NOVEL = 0.0005, 0.01, 0.5
 _USUAL_BYTES = 60
+# Not fitted: the talk that the weights are fitted on has few questions, and talk with a bot has little else.
+_FOR_ASKING = -3.0
 _RARE = 3  # remarks that have a word
 
 
@@ -46,7 +48,8 @@ class Talk:
     def chance(self, fact: Remark, remark: Remark, distance: int) -> float:
         """That the remark, so many of people's messages after the fact, corrects it, if any does."""
         if remark not in self._scores:
-            self._scores[remark] = _score(self.own_signals(remark))
+            only_asks = "clauses" not in remark.classes and asks_for_information(remark.excerpt.text)
+            self._scores[remark] = _score(self.own_signals(remark)) + _FOR_ASKING * only_asks
         return 1 / (1 + math.exp(-self._scores[remark] - _score(self.pair_signals(fact, remark, distance))))
 
     def is_worth_quoting(self, remark: Remark, chance: float) -> bool:

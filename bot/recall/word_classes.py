@@ -28,6 +28,12 @@ _NAME = re.compile(r"[a-z,] [A-Z][A-Za-z]")
 _CHINESE_NAME = re.compile(r"[老小阿][^\W是的了时]|[总姐哥]\b|[A-Za-z]{2}")
 _CLAUSES = re.compile(r"[,.;:!] +\w")  # a reason, and what follows from it
 _CHINESE_CLAUSES = re.compile(r"[，。；：！,]\w")
+# Not "how about the annex?", "why not Friday?" or "附楼怎么样？", which propose something.
+_ASKS = re.compile(
+    r"^(?:who|what|where|when|why|which|how)\b(?! (?:about|if|not|do(?:n['’]t)? (?:we|you)))"
+    r"|.*?(?:什么(?!不)|怎么(?![样不])|哪|谁|多少)",
+    re.IGNORECASE,
+)
 _DIGIT = re.compile("[0-9]")
 _ONLY_LETTERS = "".join(each if each.isalpha() else " " for each in map(chr, range(128))).lower()
 _HAN = re.compile("[\u3400-\u9fff]+")
@@ -40,6 +46,10 @@ def words_in(text: str) -> set[str]:
         return set(text.translate(_ONLY_LETTERS).split())
     pairs = (a + b for run in _HAN.findall(text) for a, b in pairwise(run))
     return {*_LETTERS.findall(text.lower()), *pairs}
+
+
+def asks_for_information(text: str) -> bool:
+    return text.endswith(("?", "？")) and bool(_ASKS.match(text))
 
 
 def classes_in(text: str, words: set[str]) -> set[str]:

@@ -5,8 +5,10 @@ from datetime import date
 import pytest
 
 from bot.domain.conversation import Kind
+from bot.domain.excerpts import Excerpt
 from bot.recall.cues import Cue, cue_in
 from bot.recall.question import read_question, with_subject
+from bot.recall.remarks import Remark, Talk
 from bot.recall.word_classes import classes_in, words_in
 from bot.wording.prompts import DELETED
 from tests.support.recall import chatter, said
@@ -145,3 +147,21 @@ async def test_a_discussion_comes_as_a_stretch_and_a_fact_as_a_few_lines(new_thr
         assert sum(turn in quoted for turn in turns) >= 45
     thread = await new_thread(*chatter(100), "The cache holds 512 MB.", *chatter(100))
     assert len((await thread.recall("How large is the cache?")).splitlines()) <= 8
+
+
+@pytest.mark.parametrize(
+    ("question", "correction"),
+    [
+        ("Why is my Docker image so big?", "how about the annex?"),
+        ("How do I rebase without losing commits?", "why not the annex?"),
+        ("为什么我的镜像这么大？", "附楼怎么样？"),
+    ],
+)
+def test_a_question_for_the_bot_is_less_likely_a_correction_than_a_proposal(question, correction):
+    fact, *later = (
+        Excerpt(seq, 0, Kind.USER, "Ada", "", "", 0, text)
+        for seq, text in enumerate(("The review is upstairs.", question, correction))
+    )
+    talk = Talk(later)
+    asking, proposing = (talk.chance(Remark(fact), each, at) for at, each in enumerate(talk.remarks, 1))
+    assert asking < proposing
