@@ -144,7 +144,9 @@ class Service:
         config, descriptor = self._config, PLATFORMS[name]
         platform_lease = PlatformLease(self._database, name, self._owner, config.limits.lease_seconds)
         dependencies = Dependencies(
-            receiver=EventReceiver(config, self._store, self._rulebook),
+            receiver=EventReceiver(
+                config, self._store, self._rulebook, durable=not descriptor.replays_events
+            ),
             key_values=SqlKeyValueStore(self._database),
             data_dir=config.data_dir,
             share=platform_lease.share,

@@ -38,4 +38,6 @@ class PlatformDescriptor(Generic[SettingsT]):
     # It also gets data_dir, and the channels of any platform that rules and budgets name.
     check: Callable[[SettingsT, Path, Sequence[str]], Coroutine[Any, Any, list[Finding]]]
     exclusive: bool = False  # only one replica at a time may serve it
+    # It reads events from a checkpoint that it saves after them, so those lost in a power cut come again.
+    replays_events: bool = False
     uses_data_dir: bool = False

@@ -25,4 +25,4 @@ async def _check(settings: MatrixSettings, data_dir: Path, channels: Sequence[st
 
 
 # Exclusive, because two processes cannot share a device's encryption keys.
-MATRIX = PlatformDescriptor(NAME, _build, _check, exclusive=True, uses_data_dir=True)
+MATRIX = PlatformDescriptor(NAME, _build, _check, exclusive=True, replays_events=True, uses_data_dir=True)

@@ -39,7 +39,11 @@ _CALLED = " called"
 
 
 class EventReceiver:
-    def __init__(self, settings: Settings, store: Store, rulebook: Rulebook | None = None) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, rulebook: Rulebook | None = None, *, durable: bool = True
+    ) -> None:
+        """Unless `durable`, an event reaches the disk only with the next write that is."""
+        self._durable = durable
         self._settings = settings
         self._store = store
         self._rulebook = rulebook or Rulebook(settings, store)
@@ -52,7 +56,7 @@ class EventReceiver:
             return await erase(self._store, Target.of(event))
         if isinstance(event, MessageChange) and event.text is None:
             return await erase(self._store, Target.of(event))
-        async with self._store.writing() as db:
+        async with self._store.writing(durable=self._durable) as db:
             match event:
                 case Message():
                     taken = await self._message(db, event)
