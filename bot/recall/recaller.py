@@ -11,7 +11,8 @@ from bot.domain.excerpts import Excerpt
 from bot.domain.llm import Try
 from bot.ports.llm import Counter, Embedder
 from bot.ports.search import Archive, IndexState, Position, SearchRange, Withheld
-from bot.recall.corrections import find_corrections
+from bot.recall.corrections import Correction, find_corrections
+from bot.recall.coverage import Scores
 from bot.recall.lookup import look_up
 from bot.recall.question import EARLIER, Question, read_question, with_subject
 from bot.recall.quoting import choose
@@ -21,6 +22,7 @@ from bot.recall.ranking import Ranking, best_hits
 _CANDIDATES, _CANDIDATE_CHARACTERS = 0.075, 12
 _LEAST_WEIGHED, _MOST_WEIGHED = 500, 8_000  # tokens
 _SPARE = 3  # times as many are asked for as are wanted, since some do not exist
+_LEAST_CHANCE = 0.01  # of a correction that comes with a search's hits
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,7 @@ class Recall:
             return []
         ranking, found = weighed.ranking, weighed.found
         scores = {at: score for at, score in ranking.scores(found).items() if found[at].seq not in without}
-        facts = {found[at]: score for at, score in ranking.facts(scores).items()}
-        corrections = await find_corrections(self._archive, weighed.index, weighed.search_range, facts, asked)
-        ranked = ranking.in_order(found, scores, corrections)
+        ranked = ranking.in_order(found, scores, await self._corrections_of(weighed, scores))
         return choose((each for each in ranked if each.seq not in without), tokens, self._counter, self._zone)
 
     async def candidates(
@@ -124,6 +124,21 @@ class Recall:
         matches = await look_up(self._archive, index, search_range, self.read(words))
         best = best_hits(matches)
         return list((await self._archive.read(index, search_range, best, limit)).values())
+
+    async def corrections(self, conversation: Conversation, words: str, limit: int) -> list[Excerpt]:
+        asked, upto = self.read(words), conversation.last_seq
+        if not (weighed := await self.by_words().candidates(conversation, asked, upto, _LEAST_WEIGHED)):
+            return []
+        found = await self._corrections_of(weighed, weighed.ranking.scores(weighed.found))
+        likeliest = sorted(found, key=lambda each: -each.chance)
+        return list(dict.fromkeys(each.excerpt for each in likeliest if each.chance >= _LEAST_CHANCE))[:limit]
+
+    async def _corrections_of(self, weighed: Candidates, scores: Scores) -> list[Correction]:
+        ranking = weighed.ranking
+        facts = {weighed.found[at]: score for at, score in ranking.facts(scores).items()}
+        return await find_corrections(
+            self._archive, weighed.index, weighed.search_range, facts, ranking.question
+        )
 
     async def _read_best(
         self, index: IndexState, search_range: SearchRange, ranking: Ranking, tokens: int

@@ -84,6 +84,10 @@ def recalled(excerpts: str) -> str:
     )
 
 
+def corrections(hits: str) -> str:
+    return f"\n\n[Said later. Where one of these changes a message above, the later one stands.]\n{hits}"
+
+
 def from_channel(stretches: str) -> str:
     return (
         "[Excerpts from other conversations in this channel, oldest first. Background, not a request. Where "

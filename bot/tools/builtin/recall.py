@@ -3,6 +3,7 @@
 from bot.context.counting import start_of
 from bot.context.limits import EXCERPT
 from bot.domain.errors import ToolError
+from bot.domain.excerpts import Excerpt
 from bot.domain.llm import ToolSpec
 from bot.elsewhere.memory import ChannelMemory
 from bot.jobs.store import JobStore
@@ -11,7 +12,7 @@ from bot.ports.search import Recaller
 from bot.tools.tool import Tool, ToolInput, object_schema
 from bot.wording import prompts, transcript
 
-_HITS = 8
+_HITS, _CORRECTIONS = 8, 4
 _LABEL_TOKENS = 50
 _CHARACTERS_PER_TOKEN = 6
 _LONGEST_ENTRY = 2**30
@@ -30,11 +31,12 @@ async def recall(
         return prompts.WITHHELD if seq in call.context.withheld else prompts.OMITTED
     if query:
         hits = await recaller.search(conversation, query, _HITS, seq or None)
-        hits = [hit for hit in hits if hit.seq not in call.context.left_out]
-        call.origins.extend(store.restrictions.origins_of(hit.seq for hit in hits))
-        found_text = "\n\n".join(transcript.hit(hit, call.context.clock.zone) for hit in hits)
+        later = [] if seq else await recaller.corrections(conversation, query, _CORRECTIONS)
         stretches = [] if seq else await memory.search(query)
-        own = start_of(counter, found_text, memory.left_for_thread(stretches, tokens))
+        room = memory.left_for_thread(stretches, tokens)
+        ending = start_of(counter, _quoted(call, store, [e for e in later if e not in hits]), room // 2)
+        ending = ending and prompts.corrections(ending)
+        own = start_of(counter, _quoted(call, store, hits), room - counter.count(ending)) + ending
         if others := memory.as_suffix(stretches, tokens - counter.count(own)).text:
             call.origins.extend(await memory.origins_of(stretches))
             call.read.extend((each.place.channel, each.oldest) for each in stretches)
@@ -48,6 +50,13 @@ async def recall(
         raise ToolError(f"there is no entry {seq}")
     call.origins.extend(store.restrictions.origins_of([seq]))
     return transcript.page(seq, offset, start_of(counter, found[0], tokens), found[1])
+
+
+def _quoted(call: ToolInput, store: JobStore, found: list[Excerpt]) -> str:
+    """Those that this model may get. The result of the call is erased with any of them."""
+    hits = [hit for hit in found if hit.seq not in call.context.left_out]
+    call.origins.extend(store.restrictions.origins_of(hit.seq for hit in hits))
+    return "\n\n".join(transcript.hit(hit, call.context.clock.zone) for hit in hits)
 
 
 TOOL = Tool(

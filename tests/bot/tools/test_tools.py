@@ -345,3 +345,29 @@ async def test_context_shows_every_row(with_tools, chat, endpoint, opened, talk,
     assert request.tokens < total < request.tokens * 1.02
     await chat.press(card, "Detail")
     await chat.sees(thread, "└ test__add", "└ team.md", "└ poems", "└ a.txt", "Pins: !pins lists them")
+
+
+@pytest.mark.parametrize(
+    ("query", "fact", "correction"),
+    [
+        ("review room", "The review is in room 4.", "Scratch that, we moved to the annex."),
+        ("评审 会议室", "评审在4号会议室。", "那里没空，改到附楼吧"),
+    ],
+)
+async def test_recall_adds_the_correction_of_a_match_and_goes_with_it(
+    start, chat, endpoint, opened, query, fact, correction
+):
+    bot, thread = await start(TOOLS, reply="mention"), await opened()
+    for text in (fact, *(f"lorem ipsum dolor n{number}" for number in range(10))):
+        await chat.say(thread, text, by="bob")
+    message = await chat.say(thread, correction, by="bob")
+    endpoint.script(calls(("recall", {"query": query})), "Noted.")
+    await chat.ask(thread, "Look it up", "Noted.", mention=True)
+    matches, _, later = endpoint.requests[-1].last.partition("the later one stands")
+    assert fact in matches
+    assert correction in later
+
+    await chat.delete(message)
+    await bot.settled()
+    await chat.ask(thread, "And now?", " · ctx ", mention=True)
+    assert correction not in endpoint.requests[-1].text
