@@ -7,6 +7,7 @@ import os
 import secrets
 import signal
 import socket
+import sys
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 
@@ -44,6 +45,9 @@ logger = logging.getLogger(__name__)
 _RETRY_SECONDS = 2
 # At Python's 700, a busy bot spends twice as long collecting, and a turn leaves next to nothing to collect.
 _NEW_OBJECTS_PER_COLLECTION = 10_000
+# A turn needs the GIL back after each of its hundred system calls. Beside a busy thread, such as one that
+# folds a log, Python would make it wait 5 ms each time.
+_SWITCH_SECONDS = 0.0001
 _STOP_SECONDS = 24  # a little more than jobs get to end
 
 
@@ -104,6 +108,7 @@ class Service:
             stack.callback(asyncio.create_task(self._store.signals.listen()).cancel)
             gc.freeze()  # what was made so far lives for ever, and need not slow each collection
             gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
+            sys.setswitchinterval(_SWITCH_SECONDS)
             self._starting = None
             async with asyncio.TaskGroup() as group:
                 for runner in self._runners:

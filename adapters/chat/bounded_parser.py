@@ -9,8 +9,6 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from adapters.chat.render_threads import give_way
-
 _MOST_TOKENS = 40_000  # short rows under a wide heading are filled up with cells
 _MOST_LINK_CHARACTERS = 200_000  # each use of a reference repeats its address
 _STEPS_PER_CHARACTER = 3  # each level of a quotation reads all its lines again
@@ -48,7 +46,6 @@ class BoundedParser(MarkdownIt):
 
 def _watch(state: StateBlock | StateInline, *_: object) -> bool:
     """A rule that matches nothing. The parser tries it first, at every step."""
-    give_way()
     state.env["steps"] -= 1
     if (
         state.env["steps"] < 0

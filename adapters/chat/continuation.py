@@ -3,7 +3,6 @@
 import re
 
 from adapters.chat.outline import Container, Fence, Line, Table, cells
-from adapters.chat.render_threads import give_way
 
 _NUMBERED = re.compile(r"^[> ]*+[0-9]+[.)] ", re.MULTILINE)
 _END_OF_LIST = "\u200b"  # as a paragraph, it keeps two numbered lists from being counted as one
@@ -54,7 +53,6 @@ def _renumbered(text: str, outer: str, item: Container) -> str:
     items: list[str] = []
     at = 0
     while item.written is not None and (found := sibling.match(text, at)):
-        give_way()
         number = str(item.number + len(items) + 1)
         at = _end_of_item(text, found.end(), outer, item)
         wider = " " * (len(number) - len(str(item.written)))

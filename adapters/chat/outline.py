@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from adapters.chat.render_threads import give_way
 from bot.domain.cards import Code
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,8})(?!`).{1,1000}?(?<!`)(?P=ticks)(?!`)"
@@ -101,7 +100,6 @@ class Line(NamedTuple):
 def outline(markdown: str) -> list[Line]:
     lines = [Line(0, "", "", (), None)]
     for found in _LINE.finditer(markdown):
-        give_way()
         before, line = lines[-1], _line(found.start(), found[1] or found[2] or "", lines[-1])
         if table := _table(before, line, found.end()):
             lines[-1], line = before._replace(block=table), line._replace(block=table)

@@ -3,16 +3,12 @@
 from collections.abc import Callable
 
 from adapters.chat.outline import Fence, Line, Table, cells, has_fence, outline, with_escaped_code
-from adapters.chat.render_threads import give_way
 
 
 def rewritten(markdown: str, rewrite: Callable[[Line], str]) -> str:
     """`rewrite` gives each line's new text."""
     markdown = with_plain_line_ends(markdown)
-    lines = []
-    for line in outline(markdown):
-        give_way()
-        lines.append(line.marks + rewrite(line))
+    lines = [line.marks + rewrite(line) for line in outline(markdown)]
     return "\n".join(lines) + "\n" * markdown.endswith("\n")
 
 

@@ -7,7 +7,6 @@ from itertools import islice
 
 from adapters.chat.continuation import outside_items, reopening
 from adapters.chat.outline import Fence, Line, Table, code_blocks, outline
-from adapters.chat.render_threads import give_way
 from adapters.chat.repairs import with_plain_line_ends, with_sound_fences
 from bot.domain.cards import Code
 
@@ -47,7 +46,6 @@ def _parts(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
     while (size := _longest_fitting(text, repeated, fits)) < len(text):
         lines = outline(text[:size])
         while True:
-            give_way()
             cut = _best_cut(text[:size], lines, repeated)
             last = _line_at(lines, cut - 1)
             closing = _closing(last)
@@ -66,7 +64,6 @@ def _longest_fitting(text: str, repeated: int, fits: Callable[[str], bool]) -> i
     """Probes grow from small, so that the work depends on a part's size and not on the text's."""
 
     def too_long(size: int) -> bool:
-        give_way()
         return not fits(text[:size])
 
     size = _FIRST_PROBE

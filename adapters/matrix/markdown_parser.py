@@ -1,15 +1,12 @@
 """Markdown as models write it, parsed so that no text is taken for markup that shows nothing."""
 
 import re
-from typing import Any
 
 from markdown_it.common.utils import normalizeReference
-from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
 from adapters.chat.bounded_parser import BoundedParser, TooComplex
 from adapters.chat.outline import cells
-from adapters.chat.render_threads import give_way
 from adapters.chat.repairs import with_repairs
 from adapters.matrix import markdown_rules as rules
 
@@ -18,12 +15,6 @@ Definitions = tuple[tuple[str, str], ...]  # the label and the address of each
 DEEPEST_NESTING = 40  # a list takes two levels; at 100 the parser would silently drop text
 _ADDRESS = re.compile(r"https?://|mailto:|matrix:u/", re.IGNORECASE)
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]+)\]: *<?(https?://[^\s<>]+)", re.MULTILINE)
-
-
-class _Renderer(RendererHTML):
-    def renderToken(self, *arguments: Any, **named: Any) -> str:
-        give_way()
-        return super().renderToken(*arguments, **named)
 
 
 class _Parser(BoundedParser):
@@ -61,7 +52,7 @@ def _check_cells(tokens: list[Token], lines: list[str]) -> None:
             raise TooComplex
 
 
-PARSER = _Parser("js-default", {"breaks": True}, renderer_cls=_Renderer)  # with tables; raw HTML is text
+PARSER = _Parser("js-default", {"breaks": True})  # with tables; raw HTML is text
 PARSER.disable("reference")  # it would swallow a line such as "[ERROR]: timeout"
 PARSER.block.ruler.before("fence", "formula", rules.formula_block, {"alt": ["paragraph"]})
 PARSER.inline.ruler.before("escape", "formula", rules.formula)

@@ -11,7 +11,6 @@ from markdown_it.token import Token
 
 from adapters.chat.bounded_parser import TooComplex
 from adapters.chat.outline import LANGUAGE
-from adapters.chat.render_threads import give_way
 from adapters.matrix.markdown_parser import PARSER, Definitions, parse
 from adapters.matrix.tables import Cell, table_html
 
@@ -26,7 +25,6 @@ def unpinging(text: str) -> str:
 
 
 def text_html(text: str) -> str:
-    give_way()
     return escape(unpinging(text), quote=False).replace("\n", "<br>")
 
 

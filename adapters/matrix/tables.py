@@ -6,7 +6,6 @@ from html import escape
 from unicodedata import category, east_asian_width
 
 from adapters.chat.bounded_parser import TooComplex
-from adapters.chat.render_threads import give_way
 
 _WIDEST_GRID = 60  # columns of a fixed-width font; wider lines wrap, or go out of sight
 _MOST_REPEATED_CHARACTERS = 200_000
@@ -48,6 +47,5 @@ def _padded(cell: Cell, width: int) -> str:
 
 
 def _width(text: str) -> int:
-    give_way()
     visible = (character for character in text if category(character) not in ("Mn", "Cf"))
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in visible)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from adapters.chat.outline import without_code
-from adapters.chat.render_threads import give_way
 from adapters.chat.splitting import split_markdown
 from adapters.slack.answer_markdown import checked, prepared
 from adapters.slack.api import Json
@@ -140,7 +139,6 @@ def _texts(node: Json, field: str = "text") -> Iterator[str]:
 
 
 def _size(node: Json) -> int:
-    give_way()
     return sum(len(text.encode()) for field in ("text", "url") for text in _texts(node, field))
 
 
