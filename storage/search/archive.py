@@ -9,6 +9,7 @@ from bot.domain.excerpts import Excerpt
 from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
 from bot.wording.prompts import DELETED
 from storage.db.database import Database, upsert
+from storage.db.prepared import Prepared
 from storage.db.tables import entries
 from storage.search.engines import ABRIDGED, engine_of
 from storage.search.indexing import STATE, Indexer, index_reaching
@@ -33,7 +34,7 @@ _NEWEST_VECTORS = (
 _LAST_MISSING = text(f"""
     SELECT max(e.seq) FROM entries e
     WHERE e.conversation_id = :conversation AND e.seq > :after AND {ABRIDGED}""").columns(column("seq"))
-_STATE_AND_LAST_MISSING = STATE.add_columns(_LAST_MISSING.scalar_subquery().label("last_missing"))
+_STATE_AND_LAST_MISSING = Prepared(STATE.add_columns(_LAST_MISSING.scalar_subquery().label("last_missing")))
 
 
 class SqlArchive:
@@ -45,9 +46,7 @@ class SqlArchive:
         after = max(upto, conversation.floor)
         values = {"conversation": conversation.id, "after": after, "set_aside": conversation.set_aside}
         async with self._database.reading() as connection:
-            state = await connection.run_sync(
-                lambda sync: sync.execute(_STATE_AND_LAST_MISSING, values).first()
-            )
+            state = (await connection.execute(_STATE_AND_LAST_MISSING, values)).first()
         if state is None or (last := state.last_missing or upto) <= conversation.floor:
             return None, upto
         return index_reaching(state, last) or await self.index(conversation, last), last

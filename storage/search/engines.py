@@ -3,24 +3,15 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
-from typing import Any, Protocol
+from typing import Protocol
 
-from sqlalchemy import (
-    ColumnElement,
-    Row,
-    TextClause,
-    column,
-    insert,
-    literal,
-    literal_column,
-    select,
-    table,
-    text,
-)
+from sqlalchemy import ColumnElement, column, insert, literal, literal_column, select, table, text
 
 from bot.domain.conversation import Kind, is_set_aside
 from bot.ports.search import STRIDE, IndexState, Position, Query, SearchRange
+from storage.db.connection import Result
 from storage.db.database import Connection
+from storage.db.prepared import Prepared
 from storage.db.tables import entries
 from storage.search.tables import passages
 
@@ -36,6 +27,7 @@ ABRIDGED = f"(e.excerpt IS NOT NULL OR e.kind = '{Kind.ASIDE}' OR ({_SET_ASIDE})
 _IN_RANGE = f"""p.seq + 0 BETWEEN :first AND :last AND (p.seq <= :upto OR (
     SELECT {ABRIDGED} FROM entries e WHERE e.conversation_id = p.conversation_id AND e.seq = p.seq))"""
 _COLUMNS = "e.seq, p.characters, e.kind, e.speaker, e.name, e.source, e.at, coalesce(p.text, e.text)"
+_PASSAGE_NAMES = "position, seq, characters, kind, speaker, name, source, at, text"
 _WANTED = f"""
     p.conversation_id = :conversation AND e.conversation_id = :conversation
     AND p.seq = wanted.value / {STRIDE} AND p.part = wanted.value % {STRIDE}
@@ -50,7 +42,10 @@ _IN_SPAN = f"""
         AND e.excerpt IS NULL AND NOT e.withdrawn
     ORDER BY e.seq LIMIT :limit"""
 
-Rows = Sequence[Row[*tuple[Any, ...]]]
+
+def _prepared(sql: str, names: str) -> Prepared:
+    """A query whose columns have these names."""
+    return Prepared(text(sql).columns(*map(column, names.split(", "))))
 
 
 def digester(index: IndexState) -> Callable[[str], str]:
@@ -88,12 +83,12 @@ class Engine(Protocol):
 
     async def passages(
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Rows:
+    ) -> Result:
         """Rows of a position and the fields of its excerpt."""
 
     async def remarks(
         self, connection: Connection, spans: Sequence[tuple[int, int]], values: dict[str, int]
-    ) -> Rows:
+    ) -> Result:
         """Rows of the excerpts' fields, without the offset."""
 
 
@@ -106,6 +101,7 @@ class _Fts5:
     _add = text("""
         INSERT INTO search_terms (rowid, terms)
         SELECT id, terms FROM search_passages WHERE id > last_insert_rowid() - :count ORDER BY id""")
+    # Not prepared, since it can be slow enough to need a thread.
     _find = text(f"""
         SELECT (SELECT json_group_array(position) FROM (
             SELECT p.seq * {STRIDE} + p.part AS position
@@ -114,18 +110,24 @@ class _Fts5:
                 AND p.conversation_id = :conversation AND p.id = search_terms.rowid AND {_IN_RANGE}
             ORDER BY search_terms.rowid DESC LIMIT :limit))
         FROM json_each(:queries) query ORDER BY query.key""")
-    _passages = text(f"""
+    _passages = _prepared(
+        f"""
         SELECT wanted.value, {_COLUMNS}
         FROM json_each(:positions) wanted CROSS JOIN search_passages p CROSS JOIN entries e
-        WHERE {_WANTED} LIMIT :limit""")
+        WHERE {_WANTED} LIMIT :limit""",
+        _PASSAGE_NAMES,
+    )
     _in_span = _IN_SPAN.format(
         columns="seq", first="json_extract(span.value, '$[0]')", last="json_extract(span.value, '$[1]')"
     )
-    _remarks = text(f"""
+    _remarks = _prepared(
+        f"""
         SELECT {_REMARK_COLUMNS} FROM entries WHERE conversation_id = :conversation AND seq IN (
         SELECT found.value FROM json_each(:spans) span,
             json_each((SELECT json_group_array(seq) FROM ({_in_span}))) found)
-        ORDER BY seq""")
+        ORDER BY seq""",
+        _REMARK_COLUMNS,
+    )
 
     def document(self, digests: Iterable[str], number: int) -> str:
         return " ".join(digests)
@@ -149,22 +151,23 @@ class _Fts5:
         digest = digester(index)
         written = [expression(query, digest, " AND ", " OR ") for query in queries]
         values = {**vars(search_range), "conversation": index.conversation_id, "limit": limit}
-        found = await _rows(connection, self._find, {**values, "queries": json.dumps(written)})
+        found = await connection.execute(self._find, {**values, "queries": json.dumps(written)})
         return [json.loads(hits) for (hits,) in found]
 
     async def passages(
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Rows:
-        return await _rows(connection, self._passages, {**values, "positions": json.dumps(positions)})
+    ) -> Result:
+        return await connection.execute(self._passages, {**values, "positions": json.dumps(positions)})
 
     async def remarks(
         self, connection: Connection, spans: Sequence[tuple[int, int]], values: dict[str, int]
-    ) -> Rows:
-        return await _rows(connection, self._remarks, {**values, "spans": json.dumps(spans)})
+    ) -> Result:
+        return await connection.execute(self._remarks, {**values, "spans": json.dumps(spans)})
 
 
 class _Postgresql:
-    _find = text(f"""
+    _find = _prepared(
+        f"""
         SELECT ARRAY(
             SELECT hit.position
             FROM unnest(CAST(:eras AS text[])) era CROSS JOIN LATERAL (
@@ -172,19 +175,27 @@ class _Postgresql:
                 WHERE p.terms @@ CAST(replace(query.written, '#', era) AS tsquery) AND {_IN_RANGE}
                 ORDER BY position DESC) hit
             LIMIT :limit)
-        FROM unnest(CAST(:queries AS text[])) WITH ORDINALITY query (written, number) ORDER BY number""")
+        FROM unnest(CAST(:queries AS text[])) WITH ORDINALITY query (written, number) ORDER BY number""",
+        "positions",
+    )
     # OFFSET 0 makes it one lookup for each position, whatever the planner believes of the thread's size.
-    _passages = text(f"""
+    _passages = _prepared(
+        f"""
         SELECT wanted.value, found.* FROM unnest(CAST(:positions AS bigint[])) wanted (value)
         CROSS JOIN LATERAL (
             SELECT {_COLUMNS} FROM search_passages p, entries e WHERE {_WANTED} OFFSET 0) found
-        LIMIT :limit""")
+        LIMIT :limit""",
+        _PASSAGE_NAMES,
+    )
     _in_span = _IN_SPAN.format(columns=_REMARK_COLUMNS, first="span.first", last="span.last")
-    _remarks = text(f"""
+    _remarks = _prepared(
+        f"""
         SELECT DISTINCT ON (found.seq) found.*
         FROM unnest(CAST(:firsts AS integer[]), CAST(:lasts AS integer[])) span (first, last)
         CROSS JOIN LATERAL ({_in_span}) found
-        ORDER BY found.seq""")
+        ORDER BY found.seq""",
+        _REMARK_COLUMNS,
+    )
 
     def document(self, digests: Iterable[str], number: int) -> str:
         era = f"x{number // ERA}"
@@ -212,19 +223,14 @@ class _Postgresql:
 
     async def passages(
         self, connection: Connection, positions: Sequence[Position], values: dict[str, int]
-    ) -> Rows:
-        return await _rows(connection, self._passages, {**values, "positions": positions})
+    ) -> Result:
+        return await connection.execute(self._passages, {**values, "positions": positions})
 
     async def remarks(
         self, connection: Connection, spans: Sequence[tuple[int, int]], values: dict[str, int]
-    ) -> Rows:
+    ) -> Result:
         ends = {"firsts": [first for first, _ in spans], "lasts": [last for _, last in spans]}
-        return await _rows(connection, self._remarks, values | ends)
-
-
-async def _rows(connection: Connection, statement: TextClause, values: dict[str, Any]) -> Rows:
-    """Quicker than `execute`, whose buffered result makes each row twice."""
-    return await connection.run_sync(lambda sync: sync.execute(statement, values).all())
+        return await connection.execute(self._remarks, values | ends)
 
 
 def expression(query: Query, digest: Callable[[str], str], both: str, either: str) -> str:
