@@ -12,7 +12,7 @@ from bot.ports.store.usage import Ledger
 logger = logging.getLogger(__name__)
 
 _FADE = 0.9
-_REMEMBERED_CALLS = 20
+_REMEMBERED_CALLS = 500  # enough to hold one near the window, or a restarted process would guess it too low
 _SIGNIFICANT_SIZE = 1000  # below it, a chat template's few tokens distort a ratio
 _CUTTING_BELOW = 0.6
 _LEAST_BELIEVED, _MOST_BELIEVED = 0.6, 3.0  # times our own count

@@ -38,6 +38,17 @@ def test_a_size_is_the_providers_last_count_and_what_is_newer_at_its_ratio():
     assert token_limits.size(1000, 1000) == 1530  # after a compaction, only the ratio still holds
 
 
+async def test_after_a_restart_the_window_is_not_guessed_below_an_earlier_accepted_request():
+    class Ledger:
+        async def comparisons(self, _model, limit):
+            return [(5000, 5000), *[(1000, 1000)] * 300][-limit:]
+
+    calibration = Calibration(Compaction())
+    await calibration.load(Ledger(), (model(),))
+    calibration.learn_too_large(context(user(6000)))
+    assert 5000 <= calibration.token_limits(model()).window < 6000
+
+
 def test_a_second_overflow_without_figures_lowers_the_window():
     calibration = Calibration(Compaction())
     for _ in range(2):
