@@ -51,8 +51,10 @@ class Recaller(Protocol):
     ) -> list[Excerpt]:
         """The best hits among all originals, or within the entry `seq`; best first."""
 
-    async def corrections(self, conversation: Conversation, words: str, limit: int) -> list[Excerpt]:
-        """The later messages that most likely change the best hits of `search`; likeliest first."""
+    async def corrections(
+        self, conversation: Conversation, words: str, upto: int, limit: int
+    ) -> list[Excerpt]:
+        """The messages up to `upto` that most likely change the best hits of `search`; likeliest first."""
 
 
 # Where a passage stands in its conversation: its entry's seq * STRIDE + its number within the entry.

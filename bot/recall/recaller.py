@@ -125,8 +125,10 @@ class Recall:
         best = best_hits(matches)
         return list((await self._archive.read(index, search_range, best, limit)).values())
 
-    async def corrections(self, conversation: Conversation, words: str, limit: int) -> list[Excerpt]:
-        asked, upto = self.read(words), conversation.last_seq
+    async def corrections(
+        self, conversation: Conversation, words: str, upto: int, limit: int
+    ) -> list[Excerpt]:
+        asked = self.read(words)
         if not (weighed := await self.by_words().candidates(conversation, asked, upto, _LEAST_WEIGHED)):
             return []
         found = await self._corrections_of(weighed, weighed.ranking.scores(weighed.found))

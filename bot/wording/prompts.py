@@ -85,7 +85,7 @@ def recalled(excerpts: str) -> str:
 
 
 def corrections(hits: str) -> str:
-    return f"\n\n[Said later. Where one of these changes a message above, the later one stands.]\n{hits}"
+    return f"[These may correct a match. Where two entries differ, the higher number stands.]\n{hits}"
 
 
 def from_channel(stretches: str) -> str:

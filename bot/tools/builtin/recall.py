@@ -5,6 +5,7 @@ from bot.context.limits import EXCERPT
 from bot.domain.errors import ToolError
 from bot.domain.excerpts import Excerpt
 from bot.domain.llm import ToolSpec
+from bot.domain.tasks import TurnState
 from bot.elsewhere.memory import ChannelMemory
 from bot.jobs.store import JobStore
 from bot.ports.llm import Counter
@@ -19,7 +20,12 @@ _LONGEST_ENTRY = 2**30
 
 
 async def recall(
-    call: ToolInput, store: JobStore, recaller: Recaller, counter: Counter, memory: ChannelMemory
+    call: ToolInput,
+    store: JobStore,
+    turn: TurnState,
+    recaller: Recaller,
+    counter: Counter,
+    memory: ChannelMemory,
 ) -> str:
     conversation, arguments = store.conversation, call.arguments
     query, seq = arguments.get("query"), int(arguments.get("entry", 0))
@@ -31,12 +37,15 @@ async def recall(
         return prompts.WITHHELD if seq in call.context.withheld else prompts.OMITTED
     if query:
         hits = await recaller.search(conversation, query, _HITS, seq or None)
-        later = [] if seq else await recaller.corrections(conversation, query, _CORRECTIONS)
+        later = [] if seq else await recaller.corrections(conversation, query, turn.asked - 1, _CORRECTIONS)
         stretches = [] if seq else await memory.search(query)
         room = memory.left_for_thread(stretches, tokens)
-        ending = start_of(counter, _quoted(call, store, [e for e in later if e not in hits]), room // 2)
-        ending = ending and prompts.corrections(ending)
-        own = start_of(counter, _quoted(call, store, hits), room - counter.count(ending)) + ending
+        corrections = _fitting(call, counter, later, room // 2)
+        ending = prompts.corrections("\n\n".join(corrections.values())) if corrections else ""
+        hits = [hit for hit in hits if hit not in corrections]
+        matches = _fitting(call, counter, hits, room - counter.count(ending))
+        call.origins.extend(store.restrictions.origins_of(hit.seq for hit in matches | corrections))
+        own = "\n\n".join(filter(None, (*matches.values(), ending)))
         if others := memory.as_suffix(stretches, tokens - counter.count(own)).text:
             call.origins.extend(await memory.origins_of(stretches))
             call.read.extend((each.place.channel, each.oldest) for each in stretches)
@@ -52,11 +61,18 @@ async def recall(
     return transcript.page(seq, offset, start_of(counter, found[0], tokens), found[1])
 
 
-def _quoted(call: ToolInput, store: JobStore, found: list[Excerpt]) -> str:
-    """Those that this model may get. The result of the call is erased with any of them."""
-    hits = [hit for hit in found if hit.seq not in call.context.left_out]
-    call.origins.extend(store.restrictions.origins_of(hit.seq for hit in hits))
-    return "\n\n".join(transcript.hit(hit, call.context.clock.zone) for hit in hits)
+def _fitting(call: ToolInput, counter: Counter, found: list[Excerpt], tokens: int) -> dict[Excerpt, str]:
+    """The first of those that this model may get, written out. The last may be cut, within its frame."""
+    written, zone = {}, call.context.clock.zone
+    for hit in (each for each in found if each.seq not in call.context.left_out):
+        whole = transcript.hit(hit, zone)
+        if (size := counter.count(whole) + 1) > tokens:
+            frame = counter.count(transcript.hit(hit._replace(text="…"), zone)) + 1
+            if start := start_of(counter, hit.text, max(0, tokens - frame)):
+                written[hit] = transcript.hit(hit._replace(text=f"{start}…"), zone)
+            break
+        written[hit], tokens = whole, tokens - size
+    return written
 
 
 TOOL = Tool(

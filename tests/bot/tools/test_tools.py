@@ -363,11 +363,28 @@ async def test_recall_adds_the_correction_of_a_match_and_goes_with_it(
     message = await chat.say(thread, correction, by="bob")
     endpoint.script(calls(("recall", {"query": query})), "Noted.")
     await chat.ask(thread, "Look it up", "Noted.", mention=True)
-    matches, _, later = endpoint.requests[-1].last.partition("the later one stands")
+    matches, _, later = endpoint.requests[-1].last.partition("the higher number stands")
     assert fact in matches
     assert correction in later
+    assert "Look it up" not in later
 
     await chat.delete(message)
     await bot.settled()
     await chat.ask(thread, "And now?", " · ctx ", mention=True)
     assert correction not in endpoint.requests[-1].text
+
+
+async def test_a_cut_recall_result_closes_its_frames_and_keeps_a_correction_that_matches(
+    start, chat, endpoint, opened
+):
+    await start({"Tight": {"id": "large", "context_window": 4096, "tools": True}}, reply="mention")
+    thread, correction = await opened(), "Scratch that, the review moved to the annex."
+    notes = (f"Note {number}, on the review room: {filler(60)}" for number in range(6))
+    for text in (*notes, "The review is in room 4.", correction):
+        await chat.say(thread, text, by="bob")
+    endpoint.script(calls(("recall", {"query": "review room"})), "Noted.")
+    await chat.ask(thread, "Look it up", "Noted.", mention=True)
+    result = endpoint.requests[-1].last
+    assert result.count(correction) == 1
+    assert "…\n</text>" in result
+    assert result.count("<text>") == result.count("</text>")
