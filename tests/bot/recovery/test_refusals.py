@@ -294,6 +294,24 @@ async def test_a_summary_finds_the_one_refused_message_among_many(
 
 
 @sqlite_only
+@pytest.mark.parametrize("tokens", range(950, 1011, 12))
+async def test_a_summary_stops_halving_at_a_turn_that_gets_no_smaller(
+    start, chat, endpoint, opened, turn, tokens
+):
+    """Near 1,000 tokens, the date that opens a call decides whether a turn seems worth halving."""
+    bot = await start()
+    thread = await opened(filler(600))
+    await turn(thread, filler(tokens, "zebra"))
+    await turn(thread, "Fine")
+    endpoint.rules["large"] = HiddenRules("zebra")
+
+    await chat.say(thread, "!compact")
+    await bot.settled()
+    await chat.sees(thread, "Conversation checkpoint")
+    assert sum(is_summary(each) for each in endpoint.requests) <= 12
+
+
+@sqlite_only
 async def test_a_tool_call_written_as_text_replaces_no_summary(start, chat, endpoint, opened, turn):
     await start()
     thread = await opened(filler(600))
