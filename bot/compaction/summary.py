@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from bot.compaction.cuts import groups_of
@@ -44,6 +45,19 @@ class _TrySmaller(Exception):
 
 class _NoteGone(Exception):
     """A note that the writer was given has been forgotten or edited since."""
+
+
+@contextmanager
+def _unless_too_large(plan: SummaryPlan) -> Iterator[None]:
+    """Leaves the block if its piece may be too large. The plan then has room for a smaller one."""
+    try:
+        yield
+    except Overflow:
+        plan.overflows += 1
+        if plan.overflows > _OVERFLOWS:
+            raise
+    except _TrySmaller:
+        pass
 
 
 @injectable
@@ -136,38 +150,31 @@ class Summariser:
         self, plan: SummaryPlan, done: Checkpoint | None, waiting: deque[Sequence[Entry]]
     ) -> Checkpoint:
         """Fold in as many groups from the queue as one call can hold, and at least one."""
-        while True:
-            groups = plan.next_groups(done, waiting)
-            try:
-                if groups:
-                    piece = [entry for group in groups for entry in group]
-                    done = await self._write(plan, done, piece, piece[-1].seq or plan.context.upto)
-                else:
-                    done = await self._write_in_slices(plan, done, waiting[0])
-            except Overflow:
-                plan.overflows += 1
-                if plan.overflows > _OVERFLOWS:
-                    raise
-            except _TrySmaller:
-                pass
-            else:
-                for _ in range(len(groups) or 1):
+        while groups := plan.next_groups(done, waiting):
+            piece = [entry for group in groups for entry in group]
+            with _unless_too_large(plan):
+                done = await self._write(plan, done, piece, piece[-1].seq or plan.context.upto)
+                for _ in groups:
                     waiting.popleft()
                 return done
+        return await self._write_in_slices(plan, done, waiting.popleft())
 
     async def _write_in_slices(
         self, plan: SummaryPlan, done: Checkpoint | None, group: Sequence[Entry]
     ) -> Checkpoint:
+        """A refused slice is cut again, smaller. Those before it are not written twice."""
         upto = group[-1].seq or plan.context.upto  # the old summary, as an entry, has no seq
         waiting = deque(passage for entry in group for passage in plan.passages(entry))
         while True:
             if (room := plan.room(done) - PER_MESSAGE) < _LEAST_PIECE:
                 raise SummaryError(words.NO_ROOM(model=plan.writer.model.title))
-            part = await asyncio.to_thread(take_slice, self.counter, waiting, room)
-            as_entry = Entry(Kind.USER, part, 0, group[-1].at)
-            done = await self._write(plan, done, [await counted(self.counter, as_entry)], upto)
-            if not waiting:
-                return done
+            rest = waiting.copy()
+            part = await asyncio.to_thread(take_slice, self.counter, rest, room)
+            as_entry = await counted(self.counter, Entry(Kind.USER, part, 0, group[-1].at))
+            with _unless_too_large(plan):
+                done, waiting = await self._write(plan, done, [as_entry], upto), rest
+                if not waiting:
+                    return done
 
     async def _write(
         self, plan: SummaryPlan, done: Checkpoint | None, piece: Sequence[Entry], upto: int

@@ -312,6 +312,25 @@ async def test_a_summary_stops_halving_at_a_turn_that_gets_no_smaller(
 
 
 @sqlite_only
+@pytest.mark.parametrize("refused", [(0,), (4,), (0, 4), (1, 2, 5)])
+async def test_a_summary_gets_through_a_long_message_with_several_refused_parts(
+    start, chat, endpoint, opened, turn, refused
+):
+    bot = await start()
+    thread = await opened(filler(600))
+    await turn(thread, " ".join(filler(1000, f"Part {n}. {'zebra' * (n in refused)}") for n in range(6)))
+    await turn(thread, "Fine")
+    endpoint.rules["large"] = HiddenRules("zebra")
+
+    await chat.say(thread, "!compact")
+    await bot.settled()
+    await chat.sees(thread, "Conversation checkpoint")
+    read = "".join(each.text for each in endpoint.requests if is_summary(each) and not each.refused)
+    assert read.count("Part 3.") == 1
+    assert sum(is_summary(each) for each in endpoint.requests) <= 30
+
+
+@sqlite_only
 async def test_a_tool_call_written_as_text_replaces_no_summary(start, chat, endpoint, opened, turn):
     await start()
     thread = await opened(filler(600))
