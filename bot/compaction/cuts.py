@@ -25,7 +25,7 @@ class Cut:
 
 def cuts_of(context: Context) -> list[Cut]:
     """Every place where a cut may fall, earliest first. The very end is not among them."""
-    cuts, kept = [], sum(map(context.tokens_of, context.entries))
+    cuts, kept = [], context.entry_tokens
     with_text = {entry.source for entry in context.entries if entry.kind is Kind.USER}
     for before, after in pairwise(context.entries):
         kept -= context.tokens_of(before)
@@ -55,7 +55,7 @@ def automatic_cut(context: Context, *, answering: bool = True) -> int | None:
         return None
     cut, last = cut_keeping(context, context.share(KEPT)), context.entries[-1]
     room = context.token_limits.share(1) - context.fixed - context.share(SUMMARY) - context.instruction.tokens
-    kept = cut.kept if cut else sum(map(context.tokens_of, context.entries))
+    kept = cut.kept if cut else context.entry_tokens
     if kept > room and not (answering and _is_asking(last)):
         return last.seq
     return cut.upto if cut else None
@@ -94,7 +94,7 @@ def idle_cut(context: Context) -> int | None:
         return None
     cuts = cuts_of(context)
     last_turn = [cut for cut in cuts if cut.between_turns and cut.upto < context.conversation.asked][-1:]
-    whole = sum(map(context.tokens_of, context.entries))
+    whole = context.entry_tokens
     least = max(whole // 2, context.token_limits.to_local(_LEAST_IDLE_FOLDED))
     return next((cut.upto for cut in last_turn + cuts[-1:] if whole - cut.kept >= least), None)
 

@@ -20,10 +20,6 @@ _LEAST_SLICED = 1000  # tokens; a shorter turn is not refused for its size
 _LEAST_HALVED = 3  # entries; among so few, recovery finds a refused one by itself
 
 
-def _piece_tokens(request: Context) -> int:
-    return sum(map(request.tokens_of, request.entries))
-
-
 class SummaryPlan:
     def __init__(self, context: Context, writer: Context, focus: str, counter: Counter) -> None:
         self.context = context  # which the summary is for
@@ -75,8 +71,8 @@ class SummaryPlan:
 
     def can_halve(self, request: Context) -> bool:
         """Whether to try half of a refused piece. That cures its size, or closes in on a refused message."""
-        size = _piece_tokens(request)
-        if self.refused and size >= _piece_tokens(self.refused):
+        size = request.entry_tokens
+        if self.refused and size >= self.refused.entry_tokens:
             return False  # the last halving gained nothing, so another would repeat the call for ever
         return size > _LEAST_SLICED or (len(request.entries) > _LEAST_HALVED and bool(cuts_of(request)))
 
@@ -91,7 +87,7 @@ class SummaryPlan:
         room -= self.writer.opening_tokens
         room = (room - self.instruction(_MOST_WORDS).tokens - (done.tokens if done else 0)) >> self.overflows
         if self.refused:
-            return min(room, max(least, _piece_tokens(self.refused) // 2))
+            return min(room, max(least, self.refused.entry_tokens // 2))
         return room
 
     def next_groups(

@@ -123,11 +123,16 @@ class Context:
         """The local count of what no compaction can shrink."""
         return self.preamble.tokens + sum(map(self.tokens_of, self.standing))
 
+    @property
+    def entry_tokens(self) -> int:
+        """The local count of `entries`."""
+        return self._tally.tokens
+
     @cached_property
     def history(self) -> int:
         """The local count of the summary and the entries after it."""
         summary = self.checkpoint.tokens if self.checkpoint and not self.omits_summary else 0
-        return summary + self._tally.tokens + (self.unloaded.tokens if self.unloaded else 0)
+        return summary + self.entry_tokens + (self.unloaded.tokens if self.unloaded else 0)
 
     @property
     def local_tokens(self) -> int:
