@@ -61,12 +61,15 @@ async def _probe(client: Any, rival: Any) -> Finding | None:
     backend = await client.prepare(_BACKEND, name=uuid4().hex)
     own = await backend.fetchval()
     for _ in range(_ROUNDS):
-        async with rival.transaction():
-            taken = await (await rival.prepare(_BACKEND, name=uuid4().hex)).fetchval()
-            try:
-                async with asyncio.timeout(SHARED_WAIT_SECONDS if taken == own else None):
-                    if await backend.fetchval() != own:
-                        return _LOSES_SIGNALS
-            except TimeoutError:  # the pool has only the one that the rival holds
-                return _LOSES_STATEMENTS
+        # Not `transaction()`: after a timeout, nothing may be awaited until the clients are terminated.
+        # asyncpg would begin a cancel request meanwhile, and PgBouncer 1.18 can crash when one is dropped.
+        await rival.execute("BEGIN")
+        taken = await (await rival.prepare(_BACKEND, name=uuid4().hex)).fetchval()
+        try:
+            async with asyncio.timeout(SHARED_WAIT_SECONDS if taken == own else None):
+                if await backend.fetchval() != own:
+                    return _LOSES_SIGNALS
+        except TimeoutError:  # the pool has only the one that the rival holds
+            return _LOSES_STATEMENTS
+        await rival.execute("COMMIT")
     return None

@@ -32,7 +32,7 @@ class PgBouncer:
 
     def __enter__(self):
         user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-        self._process = subprocess.Popen([self._program, "--quiet", self._file], user=user, group=user)
+        self._process = subprocess.Popen([self._program, self._file], user=user, group=user)
         while self._process.poll() is None:
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self._port)) == 0:

@@ -1,9 +1,10 @@
 """Through a real PgBouncer, in each of its modes."""
 
 import asyncio
+from unittest.mock import patch
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import make_url, text
 
 from storage.maintenance import pooling
 from storage.maintenance.checks import check
@@ -55,3 +56,15 @@ async def test_doctor_finds_the_other_modes(pgbouncer, pool, monkeypatch):
 async def test_doctor_finds_a_pool_that_is_too_small(pgbouncer, monkeypatch):
     monkeypatch.setattr(pooling, "WAIT_SECONDS", 0.3)
     assert "no two connections free" in (await check(pgbouncer.url("one_session")))[0].text
+
+
+@pytest.mark.parametrize(
+    ("pool", "limit"), [("one_transaction", "SHARED_WAIT_SECONDS"), ("one_session", "WAIT_SECONDS")]
+)
+async def test_doctor_stops_waiting_without_a_cancel_request(pgbouncer, pool, limit, monkeypatch):
+    """Such a request takes a third connection. PgBouncer 1.18 can crash if that one is dropped."""
+    monkeypatch.setattr(pooling, limit, 0.3)
+    loop = asyncio.get_running_loop()
+    with patch.object(loop, "create_connection", wraps=loop.create_connection) as connect:
+        assert await pooling.check_pooling(make_url(pgbouncer.url(pool)))
+    assert connect.call_count == 2
